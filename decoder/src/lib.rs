@@ -1,0 +1,1 @@
+//! Turns AMDGPU printf buffers and hiprun dumps into text or typed records.

@@ -1,0 +1,1 @@
+//! Buffered printf for AMDGPU kernels written in Rust.

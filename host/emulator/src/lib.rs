@@ -1,0 +1,1 @@
+//! Internal to hiprun: runs AMDGPU machine code on the host.

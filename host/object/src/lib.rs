@@ -1,0 +1,1 @@
+//! Internal to hiprun: reads and edits AMDGPU code objects.

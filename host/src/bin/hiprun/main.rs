@@ -1,0 +1,3 @@
+//! The `hiprun` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! A stand-in for the HSA runtime whose one GPU is hiprun's emulator.

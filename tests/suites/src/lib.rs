@@ -1,0 +1,1 @@
+//! Cross-crate tests of hiprun, and what they share.
