@@ -1,3 +1,97 @@
-//! The `hiprun` command.
+//! The `hiprun` command: reads the command line and hands it to one subcommand.
 
-fn main() {}
+// TEMPORARY: until every subcommand uses the shared modules.
+#![allow(dead_code)]
+
+mod build;
+mod check;
+mod completions;
+mod decode;
+mod devices;
+mod exit;
+mod extract;
+mod inspect;
+mod lines;
+mod progress;
+mod run;
+mod say;
+mod supervisor;
+mod values;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use exit::Exit;
+
+/// Launches an AMDGPU kernel, on a GPU or the built-in emulator, and prints what it prints.
+#[derive(Parser)]
+#[command(
+    name = "hiprun",
+    version,
+    override_usage = "hiprun [run] [OPTIONS] <FILE> [ARG]...\n       hiprun <COMMAND>",
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true,
+    max_term_width = 110
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+    /// Print no notes and no progress; warnings and errors still appear
+    #[arg(short, long, global = true)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Launch a kernel and print what it prints (the default)
+    Run(Box<run::Args>),
+    /// Replay dumps, or decode a raw printf buffer
+    Decode(Box<decode::Args>),
+    /// List a file's targets, kernels, arguments, resources and formats
+    Inspect(Box<inspect::Args>),
+    /// Say what will go wrong at launch or at run time, and the fix
+    Check(Box<check::Args>),
+    /// Write out each code object as a bare ELF
+    Extract(Box<extract::Args>),
+    /// Compile a .hip or .cl file, or a Cargo package
+    Build(Box<build::Args>),
+    /// List the devices that can run kernels
+    Devices(Box<devices::Args>),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse_from(words());
+    say::set_quiet(cli.quiet);
+    let result = match cli.command {
+        None => run::run(cli.run),
+        Some(Command::Run(args)) => run::run(*args),
+        Some(Command::Decode(args)) => decode::run(*args),
+        Some(Command::Inspect(args)) => inspect::run(*args),
+        Some(Command::Check(args)) => check::run(*args),
+        Some(Command::Extract(args)) => extract::run(*args),
+        Some(Command::Build(args)) => build::run(*args),
+        Some(Command::Devices(args)) => devices::run(*args),
+        Some(Command::Completions(args)) => completions::run(args, Cli::command()),
+    };
+    result.unwrap_or_else(|error| Exit::report(&error)).into()
+}
+
+/// The command line, with a leading `-q` moved behind the subcommand: after any option, clap would take the
+/// subcommand's name for the file to run.
+fn words() -> Vec<OsString> {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    if let [_, first, second, ..] = words.as_slice()
+        && (first == "-q" || first == "--quiet")
+        && Cli::command().find_subcommand(second).is_some()
+    {
+        words.swap(1, 2);
+    }
+    words
+}

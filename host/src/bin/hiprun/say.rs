@@ -1,0 +1,54 @@
+//! What hiprun itself says. All of it goes to stderr, in colour only on a terminal.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anstyle::AnsiColor;
+
+static QUIET: AtomicBool = AtomicBool::new(false);
+
+pub fn set_quiet(quiet: bool) {
+    QUIET.store(quiet, Ordering::Relaxed);
+}
+
+pub fn is_quiet() -> bool {
+    QUIET.load(Ordering::Relaxed)
+}
+
+/// Something worth knowing; `-q` drops it.
+pub fn note(message: impl Display) {
+    if !is_quiet() {
+        labelled("note", AnsiColor::Cyan, message);
+    }
+}
+
+/// A reason to doubt the result.
+pub fn warning(message: impl Display) {
+    labelled("warning", AnsiColor::Yellow, message);
+}
+
+/// A reason why there is no result.
+pub fn error(message: impl Display) {
+    labelled("error", AnsiColor::Red, message);
+}
+
+/// Text with no label, such as counters or a finished report. It may hold `anstyle` styles.
+pub fn plain(text: impl Display) {
+    let text = format!("{text}\n");
+    // A failed write to stderr has nowhere left to be reported.
+    crate::progress::suspend(|| drop(anstream::stderr().write_all(text.as_bytes())));
+}
+
+/// Further lines of the message are indented under the first.
+fn labelled(label: &str, colour: AnsiColor, message: impl Display) {
+    let style = colour.on_default().bold();
+    let message = message.to_string().replace('\n', "\n  ");
+    plain(format_args!("{style}{label}:{style:#} {message}"));
+}
+
+/// A number with its noun: `1 line`, `1,000 lines`.
+pub fn count(number: u64, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{} {noun}{plural}", indicatif::HumanCount(number))
+}

@@ -1,0 +1,1 @@
+//! Keeps output when the HIP runtime aborts the process.
