@@ -3,6 +3,7 @@
 mod command;
 mod compile;
 mod conformance;
+pub mod rocm;
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -18,9 +19,9 @@ pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is tests/suites")
 }
 
-/// Where `tests/run` installs the tool `name`.
+/// Where `tests/run` installs the tool `name`: under `HIPRUN_TOOLS`, or else `target/tools`.
 pub fn tool_dir(name: &str) -> PathBuf {
-    root().join("target/tools").join(name)
+    std::env::var_os("HIPRUN_TOOLS").map_or_else(|| root().join("target/tools"), PathBuf::from).join(name)
 }
 
 /// A folder that is removed when dropped.
