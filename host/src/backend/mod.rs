@@ -1,0 +1,162 @@
+//! What a device must do. Launch checks, argument packing, stack policy and printf live above this.
+
+pub(crate) mod emulator;
+pub(crate) mod hip;
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use crate::{Dim3, Result};
+
+/// One device: the emulator, or a GPU behind HIP.
+pub(crate) trait Backend: Send + Sync {
+    fn describe(&self) -> &Description;
+
+    /// Loads a bare, already edited ELF image.
+    fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>>;
+
+    /// Allocates `bytes` zeroed bytes; `bytes` may be 0. Callable while a kernel runs.
+    fn allocate(&self, bytes: u64, placement: Placement) -> Result<Arc<dyn Memory>>;
+}
+
+/// The facts about a device that launches are checked against.
+#[derive(Clone, Debug)]
+pub(crate) struct Description {
+    /// `emu` or `hip:N`.
+    pub id: String,
+    /// The product's name, for people.
+    pub name: String,
+    /// With features, such as `gfx90a:sramecc+:xnack-`.
+    pub target: String,
+    pub emulated: bool,
+    pub max_block_threads: u32,
+    pub max_grid: Dim3,
+    pub lds_bytes: u32,
+    /// How many waves can be in flight at once. Hostcall needs a packet for each.
+    pub resident_waves: u32,
+    /// Whether device atomics reach host memory, as hostcall needs.
+    pub host_atomics: bool,
+}
+
+/// Who uses an allocation, and when.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Placement {
+    /// Device memory, which the host copies only between launches.
+    Device,
+    /// The printf buffer. The host must be able to read it after a fault, or while a kernel hangs.
+    Printf,
+    /// Coherent host memory that both sides use while a kernel runs.
+    Hostcall,
+}
+
+/// An allocation, freed on drop. Callers keep offsets in range.
+pub(crate) trait Memory: Send + Sync {
+    /// The address that kernels use.
+    fn address(&self) -> u64;
+    fn read(&self, offset: u64, into: &mut [u8]) -> Result<()>;
+    fn write(&self, offset: u64, from: &[u8]) -> Result<()>;
+    /// Atomically exchanges an aligned word of `Hostcall` memory, with acquire and release order.
+    fn swap(&self, offset: u64, value: u64) -> u64;
+}
+
+/// A loaded image, unloaded on drop. Its init and fini kernels have the edited image's ordinary
+/// arguments, so a back end runs them itself only if `runs_init_and_fini` says so.
+pub(crate) trait Program: Send + Sync {
+    /// Whether loading and unloading run the init and fini kernels, as HIP does.
+    fn runs_init_and_fini(&self) -> bool;
+
+    /// Where the image's address 0 lies on the device, if the back end can tell.
+    fn base(&self) -> Option<u64>;
+
+    /// The memory of the global variable `symbol`, which lies at `address` in the image.
+    fn global(&self, symbol: &str, address: u64) -> Result<Arc<dyn Memory>>;
+
+    /// Reads device memory by address, for `%s` under a run-time format. Returns how many bytes
+    /// could be read: fewer at the end of an allocation, and 0 for an address that is not mapped.
+    fn peek(&self, address: u64, into: &mut [u8]) -> usize;
+
+    /// Runs a kernel. Until it ends, the calling thread calls `host` again and again: at once if
+    /// the last call returned `Continue(Busy)`, else within a millisecond or so. `Break` stops the
+    /// kernel; a back end that cannot stop one returns `End::Stopped` and leaks what it may use.
+    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome>;
+}
+
+/// The host's work during a launch. It is given the number of finished blocks, where known.
+pub(crate) type Host<'a> = dyn FnMut(Option<u64>) -> ControlFlow<(), Pace> + 'a;
+
+/// Whether the host found work to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pace {
+    Busy,
+    Idle,
+}
+
+/// One checked launch.
+pub(crate) struct Dispatch<'a> {
+    /// The kernel's `.name`.
+    pub kernel: &'a str,
+    /// The address of its descriptor in the image.
+    pub descriptor: u64,
+    /// The whole kernarg segment, with every explicit and hidden argument at its offset.
+    pub kernarg: &'a [u8],
+    /// In blocks.
+    pub grid: Dim3,
+    pub block: Dim3,
+    pub static_lds: u32,
+    pub dynamic_lds: u32,
+    /// Private bytes per thread in all.
+    pub stack: u32,
+    /// Whether the loaded descriptor asks for a dynamic stack, so that `stack` must be set as the
+    /// device's limit for this launch. Otherwise the limit is left alone.
+    pub set_stack_limit: bool,
+    /// Host threads, for the emulator.
+    pub threads: usize,
+    /// Told of writes, by a back end that can see them.
+    pub watch: Option<&'a dyn Watch>,
+}
+
+/// Sees a kernel's writes to some allocations, on the thread that emulates them.
+pub(crate) trait Watch: Sync {
+    /// The addresses and lengths of the allocations.
+    fn ranges(&self) -> Vec<(u64, u64)>;
+    fn wrote(&self, write: &WaveWrite);
+}
+
+/// One store or atomic of one wave, just done.
+pub(crate) struct WaveWrite<'a> {
+    pub block: u64,
+    /// The flat thread index and address of each active lane.
+    pub lanes: &'a [(u32, u64)],
+    pub bytes: u32,
+    /// The instruction's address, then the return addresses of its callers.
+    pub calls: &'a dyn Fn() -> Vec<u64>,
+}
+
+/// How a launch went.
+#[derive(Debug)]
+pub(crate) struct Outcome {
+    pub end: End,
+    pub wave_instructions: Option<u64>,
+    pub stack_peak: Option<u32>,
+}
+
+#[derive(Debug)]
+pub(crate) enum End {
+    Finished,
+    /// The host asked for it. The emulator says where the waves were.
+    Stopped(Vec<Position>),
+    /// A GPU's fault, of which only the runtime's words are known.
+    Reported {
+        kind: crate::FaultKind,
+        message: String,
+    },
+}
+
+/// Where a wave is.
+#[derive(Debug)]
+pub(crate) struct Position {
+    pub block: u64,
+    pub thread: u32,
+    /// The instruction's address, then the return addresses of its callers.
+    pub calls: Vec<u64>,
+}

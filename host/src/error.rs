@@ -1,0 +1,186 @@
+//! What hiprun could not do.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use crate::{Dim3, Fault, HipError, Loss};
+
+/// The result of anything in this crate.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why hiprun could not do something, or, from [`Report::check`](crate::Report::check), why a
+/// launch that ran is not to be trusted. Each message is complete without its source.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Error {
+    /// A file cannot be read, or is no code object that hiprun can load.
+    #[error("{}{cause}", path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default())]
+    Code { path: Option<PathBuf>, cause: Cause },
+    /// The file has no object for the device, or for the target asked for.
+    #[error(
+        "the file holds code for {}, not for {wanted}; compile it with --offload-arch={}",
+        found.join(", "),
+        wanted.split(':').next().unwrap_or(wanted)
+    )]
+    WrongTarget { wanted: String, found: Vec<String> },
+    /// The emulator lacks a target, an instruction or a mode, or ran out of memory.
+    #[error("{cause}{}", place.as_ref().map(|frame| format!(", in {frame}")).unwrap_or_default())]
+    Emulator {
+        cause: Cause,
+        place: Option<Box<crate::Frame>>,
+    },
+    /// HIP is missing, or refused a call.
+    #[error(transparent)]
+    Hip(#[from] HipError),
+    /// What the caller asked for does not fit the kernel or the device. Nothing ran.
+    #[error(transparent)]
+    Misfit(#[from] Misfit),
+    /// The kernel takes an argument that hiprun cannot supply, such as an image.
+    #[error("kernel `{kernel}` takes an argument of kind `{kind}`, which hiprun cannot supply")]
+    UnsupportedArgument { kernel: String, kind: String },
+    /// The kernel needs hostcall, and the GPU cannot do it.
+    #[error(
+        "kernel `{kernel}` needs hostcall, but {device} has no PCIe atomics; \
+         compile with -mprintf-kind=buffered, and with -DNDEBUG if it asserts"
+    )]
+    NoHostAtomics { kernel: String, device: String },
+    /// The kernel faulted.
+    #[error("{0}")]
+    Fault(Box<Fault>),
+    /// The kernel was stopped at its time limit.
+    #[error("the kernel was stopped at its time limit")]
+    TimedOut,
+    /// The launch was cancelled.
+    #[error("the launch was cancelled")]
+    Cancelled,
+    /// Output was, or may have been, lost.
+    #[error("{0}")]
+    Loss(Loss),
+}
+
+/// How a request fails to fit the kernel or the device.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message explains its fields")]
+pub enum Misfit {
+    /// No kernel has the name.
+    #[error("no kernel is named `{name}`; the file has {}", list(kernels))]
+    UnknownKernel { name: String, kernels: Vec<String> },
+    /// A name fits several kernels, or none was given and there are several.
+    #[error("more than one kernel fits; name one of {}", list(kernels))]
+    AmbiguousKernel { kernels: Vec<String> },
+    /// Too many or too few arguments.
+    #[error("{signature} takes {wanted} argument{}, but got {found}", if *wanted == 1 { "" } else { "s" })]
+    ArgumentCount {
+        signature: String,
+        wanted: usize,
+        found: usize,
+    },
+    /// An argument of the wrong width or kind.
+    #[error("argument {index} of {signature} must be {wanted}, but is {found}")]
+    Argument {
+        signature: String,
+        index: usize,
+        wanted: String,
+        found: String,
+    },
+    /// A buffer that another device allocated.
+    #[error("argument {index} is a buffer of another device")]
+    ForeignBuffer { index: usize },
+    /// A dimension of 0.
+    #[error("grid {grid} and block {block}: no dimension may be 0")]
+    Empty { grid: Dim3, block: Dim3 },
+    /// More threads in a block than the kernel or the device allows.
+    #[error("block {block} has {} threads, but `{kernel}` allows at most {max}", block.count())]
+    BlockTooLarge {
+        kernel: String,
+        block: Dim3,
+        max: u32,
+    },
+    /// A block other than the one the kernel was compiled for.
+    #[error("`{kernel}` requires block {required}, not {block}")]
+    RequiredBlock {
+        kernel: String,
+        block: Dim3,
+        required: Dim3,
+    },
+    /// More blocks than the device can number.
+    #[error("grid {grid} is too large: with block {block}, dimension {axis} can be at most {max}")]
+    GridTooLarge {
+        grid: Dim3,
+        block: Dim3,
+        axis: char,
+        max: u32,
+    },
+    /// More LDS than a block can have.
+    #[error(
+        "{fixed} bytes of static and {dynamic} of dynamic shared memory exceed the {max} that a block can have"
+    )]
+    SharedTooLarge { fixed: u32, dynamic: u64, max: u32 },
+    /// A stack size that the target cannot give.
+    #[error("a stack of {bytes} bytes per thread is more than the {max} that {target} allows")]
+    StackTooLarge {
+        bytes: u64,
+        max: u32,
+        target: String,
+    },
+    /// A printf buffer size that the format cannot express.
+    #[error("a printf buffer of {bytes} bytes is out of range: it must have {min} to {max}")]
+    PrintfBuffer { bytes: u64, min: u64, max: u64 },
+    /// Origins were asked of a GPU.
+    #[error(
+        "{device} cannot tell which thread printed a line: packets carry no thread id, and only the emulator sees who writes them"
+    )]
+    NoOrigins { device: String },
+    /// No global variable has the name.
+    #[error("no global variable is named `{name}`; the file has {}", list(globals))]
+    UnknownGlobal { name: String, globals: Vec<String> },
+    /// A global variable that is not a whole number of the elements asked for.
+    #[error(
+        "global `{name}` has {bytes} bytes, which is no whole number of {element}-byte elements"
+    )]
+    GlobalSize {
+        name: String,
+        bytes: u64,
+        element: usize,
+    },
+    /// A copy that reaches past the end of a buffer.
+    #[error("{count} elements from index {start} do not fit in a buffer of {len}")]
+    Range {
+        start: usize,
+        count: usize,
+        len: usize,
+    },
+}
+
+/// Names the first few of `names`: a library can have thousands.
+fn list(names: &[String]) -> String {
+    const SHOWN: usize = 12;
+    let shown: Vec<_> = names
+        .iter()
+        .take(SHOWN)
+        .map(|name| format!("`{name}`"))
+        .collect();
+    match names.len() {
+        0 => "none".to_owned(),
+        1..=SHOWN => shown.join(", "),
+        all => format!("{} and {} more", shown.join(", "), all - SHOWN),
+    }
+}
+
+/// An error from one of hiprun's internal crates. Only its message is public.
+#[derive(Debug)]
+pub struct Cause(Box<dyn std::error::Error + Send + Sync>);
+
+impl Cause {
+    pub(crate) fn new(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
