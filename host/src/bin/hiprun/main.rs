@@ -10,6 +10,7 @@ mod decode;
 mod devices;
 mod exit;
 mod extract;
+mod files;
 mod inspect;
 mod lines;
 mod progress;
