@@ -1,9 +1,11 @@
 #!/bin/bash
 # Installs AMD's HIP runtime, its device libraries, HIP's headers and Triton for the tests.
 # They go to $HIPRUN_TOOLS (default target/tools); what is already there is kept.
+# provides: rocm|triton
 #
 #   runtime/  libamdhip64, libhiprtc and comgr 6.3.3
-#   triton/   Triton without its NVIDIA and profiler binaries, for PYTHONPATH
+#   triton/   Triton without its NVIDIA binaries, for PYTHONPATH
+#   ruff/     the linter for the Triton kernel
 #   rocm/     what clang's --rocm-path and hip-sys's HIP_PATH expect
 set -euo pipefail
 tools=${HIPRUN_TOOLS:-$(dirname "$0")/../../target/tools}
@@ -26,9 +28,13 @@ conda_forge() {
   micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
 }
 
+pypi() {
+  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-cache-dir \
+    --no-compile --only-binary=:all: --target "$@"
+}
+
 triton() {
-  python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --no-cache-dir \
-    --no-compile --only-binary=:all: --target "$1" "triton==$2"
+  pypi "$1" "triton==$2"
   rm -rf "$1"/triton/backends/nvidia/{bin,include,lib}
 }
 
@@ -44,4 +50,5 @@ rocm_layout() {
 step runtime conda_forge hip-runtime-amd=6.3.3
 step device-libs conda_forge --no-deps rocm-device-libs=6.4.3
 step triton triton 3.9.0
+step ruff pypi ruff==0.14.0
 step rocm rocm_layout

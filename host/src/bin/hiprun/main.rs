@@ -16,7 +16,6 @@ mod lines;
 mod progress;
 mod run;
 mod say;
-mod supervisor;
 mod values;
 
 use std::ffi::OsString;

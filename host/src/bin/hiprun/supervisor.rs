@@ -1,1 +1,0 @@
-//! Keeps output when the HIP runtime aborts the process.
