@@ -1,0 +1,175 @@
+//! Edits that make HIP leave the printf buffer, the hostcall buffer and the stack size to us.
+//!
+//! No offset or size of the ELF file changes: the metadata is encoded again into the room that it
+//! had, and zeros fill what is left.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use rmpv::ValueRef;
+
+use crate::elf::NOTE_HEADER_SIZE;
+use crate::metadata::{self, KERNELS, PRINTF, is};
+use crate::{ArgumentKind, Descriptor, Error, Object, Result};
+
+type Entries<'a> = Vec<(ValueRef<'a>, ValueRef<'a>)>;
+
+/// What [`Object::edited`] changes.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Edits<'a> {
+    /// Makes `hidden_printf_buffer` an explicit argument, and removes the format table, with which
+    /// HIP would set up a buffer of its own and block in every launch.
+    pub printf: bool,
+    /// Makes `hidden_hostcall_buffer` an explicit argument.
+    pub hostcall: bool,
+    /// Makes OpenCL's local pointers plain values, since HIP 6 ignores the sizes given for them.
+    /// The caller then passes each one's offset in LDS.
+    pub local_pointers: bool,
+    /// Gives the kernel of this name a fixed stack of this many bytes in place of its dynamic one,
+    /// which ROCm up to 6.3 would cut to 16 KiB.
+    pub stack: Option<(&'a str, u32)>,
+}
+
+impl Object {
+    /// A copy of the object to load in its place.
+    ///
+    /// Every address and argument offset stays. Keep reading kernels and formats from the original:
+    /// the copy lists the edited slots among the explicit arguments. Notes that follow each other
+    /// become one, since ROCm 6.3 sees the kernels of one note only.
+    pub fn edited(&self, edits: &Edits<'_>) -> Result<Self> {
+        let mut file = self.with_notes(|note| edit_note(note, edits))?;
+        if let Some((name, size)) = edits.stack {
+            let kernel = self.kernels().iter().find(|kernel| kernel.name == name);
+            let place = kernel.and_then(|kernel| {
+                self.elf
+                    .file_range(kernel.descriptor_address, Descriptor::SIZE as u64)
+            });
+            let missing = || Error::Kernel {
+                kernel: name.to_owned(),
+                problem: "its descriptor is missing",
+            };
+            Descriptor::fix_stack(&mut file[place.ok_or_else(missing)?], size);
+        }
+        Self::parse(file)
+    }
+
+    /// The ELF file with each HIP format listed once. ROCm 6 prints nothing if a hash repeats.
+    /// OpenCL's entries all stay, since packets refer to them by number.
+    pub fn without_repeated_formats(&self) -> Result<Vec<u8>> {
+        let is_hip = self
+            .printf_entries()
+            .iter()
+            .any(|entry| entry.starts_with(b"0:0:"));
+        let mut seen = HashSet::new();
+        self.with_notes(|note| {
+            if is_hip && let Some(ValueRef::Array(entries)) = get(note, PRINTF) {
+                entries.retain(|entry| {
+                    let mut fields = metadata::bytes(entry)
+                        .unwrap_or_default()
+                        .splitn(3, |&byte| byte == b':');
+                    fields.nth(1) != Some(b"0") || seen.insert(fields.next().map(<[u8]>::to_vec))
+                });
+            }
+        })
+    }
+
+    /// A copy of the file in which `edit` has changed each run of notes.
+    fn with_notes(&self, mut edit: impl FnMut(&mut Entries<'_>)) -> Result<Vec<u8>> {
+        let mut file = self.file.to_vec();
+        for notes in self
+            .elf
+            .notes
+            .chunk_by(|a, b| a.end.next_multiple_of(4) + NOTE_HEADER_SIZE == b.start)
+        {
+            let mut merged = merge(&self.file, notes)?;
+            edit(&mut merged);
+            let mut body = Vec::new();
+            metadata::encode(&ValueRef::Map(merged), &mut body)?;
+
+            let room = notes[0].start..notes[notes.len() - 1].end;
+            let no_room = Error::NoRoom {
+                needed: body.len(),
+                room: room.len(),
+            };
+            let size = u32::try_from(room.len())
+                .ok()
+                .filter(|_| body.len() <= room.len())
+                .ok_or(no_room)?;
+            body.resize(room.len(), 0);
+            file[room.start - NOTE_HEADER_SIZE + 4..][..4].copy_from_slice(&size.to_le_bytes());
+            file[room].copy_from_slice(&body);
+        }
+        Ok(file)
+    }
+}
+
+fn get<'a, 'b>(map: &'a mut Entries<'b>, key: &str) -> Option<&'a mut ValueRef<'b>> {
+    map.iter_mut()
+        .find(|entry| is(&entry.0, key))
+        .map(|entry| &mut entry.1)
+}
+
+/// The maps in the list under `key`.
+fn maps<'a, 'b>(map: &'a mut Entries<'b>, key: &str) -> impl Iterator<Item = &'a mut Entries<'b>> {
+    let items = match get(map, key) {
+        Some(ValueRef::Array(items)) => items.as_mut_slice(),
+        _ => &mut [],
+    };
+    items.iter_mut().filter_map(|item| match item {
+        ValueRef::Map(entries) => Some(entries),
+        _ => None,
+    })
+}
+
+/// The first note, with the kernels and formats of the others added.
+fn merge<'a>(file: &'a [u8], notes: &[Range<usize>]) -> Result<Entries<'a>> {
+    let mut merged = metadata::decode(file, &notes[0])?;
+    for note in &notes[1..] {
+        for (key, value) in metadata::decode(file, note)? {
+            let Some(name) = [KERNELS, PRINTF].into_iter().find(|name| is(&key, name)) else {
+                continue;
+            };
+            match (get(&mut merged, name), value) {
+                (Some(ValueRef::Array(items)), ValueRef::Array(more)) => items.extend(more),
+                (_, value) => merged.push((key, value)),
+            }
+        }
+    }
+    Ok(merged)
+}
+
+fn edit_note(note: &mut Entries<'_>, edits: &Edits<'_>) {
+    if edits.printf {
+        note.retain(|entry| !is(&entry.0, PRINTF));
+    }
+    for kernel in maps(note, KERNELS) {
+        for arg in maps(kernel, ".args") {
+            let Some(kind) = get(arg, ".value_kind") else {
+                continue;
+            };
+            let ours = match metadata::bytes(kind) {
+                Some(b"hidden_printf_buffer") => edits.printf,
+                Some(b"hidden_hostcall_buffer") => edits.hostcall,
+                Some(b"dynamic_shared_pointer") => edits.local_pointers,
+                _ => false,
+            };
+            if ours {
+                *kind = ArgumentKind::Value.name().into();
+                arg.retain(|entry| {
+                    !is(&entry.0, ".address_space") && !is(&entry.0, ".pointee_align")
+                });
+            }
+        }
+        if let Some((name, size)) = edits.stack
+            && get(kernel, ".name").is_some_and(|value| is(value, name))
+        {
+            // A larger number needs more bytes. These keys are optional, and v4 lacks the first.
+            kernel.retain(|entry| {
+                !is(&entry.0, ".uses_dynamic_stack") && !is(&entry.0, ".sgpr_spill_count")
+            });
+            if let Some(fixed) = get(kernel, ".private_segment_fixed_size") {
+                *fixed = size.into();
+            }
+        }
+    }
+}
