@@ -10,13 +10,13 @@ use rmpv::ValueRef;
 
 use crate::elf::NOTE_HEADER_SIZE;
 use crate::metadata::{self, KERNELS, PRINTF, is};
-use crate::{ArgumentKind, Descriptor, Error, Object, Result};
+use crate::{ArgumentKind, Descriptor, Error, Kernel, Object, Result};
 
 type Entries<'a> = Vec<(ValueRef<'a>, ValueRef<'a>)>;
 
 /// What [`Object::edited`] changes.
 #[derive(Debug, Clone, Copy, Default)]
-pub struct Edits<'a> {
+pub struct Edits {
     /// Makes `hidden_printf_buffer` an explicit argument, and removes the format table, with which
     /// HIP would set up a buffer of its own and block in every launch.
     pub printf: bool,
@@ -25,9 +25,13 @@ pub struct Edits<'a> {
     /// Makes OpenCL's local pointers plain values, since HIP 6 ignores the sizes given for them.
     /// The caller then passes each one's offset in LDS.
     pub local_pointers: bool,
-    /// Gives the kernel of this name a fixed stack of this many bytes in place of its dynamic one,
-    /// which ROCm up to 6.3 would cut to 16 KiB.
-    pub stack: Option<(&'a str, u32)>,
+    /// Makes `hidden_heap_v1`, the state of device `malloc`, an explicit argument.
+    pub heap: bool,
+    /// Makes init and fini kernels ordinary ones, so that HIP does not launch them without our buffers.
+    pub init_fini: bool,
+    /// Turns every dynamic stack, which ROCm up to 6.3 would cut to 16 KiB, into a fixed one of this
+    /// many bytes, or of the kernel's own fixed size if that is more.
+    pub stack: Option<u32>,
 }
 
 impl Object {
@@ -36,19 +40,26 @@ impl Object {
     /// Every address and argument offset stays. Keep reading kernels and formats from the original:
     /// the copy lists the edited slots among the explicit arguments. Notes that follow each other
     /// become one, since ROCm 6.3 sees the kernels of one note only.
-    pub fn edited(&self, edits: &Edits<'_>) -> Result<Self> {
-        let mut file = self.with_notes(|note| edit_note(note, edits))?;
-        if let Some((name, size)) = edits.stack {
-            let kernel = self.kernels().iter().find(|kernel| kernel.name == name);
-            let place = kernel.and_then(|kernel| {
-                self.elf
-                    .file_range(kernel.descriptor_address, Descriptor::SIZE as u64)
-            });
-            let missing = || Error::Kernel {
-                kernel: name.to_owned(),
-                problem: "its descriptor is missing",
-            };
-            Descriptor::fix_stack(&mut file[place.ok_or_else(missing)?], size);
+    pub fn edited(&self, edits: &Edits) -> Result<Self> {
+        let stack_of = |kernel: &Kernel| {
+            let size = edits.stack.filter(|_| kernel.descriptor.dynamic_stack)?;
+            Some(size.max(kernel.descriptor.private_size))
+        };
+        // The notes list the kernels in the order in which they were read.
+        let mut stacks = self.kernels().iter().map(stack_of);
+        let mut file = self.with_notes(|note| {
+            note.retain(|entry| !(edits.printf && is(&entry.0, PRINTF)));
+            maps(note, KERNELS)
+                .zip(&mut stacks)
+                .for_each(|(kernel, stack)| edit_kernel(kernel, edits, stack));
+        })?;
+        for kernel in self.kernels() {
+            let place = self
+                .elf
+                .file_range(kernel.descriptor_address, Descriptor::SIZE as u64);
+            if let Some((size, place)) = stack_of(kernel).zip(place) {
+                Descriptor::fix_stack(&mut file[place], size);
+            }
         }
         Self::parse(file)
     }
@@ -138,38 +149,35 @@ fn merge<'a>(file: &'a [u8], notes: &[Range<usize>]) -> Result<Entries<'a>> {
     Ok(merged)
 }
 
-fn edit_note(note: &mut Entries<'_>, edits: &Edits<'_>) {
-    if edits.printf {
-        note.retain(|entry| !is(&entry.0, PRINTF));
-    }
-    for kernel in maps(note, KERNELS) {
-        for arg in maps(kernel, ".args") {
-            let Some(kind) = get(arg, ".value_kind") else {
-                continue;
-            };
-            let ours = match metadata::bytes(kind) {
-                Some(b"hidden_printf_buffer") => edits.printf,
-                Some(b"hidden_hostcall_buffer") => edits.hostcall,
-                Some(b"dynamic_shared_pointer") => edits.local_pointers,
-                _ => false,
-            };
-            if ours {
-                *kind = ArgumentKind::Value.name().into();
-                arg.retain(|entry| {
-                    !is(&entry.0, ".address_space") && !is(&entry.0, ".pointee_align")
-                });
-            }
+fn remove(map: &mut Entries<'_>, keys: &[&str]) {
+    map.retain(|entry| !keys.iter().any(|key| is(&entry.0, key)));
+}
+
+fn edit_kernel(kernel: &mut Entries<'_>, edits: &Edits, stack: Option<u32>) {
+    for arg in maps(kernel, ".args") {
+        let Some(kind) = get(arg, ".value_kind") else {
+            continue;
+        };
+        let ours = match metadata::bytes(kind) {
+            Some(b"hidden_printf_buffer") => edits.printf,
+            Some(b"hidden_hostcall_buffer") => edits.hostcall,
+            Some(b"hidden_heap_v1") => edits.heap,
+            Some(b"dynamic_shared_pointer") => edits.local_pointers,
+            _ => false,
+        };
+        if ours {
+            *kind = ArgumentKind::Value.name().into();
+            remove(arg, &[".address_space", ".pointee_align"]);
         }
-        if let Some((name, size)) = edits.stack
-            && get(kernel, ".name").is_some_and(|value| is(value, name))
-        {
-            // A larger number needs more bytes. These keys are optional, and v4 lacks the first.
-            kernel.retain(|entry| {
-                !is(&entry.0, ".uses_dynamic_stack") && !is(&entry.0, ".sgpr_spill_count")
-            });
-            if let Some(fixed) = get(kernel, ".private_segment_fixed_size") {
-                *fixed = size.into();
-            }
+    }
+    if edits.init_fini {
+        remove(kernel, &[".kind"]);
+    }
+    if let Some(size) = stack {
+        // A larger number needs more bytes. These keys are optional, and v4 lacks the first.
+        remove(kernel, &[".uses_dynamic_stack", ".sgpr_spill_count"]);
+        if let Some(fixed) = get(kernel, ".private_segment_fixed_size") {
+            *fixed = size.into();
         }
     }
 }
