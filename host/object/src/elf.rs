@@ -1,5 +1,6 @@
 //! The ELF layer of a code object: header, segments, sections, symbols, relocations and notes.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use object::LittleEndian as LE;
@@ -14,6 +15,8 @@ pub(crate) type Sections<'a> = SectionTable<'a, Header>;
 
 const OS_ABI_HSA: u8 = 64;
 const METADATA_NOTE: u32 = 32;
+/// Names may share their bytes, so without a bound a small damaged file could fill the memory.
+const NAME_BYTES_PER_FILE_BYTE: usize = 16;
 /// The bytes from a metadata note's start to its body: three words and the padded name.
 pub(crate) const NOTE_HEADER_SIZE: usize = 20;
 
@@ -159,7 +162,7 @@ impl Elf {
         let mut reader = Reader {
             file,
             image_size,
-            name_budget: file.len().saturating_mul(16),
+            name_budget: file.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE),
         };
         Ok(Self {
             version,
@@ -170,6 +173,24 @@ impl Elf {
             symbols: reader.symbols(&table)?,
             notes: notes(file, header)?,
         })
+    }
+
+    /// The absolute symbols whose names end in `suffix`, by the rest of their names. LLVM 20 and
+    /// later leave each function's resource counts in such symbols.
+    pub fn constants<'a>(file: &'a [u8], suffix: &str) -> Result<HashMap<&'a [u8], u64>> {
+        let symbols = sections(file)?.symbols(LE, file, elf::SHT_SYMTAB)?;
+        let mut budget = file.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE);
+        let names = symbols
+            .iter()
+            .filter(|symbol| symbol.is_absolute(LE))
+            .map_while(|symbol| {
+                let name = symbols.symbol_name(LE, symbol).ok()?;
+                budget = budget.checked_sub(name.len())?;
+                Some((name, symbol.st_value(LE)))
+            });
+        Ok(names
+            .filter_map(|(name, value)| Some((name.strip_suffix(suffix.as_bytes())?, value)))
+            .collect())
     }
 
     /// Where the `size` bytes at `address` are in the file, if it stores them.
@@ -322,7 +343,7 @@ fn notes(file: &[u8], header: &Header) -> Result<Vec<Range<usize>>> {
 struct Reader<'a> {
     file: &'a [u8],
     image_size: u64,
-    /// Names may share their bytes, so a small damaged file could otherwise fill the memory.
+    /// How many more bytes of names may be read.
     name_budget: usize,
 }
 

@@ -36,7 +36,8 @@ pub struct Kernel {
     pub wave_size: u32,
     /// Scalar registers.
     pub sgprs: u32,
-    /// Vector registers. Where the target has AGPRs, this total covers them too.
+    /// Vector registers, without AGPRs. If the kernel has AGPRs and the compiler left no
+    /// `NAME.num_vgpr` symbol, this is only an upper bound.
     pub vgprs: u32,
     /// Accumulation registers, on targets that have them.
     pub agprs: Option<u32>,

@@ -46,8 +46,10 @@ impl Object {
         for note in &elf.notes {
             metadata.add(Map(&metadata::decode(&file, note)?), descriptor)?;
         }
+        let target = Target::from_flags(elf.flags, metadata.target.as_deref())?;
+        separate_agprs(&mut metadata.kernels, &target, &file)?;
         Ok(Self {
-            target: Target::from_flags(elf.flags, metadata.target.as_deref())?,
+            target,
             kernels: metadata.kernels,
             printf: metadata.printf,
             line_tables: LineTables::default(),
@@ -74,6 +76,11 @@ impl Object {
     /// The kernels of all notes, init and fini kernels included.
     pub fn kernels(&self) -> &[Kernel] {
         &self.kernels
+    }
+
+    /// How many metadata notes there are: one for each object that was linked as machine code.
+    pub fn note_count(&self) -> usize {
+        self.elf.notes.len()
     }
 
     /// The `amdhsa.printf` entries of all notes, as stored.
@@ -126,15 +133,14 @@ impl Object {
         Some(&self.file[self.elf.file_range(address, size)?])
     }
 
-    /// The addresses that relocations store in the image, such as those of virtual functions.
-    ///
-    /// This fails exactly when [`write_image`](Self::write_image) would.
-    pub fn stored_addresses(&self) -> Result<Vec<u64>> {
-        let relocations = self.elf.relocations(&self.file)?;
-        Ok(relocations
-            .iter()
-            .filter(|relocation| relocation.relative)
-            .map(|relocation| relocation.value)
+    /// The pointers into the image that the loader stores, such as those to virtual functions, by
+    /// the address that holds each. This fails exactly when [`write_image`](Self::write_image) would.
+    pub fn stored_pointers(&self) -> Result<HashMap<u64, u64>> {
+        let relocations = self.elf.relocations(&self.file)?.into_iter();
+        let pointers =
+            relocations.filter(|relocation| relocation.relative && relocation.part.len() == 8);
+        Ok(pointers
+            .map(|relocation| (relocation.address, relocation.value))
             .collect())
     }
 
@@ -157,6 +163,28 @@ impl Object {
         }
         Ok(())
     }
+}
+
+/// Takes the AGPRs out of the VGPR counts. The metadata gives the larger of the two on gfx908, and
+/// their sum, after padding the VGPRs to a multiple of 4, where they share a register file.
+fn separate_agprs(kernels: &mut [Kernel], target: &Target, file: &[u8]) -> Result<()> {
+    let agprs = |kernel: &Kernel| kernel.agprs.unwrap_or(0);
+    if kernels.iter().all(|kernel| agprs(kernel) == 0) {
+        return Ok(());
+    }
+    let exact = Elf::constants(file, ".num_vgpr")?;
+    for kernel in kernels.iter_mut().filter(|kernel| agprs(kernel) != 0) {
+        let shared = if target.has_unified_registers() {
+            agprs(kernel)
+        } else {
+            0
+        };
+        let exact = exact
+            .get(kernel.name.as_bytes())
+            .and_then(|&count| count.try_into().ok());
+        kernel.vgprs = exact.unwrap_or(kernel.vgprs.saturating_sub(shared));
+    }
+    Ok(())
 }
 
 impl fmt::Debug for Object {
