@@ -1,0 +1,133 @@
+//! A code object that HIP has loaded.
+
+use std::ffi::CString;
+use std::sync::{Arc, OnceLock};
+
+use hiprun_object::{Object, Symbol, SymbolKind};
+
+use super::api::{Handle, fetch};
+use super::error::code;
+use super::gpu::{Gpu, Resource};
+use super::memory::{DeviceMemory, Owner};
+use super::{HipError, launch};
+use crate::Result;
+use crate::backend::{Dispatch, Host, Memory, Outcome, Program};
+
+pub(super) struct Module {
+    owner: Arc<Owner>,
+    handle: Handle,
+    object: Arc<Object>,
+    base: OnceLock<Option<u64>>,
+}
+
+impl Module {
+    pub fn load(gpu: &Arc<Gpu>, object: Object) -> Result<Self, HipError> {
+        let (api, object) = (gpu.enter()?, Arc::new(object));
+        // SAFETY: HIP takes no length and trusts the ELF headers, which parsing has checked. The owner keeps the bytes.
+        let loaded = fetch(|module| unsafe { api.hipModuleLoadData(module, object.bytes().as_ptr()) });
+        let handle = loaded.map_err(|error| match error {
+            HipError::Call { code: code::INVALID_IMAGE | code::NO_BINARY_FOR_GPU | code::INVALID_KERNEL_FILE, .. } => {
+                HipError::ObjectRefused {
+                    object: format!("{} v{}", object.target(), object.version()),
+                    gpu: gpu.description.target.clone(),
+                    version: gpu.version.clone(),
+                }
+            }
+            other => other,
+        })?;
+        let owner = Owner::new(gpu, Resource::Module(handle, object.clone()));
+        Ok(Self { owner, handle, object, base: OnceLock::new() })
+    }
+
+    fn variable(&self, name: &str) -> Result<DeviceMemory, HipError> {
+        let (api, mut size) = (self.owner.gpu.enter()?, 0);
+        // SAFETY: the module is loaded, and the pointers are to a pointer, a size and a C string.
+        let address = look_up(name, |address, name| unsafe {
+            api.hipModuleGetGlobal(address, &raw mut size, self.handle, name.as_ptr())
+        })?;
+        Ok(DeviceMemory { owner: self.owner.clone(), address, size })
+    }
+
+    /// Reads from the image. HIP knows its exported variables alone, but what cannot change is in our copy too.
+    fn peek_image(&self, address: u64, into: &mut [u8]) -> Option<usize> {
+        let section = self.object.sections().iter().find(|section| section.range.contains(&address))?;
+        let before = |end: u64| into.len().min((end - address) as usize);
+        match self.object.symbol_at(address).filter(|symbol| is_variable(symbol)) {
+            Some(symbol) => {
+                let count = before(symbol.address + symbol.size);
+                self.variable(&symbol.name).ok()?.read(address - symbol.address, &mut into[..count]).ok()?;
+                Some(count)
+            }
+            None if section.writable => None,
+            None => {
+                let count = before(section.range.end);
+                into[..count].copy_from_slice(self.object.read(address, count as u64)?);
+                Some(count)
+            }
+        }
+    }
+
+    fn peek_allocation(&self, address: Handle, into: &mut [u8]) -> Result<usize, HipError> {
+        let (api, mut size) = (self.owner.gpu.enter()?, 0);
+        // SAFETY: HIP would read an address that it does not know as host memory, so only a range that it names is copied.
+        unsafe {
+            let start = fetch(|start| api.hipMemGetAddressRange(start, &raw mut size, address))?;
+            let count = into.len().min((start + size).saturating_sub(address));
+            api.hipMemcpyDtoH(into.as_mut_ptr(), address, count).map(|()| count)
+        }
+    }
+}
+
+fn is_variable(symbol: &Symbol) -> bool {
+    symbol.exported && symbol.kind == SymbolKind::Object && !symbol.name.ends_with(".kd")
+}
+
+fn look_up(name: &str, call: impl FnOnce(*mut Handle, &CString) -> Result<(), HipError>) -> Result<Handle, HipError> {
+    let missing = || HipError::NoSymbol { name: name.to_owned() };
+    let text = CString::new(name).map_err(|_| missing())?;
+    fetch(|handle| call(handle, &text)).map_err(|error| match error {
+        HipError::Call { code: code::NOT_FOUND, .. } => missing(),
+        other => other,
+    })
+}
+
+impl Program for Module {
+    fn runs_init_and_fini(&self) -> bool {
+        true
+    }
+
+    /// HIP tells the address of a variable only. clang gives every HIP object one, `__hip_cuid_*`.
+    fn base(&self) -> Option<u64> {
+        *self.base.get_or_init(|| {
+            let mut variables = self.object.symbols().iter().filter(|symbol| is_variable(symbol) && symbol.size > 0);
+            variables.find_map(|symbol| self.variable(&symbol.name).ok()?.address().checked_sub(symbol.address))
+        })
+    }
+
+    fn global(&self, symbol: &str, _address: u64) -> Result<Arc<dyn Memory>> {
+        Ok(Arc::new(self.variable(symbol)?))
+    }
+
+    fn peek(&self, address: u64, into: &mut [u8]) -> usize {
+        let in_image = self.base().and_then(|base| address.checked_sub(base));
+        match in_image.filter(|&offset| offset < self.object.image_size()) {
+            Some(offset) => self.peek_image(offset, into).unwrap_or(0),
+            None => self.peek_allocation(address as Handle, into).unwrap_or(0),
+        }
+    }
+
+    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome> {
+        let gpu = &self.owner.gpu;
+        let api = gpu.enter()?;
+        // After a fault HIP can no longer be asked, and string literals are still wanted.
+        self.base();
+        // SAFETY: the module is loaded, and the pointers are to a handle and a C string.
+        let function = look_up(dispatch.kernel, |function, name| unsafe {
+            api.hipModuleGetFunction(function, self.handle, name.as_ptr())
+        })?;
+        let mut kernels = self.object.kernels().iter();
+        let has_arguments = kernels.any(|kernel| kernel.name == dispatch.kernel && !kernel.args.is_empty());
+        let end = launch::run(gpu, function, has_arguments, dispatch, host)?;
+        Ok(Outcome { end, wave_instructions: None, stack_peak: None })
+    }
+}
