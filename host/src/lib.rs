@@ -14,7 +14,7 @@ mod output;
 mod report;
 mod stack;
 
-pub use backend::hip::HipError;
+pub use backend::hip::{HipError, catch_hip_aborts};
 pub use buffer::Buffer;
 pub use bytemuck::Pod;
 pub use code::CodeObject;

@@ -43,6 +43,8 @@ pub(crate) struct Description {
 pub(crate) enum Placement {
     /// Device memory, which the host copies only between launches.
     Device,
+    /// Device memory for a running kernel's `malloc`: not zeroed, and aligned to 2 MiB from that size.
+    Heap,
     /// The printf buffer. The host must be able to read it after a fault, or while a kernel hangs.
     Printf,
     /// Coherent host memory that both sides use while a kernel runs.
@@ -62,9 +64,6 @@ pub(crate) trait Memory: Send + Sync {
 /// A loaded image, unloaded on drop. Its init and fini kernels have the edited image's ordinary
 /// arguments, so a back end runs them itself only if `runs_init_and_fini` says so.
 pub(crate) trait Program: Send + Sync {
-    /// Whether loading and unloading run the init and fini kernels, as HIP does.
-    fn runs_init_and_fini(&self) -> bool;
-
     /// Where the image's address 0 lies on the device, if the back end can tell.
     fn base(&self) -> Option<u64>;
 

@@ -58,13 +58,22 @@ pub(super) fn happened() -> bool {
 /// What is known of the fault behind an abort.
 pub(super) fn fault() -> (FaultKind, String) {
     match FAULT_ADDRESS.load(SeqCst) {
-        NO_ADDRESS => (FaultKind::Trap, "the kernel trapped or raised an exception, and the HIP runtime gave up".into()),
-        address => (FaultKind::OutOfBounds, format!("the GPU reported a memory fault in the page of {address:#x}")),
+        NO_ADDRESS => (
+            FaultKind::Trap,
+            "the kernel trapped or raised an exception, and the HIP runtime gave up".into(),
+        ),
+        address => (
+            FaultKind::OutOfBounds,
+            format!("the GPU reported a memory fault in the page of {address:#x}"),
+        ),
     }
 }
 
 fn install(api: &Api) {
-    type Register = unsafe extern "C" fn(unsafe extern "C" fn(*const Event, *mut c_void) -> c_int, *mut c_void) -> c_int;
+    type Register = unsafe extern "C" fn(
+        unsafe extern "C" fn(*const Event, *mut c_void) -> c_int,
+        *mut c_void,
+    ) -> c_int;
     // SAFETY: an all-zero `sigaction` is valid, and the handler calls only functions that are safe in one.
     // `Register` is the function's type in hsa_ext_amd.h; without it, a memory fault is merely reported as a trap.
     unsafe {
@@ -72,7 +81,10 @@ fn install(api: &Api) {
         action.sa_sigaction = on_abort as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO;
         libc::sigaction(libc::SIGABRT, &raw const action, std::ptr::null_mut());
-        if let Ok(register) = api.library.get::<Register>("hsa_amd_register_system_event_handler") {
+        if let Ok(register) = api
+            .library
+            .get::<Register>("hsa_amd_register_system_event_handler")
+        {
             register(on_event, std::ptr::null_mut());
         }
     }

@@ -92,12 +92,16 @@ impl Api {
     /// The process's one runtime, loaded on first use.
     pub fn get() -> Result<&'static Self, HipError> {
         static API: OnceLock<Result<Api, HipError>> = OnceLock::new();
-        API.get_or_init(Self::find).as_ref().map_err(HipError::clone)
+        API.get_or_init(Self::find)
+            .as_ref()
+            .map_err(HipError::clone)
     }
 }
 
 /// The value that `call` writes through its pointer.
-pub(super) fn fetch<T: Default>(call: impl FnOnce(*mut T) -> Result<(), HipError>) -> Result<T, HipError> {
+pub(super) fn fetch<T: Default>(
+    call: impl FnOnce(*mut T) -> Result<(), HipError>,
+) -> Result<T, HipError> {
     let mut value = T::default();
     call(&raw mut value).map(|()| value)
 }

@@ -18,7 +18,10 @@ pub enum HipError {
     BadLibrary { path: PathBuf, reason: String },
     /// The library is not HIP, or is too old.
     #[error("{} has no function `{function}`; hiprun needs libamdhip64 from ROCm 5.3 or later", path.display())]
-    MissingFunction { path: PathBuf, function: &'static str },
+    MissingFunction {
+        path: PathBuf,
+        function: &'static str,
+    },
     /// The runtime works, but sees no GPU.
     #[error(
         "HIP sees no AMD GPU; check that the amdgpu driver is loaded, that you may open /dev/kfd, \
@@ -37,7 +40,11 @@ pub enum HipError {
          and a code object version that this ROCm knows",
         gpu.split(':').next().unwrap_or(gpu)
     )]
-    ObjectRefused { object: String, gpu: String, version: String },
+    ObjectRefused {
+        object: String,
+        gpu: String,
+        version: String,
+    },
     /// The runtime does not know a kernel or variable of the object.
     #[error("HIP cannot find `{name}` in the code object; it sees only symbols that are exported")]
     NoSymbol { name: String },
@@ -45,7 +52,9 @@ pub enum HipError {
     #[error("HIP {version} does not accept a stack of {bytes} bytes per thread")]
     StackRefused { bytes: u32, version: String },
     /// An earlier kernel faulted, or was left running.
-    #[error("the GPU cannot be used again by this process, since a kernel on it faulted or could not be stopped")]
+    #[error(
+        "the GPU cannot be used again by this process, since a kernel on it faulted or could not be stopped"
+    )]
     Lost,
     /// Any other call failed. `code` is its `hipError_t`.
     #[error("{call} failed: {} (HIP error {code})", meaning(*code))]

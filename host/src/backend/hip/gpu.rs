@@ -45,10 +45,16 @@ impl Gpu {
     pub fn count() -> Result<usize, HipError> {
         let api = Api::get()?;
         // SAFETY: the pointer is to an int.
-        match unsafe { api.hipInit(0).and_then(|()| fetch(|count| api.hipGetDeviceCount(count))) } {
+        match unsafe {
+            api.hipInit(0)
+                .and_then(|()| fetch(|count| api.hipGetDeviceCount(count)))
+        } {
             Ok(count) => Ok(usize::try_from(count).unwrap_or(0)),
             // ROCm 5 says that the device is invalid where later releases say that there is none.
-            Err(HipError::Call { code: code::NO_DEVICE | code::INVALID_DEVICE, .. }) => Ok(0),
+            Err(HipError::Call {
+                code: code::NO_DEVICE | code::INVALID_DEVICE,
+                ..
+            }) => Ok(0),
             Err(error) => Err(error),
         }
     }
@@ -101,11 +107,13 @@ impl Gpu {
             // SAFETY: the handle is HIP's and its owner is gone; the lock keeps a launch from starting meanwhile.
             // A failure leaves a leak, which a destructor has nobody to tell of.
             State::Idle => drop(unsafe {
-                self.api.hipSetDevice(self.index).and_then(|()| match &resource {
-                    Resource::Device(address) => self.api.hipFree(*address),
-                    Resource::Host(address) => self.api.hipHostFree(*address),
-                    Resource::Module(module, _image) => self.api.hipModuleUnload(*module),
-                })
+                self.api
+                    .hipSetDevice(self.index)
+                    .and_then(|()| match &resource {
+                        Resource::Device(address) => self.api.hipFree(*address),
+                        Resource::Host(address) => self.api.hipHostFree(*address),
+                        Resource::Module(module, _image) => self.api.hipModuleUnload(*module),
+                    })
             }),
         }
     }
@@ -129,7 +137,9 @@ impl Flight<'_> {
         abort::expect_no_more();
         let state = std::mem::replace(&mut *lock(&gpu.state), State::Idle);
         if let State::Running(resources) = state {
-            resources.into_iter().for_each(|resource| gpu.release(resource));
+            resources
+                .into_iter()
+                .for_each(|resource| gpu.release(resource));
         }
     }
 }
@@ -152,7 +162,8 @@ fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
     const WAVE_SIZE: c_int = 87;
     let attribute = |attribute| {
         // SAFETY: the pointer is to an int.
-        fetch(|value| unsafe { api.hipDeviceGetAttribute(value, attribute, index) }).map(c_int::cast_unsigned)
+        fetch(|value| unsafe { api.hipDeviceGetAttribute(value, attribute, index) })
+            .map(c_int::cast_unsigned)
     };
 
     // In every release the function without a suffix fills ROCm 5's structure of 792 bytes.
@@ -162,7 +173,8 @@ fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
     // SAFETY: the buffer is aligned, and larger than any release's structure.
     unsafe { api.hipGetDeviceProperties(properties.as_mut_ptr().cast(), index) }?;
     let text = |offset: usize| {
-        let text = CStr::from_bytes_until_nul(&bytemuck::bytes_of(&properties)[offset..]).unwrap_or_default();
+        let text = CStr::from_bytes_until_nul(&bytemuck::bytes_of(&properties)[offset..])
+            .unwrap_or_default();
         text.to_string_lossy().into_owned()
     };
 
@@ -175,7 +187,11 @@ fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
         target: text(TARGET),
         emulated: false,
         max_block_threads: attribute(BLOCK_THREADS)?,
-        max_grid: Dim3::from([attribute(GRID[0])?, attribute(GRID[1])?, attribute(GRID[2])?]),
+        max_grid: Dim3::from([
+            attribute(GRID[0])?,
+            attribute(GRID[1])?,
+            attribute(GRID[2])?,
+        ]),
         lds_bytes: attribute(BLOCK_LDS)?,
         resident_waves: units * (attribute(UNIT_THREADS)? / wave_size),
         host_atomics: attribute(HOST_ATOMICS)? != 0,

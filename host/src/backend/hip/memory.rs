@@ -11,22 +11,35 @@ use super::gpu::{Gpu, Resource};
 use crate::Result;
 use crate::backend::{Memory, Placement};
 
-pub(super) fn allocate(gpu: &Arc<Gpu>, bytes: u64, placement: Placement) -> Result<Arc<dyn Memory>, HipError> {
+pub(super) fn allocate(
+    gpu: &Arc<Gpu>,
+    bytes: u64,
+    placement: Placement,
+) -> Result<Arc<dyn Memory>, HipError> {
     const COHERENT: u32 = 0x4000_0000;
     const NON_COHERENT: u32 = 0x8000_0000;
     // HIP gives a null pointer for no bytes.
     let size = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
     let result = match placement {
-        Placement::Device => DeviceMemory::allocate(gpu, size).and_then(DeviceMemory::zeroed).map(share),
+        Placement::Device => DeviceMemory::allocate(gpu, size)
+            .and_then(DeviceMemory::zeroed)
+            .map(share),
         Placement::Heap => DeviceMemory::allocate(gpu, size).map(share),
         // Atomics on coherent memory cross the bus. Where they cannot, the GPU does them in its cache, as it does for
         // HIP's own buffer; what is still in that cache at a fault is lost.
-        Placement::Printf if !gpu.description.host_atomics => HostMemory::allocate(gpu, size, NON_COHERENT).map(share),
-        Placement::Printf | Placement::Hostcall => HostMemory::allocate(gpu, size, COHERENT).map(share),
+        Placement::Printf if !gpu.description.host_atomics => {
+            HostMemory::allocate(gpu, size, NON_COHERENT).map(share)
+        }
+        Placement::Printf | Placement::Hostcall => {
+            HostMemory::allocate(gpu, size, COHERENT).map(share)
+        }
     };
     let host = matches!(placement, Placement::Printf | Placement::Hostcall);
     result.map_err(|error| match error {
-        HipError::Call { code: code::OUT_OF_MEMORY, .. } => HipError::OutOfMemory { bytes, host },
+        HipError::Call {
+            code: code::OUT_OF_MEMORY,
+            ..
+        } => HipError::OutOfMemory { bytes, host },
         other => other,
     })
 }
@@ -43,7 +56,10 @@ pub(super) struct Owner {
 
 impl Owner {
     pub fn new(gpu: &Arc<Gpu>, resource: Resource) -> Arc<Self> {
-        Arc::new(Self { gpu: gpu.clone(), resource: Some(resource) })
+        Arc::new(Self {
+            gpu: gpu.clone(),
+            resource: Some(resource),
+        })
     }
 }
 
@@ -67,18 +83,28 @@ impl DeviceMemory {
         let api = gpu.enter()?;
         // SAFETY: the pointer is to a pointer.
         let address = fetch(|address| unsafe { api.hipMalloc(address, size) })?;
-        Ok(Self { owner: Owner::new(gpu, Resource::Device(address)), address, size })
+        Ok(Self {
+            owner: Owner::new(gpu, Resource::Device(address)),
+            address,
+            size,
+        })
     }
 
     fn zeroed(self) -> Result<Self, HipError> {
         let api = self.owner.gpu.enter()?;
         // SAFETY: the range is this allocation. The fill may return early, and launches do not wait for its stream.
-        unsafe { api.hipMemset(self.address, 0, self.size).and_then(|()| api.hipStreamSynchronize(0)) }?;
+        unsafe {
+            api.hipMemset(self.address, 0, self.size)
+                .and_then(|()| api.hipStreamSynchronize(0))
+        }?;
         Ok(self)
     }
 
     fn at(&self, offset: u64, len: usize) -> Handle {
-        assert!(offset.saturating_add(len as u64) <= self.size as u64, "callers keep offsets in range");
+        assert!(
+            offset.saturating_add(len as u64) <= self.size as u64,
+            "callers keep offsets in range"
+        );
         self.address + offset as usize
     }
 }
@@ -91,13 +117,21 @@ impl Memory for DeviceMemory {
     fn read(&self, offset: u64, into: &mut [u8]) -> Result<()> {
         let from = self.at(offset, into.len());
         // SAFETY: both ranges are valid, and the copy is complete on return.
-        Ok(unsafe { self.owner.gpu.enter()?.hipMemcpyDtoH(into.as_mut_ptr(), from, into.len()) }?)
+        Ok(unsafe {
+            self.owner
+                .gpu
+                .enter()?
+                .hipMemcpyDtoH(into.as_mut_ptr(), from, into.len())
+        }?)
     }
 
     fn write(&self, offset: u64, from: &[u8]) -> Result<()> {
         let (api, to) = (self.owner.gpu.enter()?, self.at(offset, from.len()));
         // SAFETY: both ranges are valid. A copy from pageable memory may return before it has reached the GPU.
-        Ok(unsafe { api.hipMemcpyHtoD(to, from.as_ptr(), from.len()).and_then(|()| api.hipStreamSynchronize(0)) }?)
+        Ok(unsafe {
+            api.hipMemcpyHtoD(to, from.as_ptr(), from.len())
+                .and_then(|()| api.hipStreamSynchronize(0))
+        }?)
     }
 
     fn swap(&self, _offset: u64, _value: u64) -> u64 {
@@ -129,7 +163,12 @@ impl HostMemory {
             start.write_bytes(0, size);
             fetch(|address| api.hipHostGetDevicePointer(address, start, 0))?
         };
-        Ok(Self { _owner: owner, start, size, device_address })
+        Ok(Self {
+            _owner: owner,
+            start,
+            size,
+            device_address,
+        })
     }
 
     fn bytes(&self, offset: u64, len: usize) -> &[AtomicU8] {

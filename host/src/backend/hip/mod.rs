@@ -39,7 +39,10 @@ impl Backend for Arc<Gpu> {
 
     fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>> {
         let object = hiprun_object::Object::parse(image);
-        let object = object.map_err(|error| Error::Code { path: None, cause: Cause::new(error) })?;
+        let object = object.map_err(|error| Error::Code {
+            path: None,
+            cause: Cause::new(error),
+        })?;
         Ok(Box::new(module::Module::load(self, object)?))
     }
 

@@ -24,19 +24,26 @@ impl Module {
     pub fn load(gpu: &Arc<Gpu>, object: Object) -> Result<Self, HipError> {
         let (api, object) = (gpu.enter()?, Arc::new(object));
         // SAFETY: HIP takes no length and trusts the ELF headers, which parsing has checked. The owner keeps the bytes.
-        let loaded = fetch(|module| unsafe { api.hipModuleLoadData(module, object.bytes().as_ptr()) });
+        let loaded =
+            fetch(|module| unsafe { api.hipModuleLoadData(module, object.bytes().as_ptr()) });
         let handle = loaded.map_err(|error| match error {
-            HipError::Call { code: code::INVALID_IMAGE | code::NO_BINARY_FOR_GPU | code::INVALID_KERNEL_FILE, .. } => {
-                HipError::ObjectRefused {
-                    object: format!("{} v{}", object.target(), object.version()),
-                    gpu: gpu.description.target.clone(),
-                    version: gpu.version.clone(),
-                }
-            }
+            HipError::Call {
+                code: code::INVALID_IMAGE | code::NO_BINARY_FOR_GPU | code::INVALID_KERNEL_FILE,
+                ..
+            } => HipError::ObjectRefused {
+                object: format!("{} v{}", object.target(), object.version()),
+                gpu: gpu.description.target.clone(),
+                version: gpu.version.clone(),
+            },
             other => other,
         })?;
         let owner = Owner::new(gpu, Resource::Module(handle, object.clone()));
-        Ok(Self { owner, handle, object, base: OnceLock::new() })
+        Ok(Self {
+            owner,
+            handle,
+            object,
+            base: OnceLock::new(),
+        })
     }
 
     fn variable(&self, name: &str) -> Result<DeviceMemory, HipError> {
@@ -45,17 +52,32 @@ impl Module {
         let address = look_up(name, |address, name| unsafe {
             api.hipModuleGetGlobal(address, &raw mut size, self.handle, name.as_ptr())
         })?;
-        Ok(DeviceMemory { owner: self.owner.clone(), address, size })
+        Ok(DeviceMemory {
+            owner: self.owner.clone(),
+            address,
+            size,
+        })
     }
 
     /// Reads from the image. HIP knows its exported variables alone, but what cannot change is in our copy too.
     fn peek_image(&self, address: u64, into: &mut [u8]) -> Option<usize> {
-        let section = self.object.sections().iter().find(|section| section.range.contains(&address))?;
+        let section = self
+            .object
+            .sections()
+            .iter()
+            .find(|section| section.range.contains(&address))?;
         let before = |end: u64| into.len().min((end - address) as usize);
-        match self.object.symbol_at(address).filter(|symbol| is_variable(symbol)) {
+        match self
+            .object
+            .symbol_at(address)
+            .filter(|symbol| is_variable(symbol))
+        {
             Some(symbol) => {
                 let count = before(symbol.address + symbol.size);
-                self.variable(&symbol.name).ok()?.read(address - symbol.address, &mut into[..count]).ok()?;
+                self.variable(&symbol.name)
+                    .ok()?
+                    .read(address - symbol.address, &mut into[..count])
+                    .ok()?;
                 Some(count)
             }
             None if section.writable => None,
@@ -73,7 +95,8 @@ impl Module {
         unsafe {
             let start = fetch(|start| api.hipMemGetAddressRange(start, &raw mut size, address))?;
             let count = into.len().min((start + size).saturating_sub(address));
-            api.hipMemcpyDtoH(into.as_mut_ptr(), address, count).map(|()| count)
+            api.hipMemcpyDtoH(into.as_mut_ptr(), address, count)
+                .map(|()| count)
         }
     }
 }
@@ -82,25 +105,38 @@ fn is_variable(symbol: &Symbol) -> bool {
     symbol.exported && symbol.kind == SymbolKind::Object && !symbol.name.ends_with(".kd")
 }
 
-fn look_up(name: &str, call: impl FnOnce(*mut Handle, &CString) -> Result<(), HipError>) -> Result<Handle, HipError> {
-    let missing = || HipError::NoSymbol { name: name.to_owned() };
+fn look_up(
+    name: &str,
+    call: impl FnOnce(*mut Handle, &CString) -> Result<(), HipError>,
+) -> Result<Handle, HipError> {
+    let missing = || HipError::NoSymbol {
+        name: name.to_owned(),
+    };
     let text = CString::new(name).map_err(|_| missing())?;
     fetch(|handle| call(handle, &text)).map_err(|error| match error {
-        HipError::Call { code: code::NOT_FOUND, .. } => missing(),
+        HipError::Call {
+            code: code::NOT_FOUND,
+            ..
+        } => missing(),
         other => other,
     })
 }
 
 impl Program for Module {
-    fn runs_init_and_fini(&self) -> bool {
-        true
-    }
-
     /// HIP tells the address of a variable only. clang gives every HIP object one, `__hip_cuid_*`.
     fn base(&self) -> Option<u64> {
         *self.base.get_or_init(|| {
-            let mut variables = self.object.symbols().iter().filter(|symbol| is_variable(symbol) && symbol.size > 0);
-            variables.find_map(|symbol| self.variable(&symbol.name).ok()?.address().checked_sub(symbol.address))
+            let mut variables = self
+                .object
+                .symbols()
+                .iter()
+                .filter(|symbol| is_variable(symbol) && symbol.size > 0);
+            variables.find_map(|symbol| {
+                self.variable(&symbol.name)
+                    .ok()?
+                    .address()
+                    .checked_sub(symbol.address)
+            })
         })
     }
 
@@ -126,8 +162,13 @@ impl Program for Module {
             api.hipModuleGetFunction(function, self.handle, name.as_ptr())
         })?;
         let mut kernels = self.object.kernels().iter();
-        let has_arguments = kernels.any(|kernel| kernel.name == dispatch.kernel && !kernel.args.is_empty());
+        let has_arguments =
+            kernels.any(|kernel| kernel.name == dispatch.kernel && !kernel.args.is_empty());
         let end = launch::run(gpu, function, has_arguments, dispatch, host)?;
-        Ok(Outcome { end, wave_instructions: None, stack_peak: None })
+        Ok(Outcome {
+            end,
+            wave_instructions: None,
+            stack_peak: None,
+        })
     }
 }
