@@ -13,6 +13,8 @@ const PLAIN_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 /// How much of a compressed bundle is expanded to list it: room for several hundred entries.
 const DIRECTORY_SIZE: usize = 32 << 10;
+/// How many times over the members of a bundle may cover it.
+const MAX_SHARING: u64 = 16;
 
 pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
     bytes.starts_with(PLAIN_MAGIC) || bytes.starts_with(COMPRESSED_MAGIC)
@@ -62,24 +64,12 @@ fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
             range: offset..offset.saturating_add(size),
         });
     }
-    // Members that share bytes would let a small file hold any amount of work.
-    let mut ranges: Vec<_> = members
-        .iter()
-        .map(|member| &member.range)
-        .filter(|range| !range.is_empty())
-        .collect();
-    ranges.sort_by_key(|range| range.start);
-    if ranges.windows(2).any(|pair| pair[0].end > pair[1].start) {
-        return Err(Error::Damaged {
-            what: "bundle",
-            offset: start as u64,
-            problem: "its entries overlap",
-        });
+    let size = members.iter().map(|member| member.range.end).fold(fields.offset - start as u64, u64::max);
+    // Members may share bytes, but without a bound a small file could hold any amount of work.
+    let sizes = members.iter().map(|member| member.range.end - member.range.start);
+    if sizes.fold(0, u64::saturating_add) / MAX_SHARING > size {
+        return Err(Error::Damaged { what: "bundle", offset: start as u64, problem: "its entries overlap" });
     }
-    let size = members
-        .iter()
-        .map(|member| member.range.end)
-        .fold(fields.offset - start as u64, u64::max);
     Ok((members, size))
 }
 
@@ -100,8 +90,13 @@ pub(crate) struct Compressed {
     hash: u64,
 }
 
+/// What is wrong with a compressed bundle.
+pub(crate) type Damage = &'static str;
+
+const UNREADABLE: Damage = "its data does not expand to the size that it states";
+
 impl Compressed {
-    fn damaged(&self, problem: &'static str) -> Error {
+    pub fn damaged(&self, problem: Damage) -> Error {
         Error::Damaged {
             what: "compressed bundle",
             offset: self.offset,
@@ -109,31 +104,27 @@ impl Compressed {
         }
     }
 
-    fn unreadable(&self) -> Error {
-        self.damaged("its data does not expand to the size that it states")
-    }
-
     /// The plain bundle.
-    pub fn expand(&self) -> Result<Bytes> {
+    pub fn expand(&self) -> Result<Bytes, Damage> {
         let data = expand(self.method, &self.stream, self.size)
-            .ok_or_else(|| self.unreadable())?
+            .ok_or(UNREADABLE)?
             .data;
         if Md5::digest(&data)[..8] != self.hash.to_le_bytes() {
-            return Err(self.damaged("its data does not match its checksum"));
+            return Err("its data does not match its checksum");
         }
         Ok(data.into())
     }
 
-    fn members(&self) -> Result<Vec<Member>> {
+    fn members(&self) -> Result<Vec<Member>, Damage> {
         let start = expand_start(self.method, &self.stream, DIRECTORY_SIZE)
-            .ok_or_else(|| self.unreadable())?
+            .ok_or(UNREADABLE)?
             .data;
         if !start.starts_with(PLAIN_MAGIC) {
-            return Err(self.damaged("it does not hold a bundle"));
+            return Err("it does not hold a bundle");
         }
         match directory(&start, 0) {
             Ok((members, size)) if size <= self.size => Ok(members),
-            _ => Err(self.damaged("its list of entries is damaged")),
+            _ => Err("its list of entries is damaged"),
         }
     }
 }
@@ -201,13 +192,13 @@ impl Bundle {
             None => {
                 stream_start
                     + expand(method, &compressed.stream, size)
-                        .ok_or_else(|| compressed.unreadable())?
+                        .ok_or_else(|| compressed.damaged(UNREADABLE))?
                         .consumed
             }
         };
         compressed.stream.truncate(end.saturating_sub(stream_start));
         Ok(Self {
-            members: compressed.members()?,
+            members: compressed.members().map_err(|damage| compressed.damaged(damage))?,
             stored: Stored::Compressed(compressed),
             end,
         })

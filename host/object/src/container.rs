@@ -12,13 +12,13 @@ use object::LittleEndian as LE;
 use object::read::archive::ArchiveFile;
 use object::read::elf::{FileHeader, SectionHeader};
 
-use crate::bundle::{Bundle, Stored, is_bundle};
+use crate::bundle::{Bundle, Damage, Stored, is_bundle};
 use crate::error::slice;
 use crate::{Error, Foreign, MAX_EXPANDED_SIZE, Object, Result, Target, elf};
 
 /// The unit that was expanded last. Entries are mostly read in order, so each unit is expanded once
 /// and only one is in memory.
-type LastUnit = Mutex<Option<(usize, Bytes)>>;
+type LastUnit = Mutex<Option<(usize, Result<Bytes, Damage>)>>;
 
 /// A file with one or more code objects. Opening it lists them and expands none.
 #[derive(Debug, Clone, Default)]
@@ -139,16 +139,18 @@ impl Container {
                 .into_iter()
                 .filter(|member| !member.range.is_empty())
             {
-                match member.id.parse() {
-                    Ok(target) if !member.id.contains("spirv") => {
-                        self.add(target, bundle.stored.clone(), member.range)
-                    }
-                    _ if member.id.starts_with("host-") => {}
-                    // The id is only a label: a payload that is a code object speaks for itself.
-                    _ => match self.stated_target(&bundle.stored, &member.range) {
-                        Ok(target) => self.add(target, bundle.stored.clone(), member.range),
-                        Err(_) => self.skipped.push(member.id),
-                    },
+                // An id is only a label, so the payload is asked first where that costs nothing.
+                let labelled = member.id.parse().ok().filter(|_| !member.id.contains("spirv"));
+                let stated = || self.stated_target(&bundle.stored, &member.range).ok();
+                let target = match bundle.stored {
+                    Stored::Plain(_) => stated().or(labelled),
+                    Stored::Compressed(_) if member.id.contains("spirv") => None,
+                    Stored::Compressed(_) => labelled.or_else(stated),
+                };
+                match target {
+                    Some(target) => self.add(target, bundle.stored.clone(), member.range),
+                    None if member.id.starts_with("host-") => {}
+                    None => self.skipped.push(member.id),
                 }
             }
             self.units += 1;
@@ -247,14 +249,12 @@ fn payload(
         Stored::Compressed(compressed) => compressed,
     };
     let mut last = last_unit.lock().unwrap_or_else(PoisonError::into_inner);
-    let bundle = match last.take().filter(|last| last.0 == unit) {
-        Some((_, bundle)) => bundle,
-        None => compressed.expand()?,
-    };
-    // A copy, so that keeping one object does not keep those of all other targets.
-    Ok(Bytes::copy_from_slice(
-        &last.insert((unit, bundle)).1[range],
-    ))
+    last.take_if(|last| last.0 != unit);
+    match &last.get_or_insert_with(|| (unit, compressed.expand())).1 {
+        // A copy, so that keeping one object does not keep those of all other targets.
+        Ok(bundle) => Ok(Bytes::copy_from_slice(&bundle[range])),
+        Err(damage) => Err(compressed.damaged(damage)),
+    }
 }
 
 impl Entry {
@@ -268,9 +268,11 @@ impl Entry {
         self.unit
     }
 
-    /// The payload, expanded if need be, and not checked.
+    /// The ELF file, expanded if need be. It may be of a version or kind that cannot be loaded.
     pub fn bytes(&self) -> Result<Bytes> {
-        payload(&self.stored, self.unit, &self.range, &self.last_unit)
+        let file = payload(&self.stored, self.unit, &self.range, &self.last_unit)?;
+        elf::header(&file)?;
+        Ok(file)
     }
 
     /// Reads the code object. Each call reads it anew.
