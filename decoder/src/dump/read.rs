@@ -1,0 +1,201 @@
+//! Reads the blocks of a dump, and saves what it can from damaged ones.
+
+use std::borrow::Cow;
+use std::io;
+use std::sync::Arc;
+
+use super::{DONE, HEAD, HEADER, MAGIC, MESSAGES, NOTES, PACKETS, PREAMBLE, Tag, VERSION, body};
+use crate::batch::{Batch, Bytes};
+use crate::cutter::BATCH_BYTES;
+use crate::error::{Error, Problem, ProblemKind};
+use crate::frame::{BUFFER_HEADER, Wire, u32_at, u64_at};
+use crate::input::Input;
+use crate::notes::Notes;
+use crate::run::Run;
+use crate::table::Table;
+
+const TAGS: [Tag; 5] = [HEAD, NOTES, MESSAGES, PACKETS, DONE];
+/// How far to look for the next block after a damaged header. What lies before it is then read as one block.
+const MAX_SEARCH: usize = 32 * BATCH_BYTES;
+
+struct Block<'a> {
+    tag: Tag,
+    body: Cow<'a, [u8]>,
+    /// Whether the body matches its checksum.
+    intact: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Blocks<'a> {
+    /// Where this dump starts in the input.
+    start: u64,
+    /// The bytes of packets, and of messages, so far.
+    read: [u64; 2],
+    notes: Notes<'a>,
+    problems: Vec<Problem>,
+    ended: bool,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn open(input: &mut Input<'a>) -> Result<(Self, Table, Run), Error> {
+        let mut blocks = Self {
+            start: input.position(),
+            ..Self::default()
+        };
+        let first = input.peek(PREAMBLE + HEADER)?;
+        if !MAGIC.starts_with(&first[..first.len().min(MAGIC.len())]) {
+            first
+                .get(PREAMBLE..)
+                .and_then(intact_header)
+                .filter(|header| header.0 == HEAD)
+                .ok_or(Error::NotADump)?;
+            blocks.report(
+                blocks.start,
+                ProblemKind::Checksum {
+                    length: MAGIC.len(),
+                },
+            );
+        }
+        if let Some(found) = u32_at(first, MAGIC.len()).filter(|&found| found != VERSION) {
+            return Err(Error::UnknownVersion { found });
+        }
+        input.take(PREAMBLE)?;
+        let (table, run) = body::decode_head(&blocks.block(input)?.body);
+        Ok((blocks, table, run))
+    }
+
+    pub fn next(
+        &mut self,
+        input: &mut Input<'a>,
+        table: &Arc<Table>,
+    ) -> io::Result<Option<Batch<'a>>> {
+        let (mut wire, mut bytes) = (Wire::Packets, Cow::from(&[][..]));
+        while !self.ended && bytes.is_empty() {
+            let offset = input.position();
+            let Block { tag, body, intact } = self.block(input)?;
+            match tag {
+                NOTES if intact => self.notes = body::decode_notes(body).unwrap_or_default(),
+                NOTES => self.notes = Notes::default(),
+                PACKETS => bytes = body,
+                MESSAGES => (wire, bytes) = (Wire::Messages, body),
+                DONE if !self.ended => {
+                    self.end(input, offset, u64_at(&body, 0).filter(|_| intact))?
+                }
+                _ => {}
+            }
+        }
+        if bytes.is_empty() && self.problems.is_empty() {
+            return Ok(None);
+        }
+        let read = &mut self.read[wire as usize];
+        let offset = *read
+            + if wire == Wire::Packets {
+                BUFFER_HEADER as u64
+            } else {
+                0
+            };
+        *read += bytes.len() as u64;
+        let mut batch = Batch::new(table, wire, offset, Bytes::Own(bytes));
+        batch.notes = std::mem::take(&mut self.notes);
+        batch.problems = std::mem::take(&mut self.problems);
+        Ok(Some(batch))
+    }
+
+    fn end(&mut self, input: &mut Input<'a>, offset: u64, written: Option<u64>) -> io::Result<()> {
+        self.ended = true;
+        if let Some(written) = written.filter(|&written| written != offset - self.start) {
+            self.report(offset, ProblemKind::DumpLength { written });
+        }
+        if !input.peek(1)?.is_empty() && !super::starts(input)? {
+            self.report(input.position(), ProblemKind::TrailingBytes);
+        }
+        Ok(())
+    }
+
+    fn block(&mut self, input: &mut Input<'a>) -> io::Result<Block<'a>> {
+        let offset = input.position();
+        let header = input.peek(HEADER)?;
+        if header.len() < HEADER {
+            input.take(HEADER)?;
+            self.cut_short(input);
+            return Ok(Block {
+                tag: DONE,
+                body: Cow::default(),
+                intact: false,
+            });
+        }
+        let Some((tag, length, checksum)) = intact_header(header) else {
+            return self.salvage(input);
+        };
+        input.take(HEADER)?;
+        let body = input.take(length)?;
+        let intact = crc32fast::hash(&body) == checksum;
+        if body.len() < length {
+            self.cut_short(input);
+        } else if !intact {
+            self.report(
+                offset,
+                ProblemKind::Checksum {
+                    length: HEADER + length,
+                },
+            );
+        }
+        Ok(Block { tag, body, intact })
+    }
+
+    /// Takes all up to the next intact header as the body of a block whose own header is damaged.
+    #[cold]
+    fn salvage(&mut self, input: &mut Input<'a>) -> io::Result<Block<'a>> {
+        let offset = input.position();
+        let ahead = input.peek(MAX_SEARCH + HEADER)?;
+        let searched = ahead.len().min(MAX_SEARCH);
+        let is_header = |bytes: &[u8]| {
+            TAGS.iter().any(|tag| bytes.starts_with(tag)) && intact_header(bytes).is_some()
+        };
+        let length = (1..searched)
+            .find(|&at| is_header(&ahead[at..]))
+            .unwrap_or(searched);
+        let header = &ahead[..HEADER];
+        let mends = |tag: &Tag| {
+            header.starts_with(tag) || intact_header(&[tag, &header[4..]].concat()).is_some()
+        };
+        let (tag, checksum) = (TAGS.into_iter().find(mends), u32_at(header, 12));
+        // With no sign of a header, the bytes may well be packets, which are found by their hashes.
+        let skipped = if tag.is_some() || offset == self.start + PREAMBLE as u64 {
+            HEADER.min(length)
+        } else {
+            0
+        };
+        self.report(offset, ProblemKind::Checksum { length });
+        if tag.is_none() {
+            self.notes = Notes::default();
+        }
+        input.take(skipped)?;
+        let body = input.take(length - skipped)?;
+        Ok(Block {
+            tag: tag.unwrap_or(PACKETS),
+            intact: Some(crc32fast::hash(&body)) == checksum,
+            body,
+        })
+    }
+
+    fn cut_short(&mut self, input: &Input<'_>) {
+        self.ended = true;
+        self.report(input.position(), ProblemKind::InputCutShort);
+    }
+
+    fn report(&mut self, offset: u64, kind: ProblemKind) {
+        self.problems.push(Problem { offset, kind });
+    }
+}
+
+/// The tag, length and checksum of the block that starts `bytes`.
+fn intact_header(bytes: &[u8]) -> Option<(Tag, usize, u32)> {
+    let checked = bytes.get(..HEADER - 4)?;
+    (u32_at(bytes, HEADER - 4)? == crc32fast::hash(checked)).then_some(())?;
+    Some((
+        *checked.first_chunk()?,
+        u64_at(checked, 4)?.try_into().ok()?,
+        u32_at(checked, 12)?,
+    ))
+}

@@ -1,0 +1,242 @@
+//! Gives each conversion of a record its width, precision and value.
+
+use crate::arguments::Arguments;
+use crate::error::{Problem, ProblemKind, lossy};
+use crate::format::rust::Kind;
+use crate::format::{Conversion, Count, Holds};
+use crate::frame::{Wire, is_zero, u32_at, u64_at};
+use crate::record::Record;
+
+/// The most that the widths and precisions of one record may add up to.
+pub(crate) const MAX_PADDING: usize = 1 << 24;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Raw<'a> {
+    /// A number, a pointer or a vector, as stored.
+    Bytes(&'a [u8]),
+    /// A 128-bit integer.
+    Wide(u128),
+    Text(&'a [u8]),
+    /// A `%s` whose text nobody read from the device.
+    Address(u64),
+}
+
+pub(crate) struct Field<'a> {
+    pub width: usize,
+    pub left: bool,
+    pub precision: Option<usize>,
+    pub value: Raw<'a>,
+}
+
+/// Why a conversion prints as it is spelled.
+pub(crate) enum Lack {
+    Argument,
+    Room { wanted: u64 },
+}
+
+/// The value of up to 8 little-endian bytes.
+#[inline]
+pub(crate) fn bits(bytes: &[u8]) -> u64 {
+    u64_at(bytes, 0)
+        .or_else(|| u32_at(bytes, 0).map(u64::from))
+        .unwrap_or_else(|| {
+            bytes
+                .iter()
+                .rev()
+                .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+        })
+}
+
+/// An integer of the conversion's length, as a sign and a magnitude.
+#[inline]
+pub(crate) fn integer(conversion: &Conversion, bytes: &[u8]) -> (bool, u64) {
+    let unused = 64
+        - conversion
+            .length
+            .bits()
+            .min(8 * bytes.len().clamp(1, 8) as u32);
+    let top = bits(bytes) << unused;
+    if matches!(conversion.letter, b'd' | b'i') {
+        let value = top.cast_signed() >> unused;
+        (value < 0, value.unsigned_abs())
+    } else {
+        (false, top >> unused)
+    }
+}
+
+#[inline]
+pub(crate) fn float(bytes: &[u8]) -> f64 {
+    match bytes.len() {
+        2 => half::f16::from_bits(bits(bytes) as u16).into(),
+        4 => f32::from_bits(bits(bytes) as u32).into(),
+        _ => f64::from_bits(bits(bytes)),
+    }
+}
+
+/// The lanes of an OpenCL vector. Three take the room of four.
+pub(crate) fn lanes<'a>(
+    conversion: &Conversion,
+    bytes: &'a [u8],
+) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+    let lanes = usize::from(conversion.lanes);
+    bytes
+        .chunks((bytes.len() / lanes.next_power_of_two()).max(1))
+        .take(lanes)
+}
+
+/// Reads the fields of one record.
+pub(crate) struct Fields<'r, 'a> {
+    record: &'r Record<'a>,
+    arguments: Arguments<'r>,
+    room: usize,
+}
+
+impl<'r, 'a> Fields<'r, 'a> {
+    #[inline]
+    pub fn new(record: &'r Record<'a>) -> Self {
+        Self {
+            record,
+            arguments: record.arguments(),
+            room: MAX_PADDING,
+        }
+    }
+
+    #[inline(always)]
+    pub fn field(&mut self, conversion: &Conversion) -> Result<Field<'r>, Lack> {
+        let width = self.count(conversion.width, conversion)?.unwrap_or(0);
+        let precision = self
+            .count(conversion.precision, conversion)?
+            .and_then(|count| u64::try_from(count).ok());
+        let value = self.value(conversion)?;
+        if width != 0 || precision.is_some() {
+            // The precision of a string only shortens it.
+            let digits = precision.filter(|_| conversion.letter != b's').unwrap_or(0);
+            self.spend(
+                width
+                    .unsigned_abs()
+                    .max(digits)
+                    .saturating_mul(conversion.lanes.max(1).into()),
+            )?;
+        }
+        Ok(Field {
+            width: width.unsigned_abs() as usize,
+            left: conversion.flags.left || width < 0,
+            precision: precision.map(|precision| precision as usize),
+            value,
+        })
+    }
+
+    #[inline(always)]
+    pub fn count(&mut self, count: Count, conversion: &Conversion) -> Result<Option<i64>, Lack> {
+        Ok(match count {
+            Count::None => None,
+            Count::Fixed(count) => Some(count.into()),
+            Count::Argument(slot) => {
+                let bits = bits(self.number(slot)?);
+                // C's `*` takes an int, and Rust's `$` a usize.
+                Some(if conversion.rust.is_some() {
+                    bits.min(i64::MAX as u64) as i64
+                } else {
+                    (bits as i32).into()
+                })
+            }
+        })
+    }
+
+    #[inline(always)]
+    pub fn value(&mut self, conversion: &Conversion) -> Result<Raw<'r>, Lack> {
+        if conversion.letter == b's' {
+            return self.string(conversion.slot);
+        }
+        let bytes = self.number(conversion.slot)?;
+        match conversion.rust.as_ref().map(|note| note.kind) {
+            Some(Kind::Signed(128) | Kind::Unsigned(128)) => {
+                let low = bits(self.number(conversion.slot + 1)?);
+                Ok(Raw::Wide(u128::from(bits(bytes)) << 64 | u128::from(low)))
+            }
+            _ => Ok(Raw::Bytes(bytes)),
+        }
+    }
+
+    #[inline(always)]
+    fn number(&mut self, slot: usize) -> Result<&'r [u8], Lack> {
+        match self.argument(slot)? {
+            (Holds::Text | Holds::Literal, _) => Err(Lack::Argument),
+            (_, bytes) => Ok(bytes),
+        }
+    }
+
+    #[inline]
+    fn string(&mut self, slot: usize) -> Result<Raw<'r>, Lack> {
+        let (holds, bytes) = self.argument(slot)?;
+        let address = match holds {
+            // A pointer has a zero byte, so in a hostcall message it passes for one word of text.
+            Holds::Text if self.record.batch.wire == Wire::Messages && bytes.len() < 8 => {
+                let word = &self.arguments.bytes[self.arguments.at - 8..self.arguments.at];
+                if is_zero(&word[bytes.len()..]) && self.record.device_string(bits(word)).is_none()
+                {
+                    return Ok(Raw::Text(bytes));
+                }
+                bits(word)
+            }
+            Holds::Text | Holds::Literal => return Ok(Raw::Text(bytes)),
+            _ => bits(bytes),
+        };
+        Ok(match self.record.device_string(address) {
+            Some(text) => Raw::Text(text),
+            None if address == 0 => Raw::Text(b""),
+            None => Raw::Address(address),
+        })
+    }
+
+    #[inline(always)]
+    fn argument(&mut self, slot: usize) -> Result<(Holds, &'r [u8]), Lack> {
+        if slot != self.arguments.index {
+            self.seek(slot)?;
+        }
+        let (holds, value) = self.arguments.next().ok_or(Lack::Argument)?;
+        Ok((holds, &self.arguments.bytes[value]))
+    }
+
+    #[cold]
+    fn seek(&mut self, slot: usize) -> Result<(), Lack> {
+        if slot < self.arguments.index {
+            // Positions can print one long string many times, so going back is paid for.
+            self.spend(self.arguments.at as u64)?;
+            self.arguments.rewind();
+        }
+        while self.arguments.index < slot {
+            self.arguments.next().ok_or(Lack::Argument)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn spend(&mut self, wanted: u64) -> Result<(), Lack> {
+        let room = usize::try_from(wanted)
+            .ok()
+            .and_then(|wanted| self.room.checked_sub(wanted));
+        self.room = room.ok_or(Lack::Room { wanted })?;
+        Ok(())
+    }
+
+    /// What to report about a conversion that has no field. A call with too few arguments has lost nothing.
+    #[cold]
+    pub fn problem(&self, conversion: &Conversion, lack: &Lack) -> Option<Problem> {
+        let format = self.record.format();
+        let spelled = lossy(&format.text()[conversion.span.clone()]);
+        let kind = match *lack {
+            Lack::Room { wanted } => ProblemKind::TooWide {
+                conversion: spelled,
+                wanted,
+            },
+            Lack::Argument if conversion.slot < format.layout.passed => {
+                ProblemKind::ArgumentNotStored {
+                    conversion: spelled,
+                }
+            }
+            Lack::Argument => return None,
+        };
+        Some(self.record.batch.problem(self.record.at, kind))
+    }
+}

@@ -1,0 +1,125 @@
+//! Streams the batches of a dump or of a raw buffer.
+
+use std::sync::Arc;
+
+use crate::batch::Batch;
+use crate::dump::{self, Blocks};
+use crate::error::Error;
+use crate::input::Input;
+use crate::raw::RawBuffer;
+use crate::run::{Loss, Run};
+use crate::table::Table;
+
+/// Yields the [`Batch`]es of a dump or of a raw printf buffer, in memory that does not grow with the input.
+///
+/// Input that is damaged or cut short is no [`Error`]: the batches then hold [`Problem`](crate::Problem)s among their
+/// records.
+pub struct Reader<'a> {
+    input: Input<'a>,
+    table: Arc<Table>,
+    run: Run,
+    kind: Kind<'a>,
+}
+
+enum Kind<'a> {
+    Dump(Blocks<'a>),
+    Raw(RawBuffer),
+    Failed,
+}
+
+impl<'a> Reader<'a> {
+    /// Starts to read a dump.
+    ///
+    /// # Errors
+    ///
+    /// If the input cannot be read, is no dump, or has a newer version than this release knows.
+    pub fn dump(mut input: Input<'a>) -> Result<Self, Error> {
+        let (blocks, table, run) = Blocks::open(&mut input)?;
+        Ok(Self {
+            input,
+            table: Arc::new(table),
+            run,
+            kind: Kind::Dump(blocks),
+        })
+    }
+
+    /// Starts to read a printf buffer, from its 8-byte header on. Whatever follows its packets is ignored.
+    ///
+    /// # Errors
+    ///
+    /// If the input cannot be read.
+    pub fn raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
+        let kind = Kind::Raw(RawBuffer::open(&mut input)?);
+        Ok(Self {
+            input,
+            table,
+            run: Run::default(),
+            kind,
+        })
+    }
+
+    /// Reads a dump if the input is one, and otherwise a raw buffer.
+    #[doc(hidden)]
+    pub fn dump_or_raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
+        if dump::starts(&mut input)? {
+            Self::dump(input)
+        } else {
+            Self::raw(table, input)
+        }
+    }
+
+    /// After the last batch of a dump: the dump that follows it in the same input, as after `cat`.
+    pub fn following(mut self) -> Option<Result<Self, Error>> {
+        let starts = if self.is_raw() {
+            Ok(false)
+        } else {
+            dump::starts(&mut self.input)
+        };
+        starts.map_or_else(
+            |error| Some(Err(error.into())),
+            |starts| starts.then(|| Self::dump(self.input)),
+        )
+    }
+
+    /// The formats.
+    pub fn table(&self) -> &Table {
+        &self.table
+    }
+
+    /// The launch, and how it ended. The loss of a raw buffer is known after its last batch.
+    pub fn run(&self) -> &Run {
+        &self.run
+    }
+
+    /// How many bytes of the input have been read.
+    pub fn position(&self) -> u64 {
+        self.input.position()
+    }
+
+    #[doc(hidden)]
+    pub fn is_raw(&self) -> bool {
+        matches!(self.kind, Kind::Raw(_))
+    }
+}
+
+impl<'a> Iterator for Reader<'a> {
+    type Item = Result<Batch<'a>, Error>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let batch = match &mut self.kind {
+            Kind::Dump(blocks) => blocks.next(&mut self.input, &self.table),
+            Kind::Raw(buffer) => {
+                let batch = buffer.next(&mut self.input, &self.table);
+                if matches!(batch, Ok(None)) && buffer.might_have_overflowed(&self.table) {
+                    self.run.loss = Loss::Suspected;
+                }
+                batch
+            }
+            Kind::Failed => Ok(None),
+        };
+        if batch.is_err() {
+            self.kind = Kind::Failed;
+        }
+        batch.map_err(Error::from).transpose()
+    }
+}

@@ -1,0 +1,238 @@
+//! One printf call.
+
+use std::sync::Arc;
+
+use crate::arguments::Arguments;
+use crate::batch::Batch;
+use crate::error::{Problem, ProblemKind, lossy};
+use crate::fields::Fields;
+use crate::format::{Count, Format};
+use crate::frame::{Wire, u32_at};
+use crate::reading::Reading;
+use crate::render;
+use crate::value::Value;
+
+/// Where a record's text goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(
+    clippy::exhaustive_enums,
+    reason = "the wire formats have one bit for it"
+)]
+pub enum Stream {
+    /// Standard output.
+    #[default]
+    Stdout,
+    /// Standard error.
+    Stderr,
+}
+
+/// Who printed a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin<'a> {
+    /// The block's flat index in the grid.
+    pub block: u64,
+    /// The thread's flat index in its block.
+    pub thread: u32,
+    /// The file and line of the call, if the code object has line tables.
+    pub source: Option<(&'a str, u32)>,
+}
+
+impl<'a> Origin<'a> {
+    #[doc(hidden)]
+    pub fn new(block: u64, thread: u32, source: Option<(&'a str, u32)>) -> Self {
+        Self {
+            block,
+            thread,
+            source,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum FormatRef<'a> {
+    Table(&'a Format),
+    Inline(Arc<Format>),
+}
+
+impl FormatRef<'_> {
+    #[inline]
+    pub fn get(&self) -> &Format {
+        match self {
+            Self::Table(format) => format,
+            Self::Inline(format) => format,
+        }
+    }
+}
+
+/// One printf call: its format, its arguments and, where known, who made it.
+#[derive(Clone)]
+pub struct Record<'a> {
+    pub(crate) batch: &'a Batch<'a>,
+    pub(crate) format: FormatRef<'a>,
+    pub(crate) packet: &'a [u8],
+    /// Where the arguments start in `packet`.
+    pub(crate) arguments: usize,
+    pub(crate) reading: Reading,
+    pub(crate) control: u64,
+    /// Where `packet` is in the batch.
+    pub(crate) at: usize,
+    /// A guess at how many records come before it in the batch.
+    pub(crate) ordinal: usize,
+}
+
+impl<'a> Record<'a> {
+    /// The format that the kernel gave.
+    #[inline]
+    pub fn format(&self) -> &Format {
+        self.format.get()
+    }
+
+    /// Where the text goes.
+    #[inline]
+    pub fn stream(&self) -> Stream {
+        if self.control & 1 == 0 {
+            Stream::Stdout
+        } else {
+            Stream::Stderr
+        }
+    }
+
+    /// Who printed it. Only the emulator can tell.
+    pub fn origin(&self) -> Option<Origin<'a>> {
+        self.batch.notes.origin(self.at, self.ordinal)
+    }
+
+    /// The arguments that the format uses, in its order. A `*` counts as one.
+    pub fn args(&self) -> impl Iterator<Item = Value<'_>> {
+        let mut fields = Fields::new(self);
+        self.format().conversions().flat_map(move |conversion| {
+            let [width, precision] =
+                [conversion.width, conversion.precision].map(|count| match count {
+                    Count::Argument(_) => fields
+                        .count(count, conversion)
+                        .ok()?
+                        .map(|count| Value::Signed(count.into())),
+                    _ => None,
+                });
+            let value = fields
+                .value(conversion)
+                .ok()
+                .map(|raw| Value::new(conversion, raw));
+            [width, precision, value].into_iter().flatten()
+        })
+    }
+
+    /// Appends the text to `out`: the bytes that glibc's printf gives for the same call.
+    ///
+    /// # Errors
+    ///
+    /// If the text is doubtful or a conversion was refused. The rest of the text is still appended.
+    #[inline]
+    pub fn write_text(&self, out: &mut Vec<u8>) -> Result<(), Problem> {
+        let rendered = if self.control <= 1 {
+            render::record(self, out)
+        } else {
+            Ok(())
+        };
+        self.check_packet().and(rendered)
+    }
+
+    /// The text, with bytes that are not UTF-8 replaced.
+    pub fn text(&self) -> String {
+        let mut text = Vec::new();
+        self.write_text(&mut text).ok();
+        lossy(&text)
+    }
+
+    /// What [`write_text`](Self::write_text) would report, without making the text.
+    pub fn problem(&self) -> Option<Problem> {
+        let mut fields = Fields::new(self);
+        let mut conversions = self.format().conversions();
+        let in_fields = || {
+            conversions.find_map(|each| {
+                fields
+                    .field(each)
+                    .err()
+                    .and_then(|lack| fields.problem(each, &lack))
+            })
+        };
+        self.check_packet().err().or_else(in_fields)
+    }
+
+    /// What printf returns for this call under hostcall: the length of the text, or -1.
+    #[doc(hidden)]
+    pub fn printf_result(&self) -> i32 {
+        let mut text = Vec::new();
+        self.write_text(&mut text)
+            .ok()
+            .and_then(|()| text.len().try_into().ok())
+            .unwrap_or(-1)
+    }
+
+    /// The bytes that it takes on the wire.
+    #[doc(hidden)]
+    pub fn wire_size(&self) -> usize {
+        self.packet.len()
+            - if self.batch.wire == Wire::Messages {
+                crate::frame::MESSAGE_HEADER
+            } else {
+                0
+            }
+    }
+
+    /// Its place in its batch, for [`Batch::record_at`].
+    #[doc(hidden)]
+    pub fn place(&self) -> u32 {
+        self.at as u32
+    }
+
+    /// Never falls from one call of a thread to its next, also where the kernel uses the buffer and hostcall in turn.
+    #[doc(hidden)]
+    pub fn call_order(&self) -> u64 {
+        match self.batch.wire {
+            Wire::Packets => (self.batch.offset + self.at as u64) * 2 + 1,
+            Wire::Messages => {
+                (crate::frame::BUFFER_HEADER as u64
+                    + u64::from(u32_at(self.packet, 4).unwrap_or(0)))
+                    * 2
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn arguments(&self) -> Arguments<'_> {
+        Arguments::new(
+            &self.format().layout.slots,
+            &self.packet[self.arguments..],
+            self.reading.short,
+        )
+    }
+
+    pub(crate) fn device_string(&self, address: u64) -> Option<&'a [u8]> {
+        self.batch.notes.string(self.at, address)
+    }
+
+    #[inline]
+    fn check_packet(&self) -> Result<(), Problem> {
+        let kind = match self.control {
+            0 | 1 if !self.reading.ambiguous => return Ok(()),
+            0 | 1 => ProblemKind::Ambiguous {
+                format: lossy(self.format().text()),
+            },
+            control => ProblemKind::UnknownControl { control },
+        };
+        Err(self.batch.problem(self.at, kind))
+    }
+}
+
+impl std::fmt::Debug for Record<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut record = formatter.debug_struct("Record");
+        record
+            .field("text", &self.text())
+            .field("stream", &self.stream())
+            .field("origin", &self.origin())
+            .finish()
+    }
+}
