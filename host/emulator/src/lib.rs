@@ -1,1 +1,49 @@
-//! Internal to hiprun: runs AMDGPU machine code on the host.
+//! Internal to hiprun: runs AMDGPU machine code on the host. Nothing here is a stable interface.
+//!
+//! The emulator knows addresses, not names or printf. It runs the loads, stores and atomics that a
+//! GPU would, so the code above it is the same for both.
+
+mod dispatch;
+mod error;
+mod image;
+mod memory;
+
+pub use crate::dispatch::{Control, Dispatch, End, Observer, Outcome, WaveWrite};
+pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
+pub use crate::image::Image;
+pub use crate::memory::{Allocation, Memory};
+
+use hiprun_object::{Object, Target};
+
+/// One emulated GPU.
+#[derive(Debug)]
+pub struct Emulator {
+    target: Target,
+    memory: Memory,
+}
+
+impl Emulator {
+    /// A GPU for `target`, such as `gfx942`, `gfx90a:xnack-` or `gfx11-generic`.
+    pub fn new(target: &str) -> Result<Self, Error> {
+        let unsupported = || Error::UnsupportedTarget { target: target.into() };
+        Ok(Self { target: target.parse().map_err(|_| unsupported())?, memory: Memory::default() })
+    }
+
+    /// The GPU's memory.
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// Places and relocates an object.
+    pub fn load(&self, object: &Object) -> Result<Image, Error> {
+        Image::load(&self.memory, object)
+    }
+
+    /// The most waves that one host thread has in flight.
+    pub const RESIDENT_WAVES: u32 = 512;
+
+    /// Runs a kernel to its end, on this thread and `dispatch.threads - 1` more.
+    pub fn run(&self, _dispatch: &Dispatch) -> Result<Outcome, Error> {
+        Err(Error::UnsupportedTarget { target: self.target.to_string() })
+    }
+}

@@ -1,0 +1,103 @@
+//! What a launch is given, and how it ended.
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use crate::{Fault, Position};
+
+/// One launch, with the contents of an HSA dispatch packet.
+#[derive(Clone, Copy)]
+pub struct Dispatch<'a> {
+    /// The address of the kernel descriptor.
+    pub descriptor: u64,
+    /// The address of the arguments, hidden ones included.
+    pub kernarg: u64,
+    /// The grid in work-items. Blocks at its far edges may be partial.
+    pub grid: [u32; 3],
+    /// Work-items per block.
+    pub block: [u32; 3],
+    /// Bytes of LDS per block, static and dynamic together.
+    pub lds: u32,
+    /// Bytes of scratch that a thread may use. Only what it touches takes memory.
+    pub stack: u32,
+    /// Host threads to run blocks on.
+    pub threads: usize,
+    /// Stops the launch and shows its progress.
+    pub control: &'a Control,
+    /// Is told of writes.
+    pub observer: Option<&'a dyn Observer>,
+}
+
+/// The link between a running launch and other threads.
+#[derive(Debug, Default)]
+pub struct Control {
+    stop: AtomicBool,
+    blocks_done: AtomicU64,
+}
+
+impl Control {
+    /// Ends the launch within about a millisecond, with [`End::Stopped`].
+    pub fn stop(&self) {
+        self.stop.store(true, Relaxed);
+    }
+
+    /// How many blocks have finished.
+    pub fn blocks_done(&self) -> u64 {
+        self.blocks_done.load(Relaxed)
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    pub(crate) fn finish_blocks(&self, count: u64) {
+        self.blocks_done.fetch_add(count, Relaxed);
+    }
+}
+
+/// Sees the writes to some addresses, on the thread that emulates them. It may allocate and free.
+pub trait Observer: Sync {
+    /// The addresses to watch. Asked once per launch.
+    fn ranges(&self) -> Vec<Range<u64>>;
+    /// A store or atomic has just written to them.
+    fn wrote(&self, write: &WaveWrite);
+}
+
+/// One store or atomic of one wave.
+#[derive(Debug)]
+pub struct WaveWrite<'a> {
+    /// The flat index of the block.
+    pub block: u64,
+    /// The flat thread index and address of each lane that wrote to a watched range.
+    pub lanes: &'a [(u32, u64)],
+    /// Bytes per lane.
+    pub bytes: u32,
+    /// The instruction's address.
+    pub pc: u64,
+    /// The return addresses of the wave's calls, outermost first.
+    pub returns: &'a [u64],
+}
+
+/// How a launch went.
+#[derive(Debug)]
+pub struct Outcome {
+    /// Why it ended.
+    pub end: End,
+    /// Instructions run, counted once per wave.
+    pub wave_instructions: u64,
+    /// One past the highest scratch byte that a thread touched, rounded up to whole words.
+    pub stack_peak: u32,
+    /// The waves that had started but not ended, in order, a faulting one included.
+    pub unfinished: Vec<Position>,
+}
+
+/// Why a launch ended.
+#[derive(Debug)]
+pub enum End {
+    /// Every wave ran to its end.
+    Finished,
+    /// The fault of the lowest block and thread.
+    Fault(Fault),
+    /// [`Control::stop`] was called.
+    Stopped,
+}

@@ -1,0 +1,211 @@
+//! The GPU's address space.
+
+mod storage;
+mod view;
+
+use std::collections::BTreeMap;
+use std::io;
+use std::ops::Range;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+pub(crate) use self::storage::{Bytes, Storage};
+pub(crate) use self::view::{Region, View};
+use crate::Error;
+
+/// Allocations lie here: within 47 bits, and below where Linux puts the host's own memory.
+const ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
+
+/// The space kept empty between allocations, and their alignment. The first is so wide that no
+/// 32-bit index of 4-byte elements leads from one into another; the second serves when the
+/// addresses run out.
+const SPACINGS: [u64; 2] = [1 << 34, 1 << 21];
+
+/// What a kernel may do with some bytes. It may always read them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rights {
+    Read,
+    Write,
+    Execute,
+}
+
+/// A part of an allocation, by offset, that one access must not leave.
+#[derive(Clone, Debug)]
+pub(crate) struct Zone {
+    pub range: Range<u64>,
+    pub rights: Rights,
+}
+
+/// The GPU's memory. Every method may be called while a kernel runs.
+#[derive(Clone, Debug, Default)]
+pub struct Memory(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    map: Mutex<Map>,
+    /// Counts frees, so that a running kernel learns of them without taking the lock.
+    frees: AtomicU64,
+}
+
+#[derive(Debug, Default)]
+struct Map {
+    /// The end and owner of each allocation, by its start.
+    entries: BTreeMap<u64, (u64, Weak<Allocation>)>,
+    /// Where the search for an address starts. Moving on keeps a stale pointer invalid.
+    cursor: u64,
+    crowded: bool,
+}
+
+impl Map {
+    fn reserve(&mut self, bytes: u64) -> Option<u64> {
+        let spacing = SPACINGS[usize::from(self.crowded)];
+        for mut start in [self.cursor.max(ADDRESSES.start), ADDRESSES.start] {
+            while let Some(end) = start.checked_add(bytes).filter(|&end| end < ADDRESSES.end) {
+                match self.entries.range(..end + spacing).next_back() {
+                    Some((_, &(taken, _))) if taken + spacing > start => {
+                        start = (taken + spacing).next_multiple_of(spacing);
+                    }
+                    _ => {
+                        self.entries.insert(start, (end, Weak::new()));
+                        self.cursor = (end + spacing).next_multiple_of(spacing);
+                        return Some(start);
+                    }
+                }
+            }
+        }
+        let retry = !std::mem::replace(&mut self.crowded, true);
+        retry.then(|| self.reserve(bytes))?
+    }
+}
+
+impl Memory {
+    /// Allocates zeroed bytes, aligned to 2 MiB. Only the pages that are touched take memory.
+    pub fn allocate(&self, bytes: u64) -> Result<Arc<Allocation>, Error> {
+        self.allocate_zoned(bytes, whole(bytes), |_, _| Ok(()))
+    }
+
+    /// Allocates zeroed, page-aligned bytes whose address is the same on the host.
+    pub fn allocate_at_host_address(&self, bytes: u64) -> Result<Arc<Allocation>, Error> {
+        let storage = Storage::new(bytes)?;
+        Ok(self.publish(storage.host_address(), bytes, storage, whole(bytes)))
+    }
+
+    /// Allocates bytes that `fill` initialises, given their address.
+    pub(crate) fn allocate_zoned(
+        &self,
+        bytes: u64,
+        zones: Vec<Zone>,
+        fill: impl FnOnce(u64, &mut [u8]) -> Result<(), Error>,
+    ) -> Result<Arc<Allocation>, Error> {
+        let mut storage = Storage::new(bytes)?;
+        let source = io::ErrorKind::OutOfMemory.into();
+        let address = self.map().reserve(bytes).ok_or(Error::OutOfMemory { bytes, source })?;
+        let filled = fill(address, &mut storage.exclusive()[..bytes as usize]);
+        let allocation = self.publish(address, bytes, storage, zones);
+        filled.map(|()| allocation)
+    }
+
+    fn publish(&self, address: u64, size: u64, storage: Storage, mut zones: Vec<Zone>) -> Arc<Allocation> {
+        zones.retain(|zone| zone.range.end <= size && (!zone.range.is_empty() || size == 0));
+        zones.sort_by_key(|zone| zone.range.start);
+        let (storage, memory) = (Arc::new(storage), self.clone());
+        let allocation = Arc::new(Allocation { address, size, storage, zones, memory });
+        self.map().entries.insert(address, (address + size, Arc::downgrade(&allocation)));
+        allocation
+    }
+
+    /// The allocation that holds `address`.
+    pub fn find(&self, address: u64) -> Option<Arc<Allocation>> {
+        let [below, _] = self.neighbours(address);
+        below.filter(|allocation| address - allocation.address < allocation.size)
+    }
+
+    /// Copies the bytes at `address`, as far as their allocation goes, and says how many.
+    pub fn peek(&self, address: u64, into: &mut [u8]) -> usize {
+        let Some(allocation) = self.find(address) else { return 0 };
+        let offset = address - allocation.address;
+        let count = into.len().min((allocation.size - offset) as usize);
+        allocation.read(offset, &mut into[..count]);
+        count
+    }
+
+    /// The zone that is closest to `address`, if it lies within 4 GiB. A tie goes to the lower.
+    pub(crate) fn nearest(&self, address: u64) -> Option<Range<u64>> {
+        let distance = |zone: &Range<u64>| {
+            let below = zone.start.saturating_sub(address);
+            // Padding counts with the variable before it.
+            below.max(address.saturating_sub(zone.end)).max(u64::from(below > 0) * 256)
+        };
+        let neighbours = self.neighbours(address);
+        let zones = neighbours.iter().flatten().flat_map(|allocation| {
+            let base = allocation.address;
+            allocation.zones.iter().map(move |zone| base + zone.range.start..base + zone.range.end)
+        });
+        let closest = zones.min_by_key(|zone| (distance(zone), !zone.contains(&address)));
+        closest.filter(|zone| distance(zone) <= 1 << 32)
+    }
+
+    /// The last allocation that starts at or below `address`, and the first above it.
+    fn neighbours(&self, address: u64) -> [Option<Arc<Allocation>>; 2] {
+        let map = self.map();
+        let below = map.entries.range(..=address).next_back();
+        let above = map.entries.range(address.saturating_add(1)..).next();
+        [below, above].map(|entry| entry.and_then(|(_, (_, owner))| owner.upgrade()))
+    }
+
+    fn map(&self) -> MutexGuard<'_, Map> {
+        self.0.map.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn whole(bytes: u64) -> Vec<Zone> {
+    vec![Zone { range: 0..bytes, rights: Rights::Write }]
+}
+
+/// Device memory, freed on drop. The host may use it while a kernel does.
+#[derive(Debug)]
+pub struct Allocation {
+    address: u64,
+    size: u64,
+    storage: Arc<Storage>,
+    zones: Vec<Zone>,
+    memory: Memory,
+}
+
+impl Allocation {
+    /// The address that kernels use.
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// Copies bytes out. Panics if they are not all inside.
+    pub fn read(&self, offset: u64, into: &mut [u8]) {
+        self.bytes().read(offset as usize, into);
+    }
+
+    /// Copies bytes in. Panics if they are not all inside.
+    pub fn write(&self, offset: u64, from: &[u8]) {
+        self.bytes().write(offset as usize, from);
+    }
+
+    /// Atomically exchanges eight aligned bytes. Panics if they are not all inside.
+    pub fn swap(&self, offset: u64, value: u64) -> u64 {
+        self.bytes().double(offset as usize).swap(value, Ordering::SeqCst)
+    }
+
+    fn bytes(&self) -> Bytes<'_> {
+        self.storage.bytes(0..self.size as usize)
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        self.memory.map().entries.remove(&self.address);
+        self.memory.0.frees.fetch_add(1, Ordering::Release);
+    }
+}

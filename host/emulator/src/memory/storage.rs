@@ -1,0 +1,151 @@
+//! The host pages behind an allocation.
+//!
+//! Threads share them, and a racy kernel must not be undefined behaviour in the host, so every
+//! access is atomic. Loads acquire and stores release, which is at least as strong as any GPU's
+//! ordering and costs nothing on x86-64.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
+
+use memmap2::{MmapOptions, MmapRaw};
+
+use crate::Error;
+
+#[derive(Debug)]
+pub(crate) struct Storage(MmapRaw);
+
+impl Storage {
+    pub fn new(bytes: u64) -> Result<Self, Error> {
+        let length = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
+        let mut options = MmapOptions::new();
+        // A printf buffer of up to 4 GiB is rarely filled, so it must not count against the
+        // machine's memory. Larger requests do, so that an absurd one fails here.
+        if bytes <= 1 << 32 {
+            options.no_reserve_swap();
+        }
+        let map = options.len(length).map_anon();
+        Ok(Self(map.map_err(|source| Error::OutOfMemory { bytes, source })?.into()))
+    }
+
+    pub fn host_address(&self) -> u64 {
+        self.0.as_ptr().expose_provenance() as u64
+    }
+
+    pub fn exclusive(&mut self) -> &mut [u8] {
+        // SAFETY: the mapping is ours and initialised, and `&mut self` rules out other views.
+        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr(), self.0.len()) }
+    }
+
+    #[inline]
+    pub fn bytes(&self, range: Range<usize>) -> Bytes<'_> {
+        // SAFETY: the mapping is initialised and lives as long as `self`; shared access is atomic.
+        let all = unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len()) };
+        Bytes(&all[range])
+    }
+}
+
+/// Shared bytes. Methods panic on an offset outside them.
+#[derive(Clone, Copy)]
+pub(crate) struct Bytes<'a>(&'a [AtomicU8]);
+
+/// The atomic integers, for which every bit pattern is a value.
+trait Cell {}
+impl Cell for AtomicU16 {}
+impl Cell for AtomicU32 {}
+impl Cell for AtomicU64 {}
+
+impl<'a> Bytes<'a> {
+    /// The `count` cells at `offset`, if they are aligned.
+    #[inline(always)]
+    fn cells<C: Cell>(self, offset: usize, count: usize) -> Option<&'a [C]> {
+        let first = self.0[offset..][..count * size_of::<C>()].as_ptr().cast::<C>();
+        // SAFETY: the bytes are in bounds and aligned, and are only ever accessed atomically. Rust
+        // leaves a race between atomics of different sizes undefined, but every supported
+        // processor and LLVM give each byte one of the values written.
+        first.is_aligned().then(|| unsafe { std::slice::from_raw_parts(first, count) })
+    }
+
+    #[inline(always)]
+    pub fn words(self, offset: usize, count: usize) -> Option<&'a [AtomicU32]> {
+        self.cells(offset, count)
+    }
+
+    /// Panics unless `offset` is aligned.
+    #[inline(always)]
+    pub fn word(self, offset: usize) -> &'a AtomicU32 {
+        &self.cells(offset, 1).expect("the caller checked the alignment")[0]
+    }
+
+    /// Panics unless `offset` is aligned.
+    #[inline(always)]
+    pub fn double(self, offset: usize) -> &'a AtomicU64 {
+        &self.cells(offset, 1).expect("the caller checked the alignment")[0]
+    }
+
+    /// Loads 1 to 4 bytes, in one piece if they are aligned.
+    #[inline(always)]
+    pub fn load(self, offset: usize, size: usize) -> u32 {
+        if size == 4 && let Some([word]) = self.cells::<AtomicU32>(offset, 1) {
+            return word.load(Acquire);
+        }
+        if size == 2 && let Some([half]) = self.cells::<AtomicU16>(offset, 1) {
+            return half.load(Acquire).into();
+        }
+        let bytes = self.0[offset..][..size].iter().rev();
+        bytes.fold(0, |value, byte| value << 8 | u32::from(byte.load(Acquire)))
+    }
+
+    /// Stores the low 1 to 4 bytes of `value`, in one piece if they are aligned.
+    #[inline(always)]
+    pub fn store(self, offset: usize, size: usize, value: u32) {
+        if size == 4 && let Some([word]) = self.cells::<AtomicU32>(offset, 1) {
+            return word.store(value, Release);
+        }
+        if size == 2 && let Some([half]) = self.cells::<AtomicU16>(offset, 1) {
+            return half.store(value as u16, Release);
+        }
+        for (byte, value) in self.0[offset..][..size].iter().zip(value.to_le_bytes()) {
+            byte.store(value, Release);
+        }
+    }
+
+    /// Loads 8 bytes, in one piece if they are aligned: 64-bit atomic loads are plain loads.
+    #[inline(always)]
+    pub fn load_double(self, offset: usize) -> u64 {
+        match self.cells::<AtomicU64>(offset, 1) {
+            Some([double]) => double.load(Acquire),
+            _ => u64::from(self.load(offset, 4)) | u64::from(self.load(offset + 4, 4)) << 32,
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_double(self, offset: usize, value: u64) {
+        if let Some([double]) = self.cells::<AtomicU64>(offset, 1) {
+            return double.store(value, Release);
+        }
+        self.store(offset, 4, value as u32);
+        self.store(offset + 4, 4, (value >> 32) as u32);
+    }
+
+    pub fn read(self, offset: usize, into: &mut [u8]) {
+        let (doubles, rest) = into.as_chunks_mut();
+        for (at, bytes) in (offset..).step_by(8).zip(&mut *doubles) {
+            *bytes = self.load_double(at).to_le_bytes();
+        }
+        for (at, bytes) in (offset + doubles.len() * 8..).step_by(4).zip(rest.chunks_mut(4)) {
+            bytes.copy_from_slice(&self.load(at, bytes.len()).to_le_bytes()[..bytes.len()]);
+        }
+    }
+
+    pub fn write(self, offset: usize, from: &[u8]) {
+        let (doubles, rest) = from.as_chunks();
+        for (at, bytes) in (offset..).step_by(8).zip(doubles) {
+            self.store_double(at, u64::from_le_bytes(*bytes));
+        }
+        for (at, bytes) in (offset + doubles.len() * 8..).step_by(4).zip(rest.chunks(4)) {
+            let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte));
+            self.store(at, bytes.len(), value);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! One host thread's view of memory: the zones that it has used, found again without a lock.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Acquire;
+
+use super::{Bytes, Memory, Rights, Storage};
+
+/// A zone, by address. It keeps its pages alive, so a free during a launch is safe.
+pub(crate) struct Region {
+    pub start: u64,
+    pub length: u64,
+    pub rights: Rights,
+    /// Where it starts in its allocation.
+    pub offset: u64,
+    storage: Arc<Storage>,
+}
+
+impl Region {
+    #[inline(always)]
+    pub fn bytes(&self) -> Bytes<'_> {
+        self.storage.bytes(self.offset as usize..(self.offset + self.length) as usize)
+    }
+
+    #[inline(always)]
+    pub fn holds(&self, address: u64, size: u64) -> bool {
+        size <= self.length && address.wrapping_sub(self.start) <= self.length - size
+    }
+}
+
+pub(crate) struct View<'a> {
+    pub memory: &'a Memory,
+    /// Sorted by address.
+    regions: Vec<Region>,
+    frees: u64,
+}
+
+impl<'a> View<'a> {
+    pub fn new(memory: &'a Memory) -> Self {
+        Self { memory, regions: Vec::new(), frees: 0 }
+    }
+
+    /// Forgets what it knows if anything has been freed since the last call.
+    pub fn refresh(&mut self) {
+        let frees = self.memory.0.frees.load(Acquire);
+        if std::mem::replace(&mut self.frees, frees) != frees {
+            self.regions.clear();
+        }
+    }
+
+    /// The region that holds the byte at `address`.
+    #[inline]
+    pub fn region(&mut self, address: u64) -> Option<&Region> {
+        let after = self.regions.partition_point(|region| region.start <= address);
+        match after.checked_sub(1) {
+            Some(index) if self.regions[index].holds(address, 1) => Some(&self.regions[index]),
+            _ => self.learn(address),
+        }
+    }
+
+    #[cold]
+    fn learn(&mut self, address: u64) -> Option<&Region> {
+        let allocation = self.memory.find(address)?;
+        let offset = address - allocation.address;
+        let after = allocation.zones.partition_point(|zone| zone.range.start <= offset);
+        let zone = allocation.zones[..after].last().filter(|zone| zone.range.contains(&offset))?;
+        let region = Region {
+            start: allocation.address + zone.range.start,
+            length: zone.range.end - zone.range.start,
+            rights: zone.rights,
+            offset: zone.range.start,
+            storage: allocation.storage.clone(),
+        };
+        let index = self.regions.partition_point(|known| known.start <= region.start);
+        Some(self.regions.insert_mut(index, region))
+    }
+}
