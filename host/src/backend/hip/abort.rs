@@ -8,6 +8,9 @@ use std::ffi::{c_int, c_void};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
 
+use libloading::Library;
+use libloading::os::unix;
+
 use super::api::Api;
 use crate::FaultKind;
 
@@ -81,9 +84,12 @@ fn install(api: &Api) {
         action.sa_sigaction = on_abort as *const () as usize;
         action.sa_flags = libc::SA_SIGINFO;
         libc::sigaction(libc::SIGABRT, &raw const action, std::ptr::null_mut());
-        if let Ok(register) = api
-            .library
-            .get::<Register>("hsa_amd_register_system_event_handler")
+        // The order in which HIP's own imports are bound, so that this reaches the same HSA runtime.
+        let scopes = [&Library::from(unix::Library::this()), &api.library];
+        let name = "hsa_amd_register_system_event_handler";
+        if let Some(register) = scopes
+            .iter()
+            .find_map(|scope| scope.get::<Register>(name).ok())
         {
             register(on_event, std::ptr::null_mut());
         }

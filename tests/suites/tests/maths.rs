@@ -1,0 +1,156 @@
+//! AMD's maths library on the emulator, held to the host's C library within OpenCL's error bounds.
+//!
+//! `tests/kernels/maths/functions.h` lists the functions and their bounds. `--nocapture` shows the largest errors.
+
+use std::f64::consts::{FRAC_PI_2, LN_2};
+use std::process::Command;
+
+use hiprun_suites::*;
+
+/// Rows of inputs for each target and precision; each gives `RESULTS` values.
+const ROWS: usize = 4096;
+const RESULTS: usize = 64;
+
+/// A floating-point format.
+struct Precision {
+    name: &'static str,
+    digits: i32,
+    max_exponent: i32,
+    encode: fn(f64) -> Vec<u8>,
+}
+
+const PRECISIONS: [Precision; 2] = [
+    Precision {
+        name: "f32",
+        digits: 24,
+        max_exponent: 128,
+        encode: |value| (value as f32).to_le_bytes().into(),
+    },
+    Precision {
+        name: "f64",
+        digits: 53,
+        max_exponent: 1024,
+        encode: |value| value.to_le_bytes().into(),
+    },
+];
+
+impl Precision {
+    fn special_values(&self) -> Vec<f64> {
+        let epsilon = f64::from(1 - self.digits).exp2();
+        let least_normal = f64::from(2 - self.max_exponent).exp2();
+        let greatest = f64::from(self.max_exponent - 1).exp2() * (2.0 - epsilon);
+        let tiny = [
+            0.0,
+            least_normal * epsilon,
+            least_normal * (1.0 - epsilon),
+            least_normal,
+        ];
+        let ordinary = [
+            0.5,
+            1.0 - epsilon / 2.0,
+            1.0,
+            1.0 + epsilon,
+            FRAC_PI_2,
+            2.0,
+            2.5,
+            3.0,
+        ];
+        let huge = [
+            f64::from(self.max_exponent) * LN_2,
+            1.0 / epsilon + 1.0,
+            greatest,
+            f64::INFINITY,
+        ];
+        let sizes = tiny.into_iter().chain(ordinary).chain(huge);
+        sizes
+            .flat_map(|size| [size, -size])
+            .chain([f64::NAN])
+            .collect()
+    }
+
+    fn random_value(&self, rng: &mut Rng) -> f64 {
+        let mut scaled = |exponents| (1.0 + rng.f64()) * f64::from(rng.i32(exponents)).exp2();
+        let choices = [
+            scaled(3 - self.max_exponent - self.digits..self.max_exponent),
+            scaled(-30..60),
+            scaled(-4..4),
+            scaled(-1..10),
+            1.0 + scaled(-self.digits..-1),
+            1.0 - scaled(-self.digits..-1),
+            // Argument reduction loses most near a multiple of a quarter turn.
+            scaled(0..40).round() * FRAC_PI_2,
+            scaled(0..7).round() / 2.0,
+        ];
+        choices[rng.usize(..choices.len())] * if rng.u8(..3) == 0 { -1.0 } else { 1.0 }
+    }
+
+    /// Rows of x, y, z and n: every pair of special values, then random ones.
+    fn inputs(&self, rng: &mut Rng) -> Vec<u8> {
+        let special = self.special_values();
+        let row = |index: usize| {
+            let [x, y, z] = match special.get(index / special.len()) {
+                Some(&x) => [
+                    x,
+                    special[index % special.len()],
+                    special[rng.usize(..special.len())],
+                ],
+                None => [(); 3].map(|()| self.random_value(rng)),
+            };
+            [
+                x,
+                y,
+                z,
+                rng.i32(-2 * self.max_exponent..2 * self.max_exponent)
+                    .into(),
+            ]
+        };
+        (0..ROWS).flat_map(row).flat_map(self.encode).collect()
+    }
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn the_maths_library_is_within_opencl_bounds() {
+    let judge = rocm::host_program("maths/judge.cpp", "-ffp-contract=off -lm");
+    let families: Vec<_> = (0..).zip(FAMILIES).collect();
+    check_all(&families, |&(seed, target)| {
+        let object = rocm::clang_hip(CLANG, "maths/device.hip", target, "-ffp-contract=off");
+        let mut complaints = String::new();
+        for precision in &PRECISIONS {
+            let (name, folder) = (precision.name, temp_dir());
+            let (inputs, results) = (folder.path().join("inputs"), folder.path().join("results"));
+            std::fs::write(&inputs, precision.inputs(&mut rng(seed))).unwrap();
+            let mut launch = hiprun();
+            launch.arg(&object).args([
+                "-k",
+                name,
+                "--block",
+                "128",
+                "--grid",
+                &(ROWS / 128).to_string(),
+            ]);
+            launch
+                .arg(format!("{}x{name}=@{}", ROWS * 4, inputs.display()))
+                .arg(format!("{}x{name}", ROWS * RESULTS));
+            let mut ran = launch
+                .arg("--save")
+                .arg(format!("1={}", results.display()))
+                .run();
+            if ran.code == 0 {
+                ran = Command::new(&judge).arg(name).args([inputs, results]).run();
+                println!("{target} {name}\n{}", ran.stdout);
+            }
+            if !ran
+                .stdout
+                .ends_with(&format!("\n{ROWS} rows, 0 failures\n"))
+            {
+                complaints += &format!("{target} {name}:\n{}", ran.stderr);
+            }
+        }
+        if complaints.is_empty() {
+            Ok(())
+        } else {
+            Err(complaints)
+        }
+    });
+}
