@@ -52,7 +52,8 @@ struct Site<T, F, const CAPACITY: usize>(PhantomData<(T, F)>);
 impl<T: Template, F: Fields, const CAPACITY: usize> Site<T, F, CAPACITY> {
     const ENTRY: &'static Entry<CAPACITY> = &Entry::new(T::PARTS, F::KINDS);
     // A copy, because LLVM reads a format only from a plain array.
-    const TEXT: *const u8 = (&{ Self::ENTRY.bytes }).as_ptr();
+    const BYTES: &'static [u8; CAPACITY] = &{ Self::ENTRY.bytes };
+    const TEXT: *const u8 = Self::BYTES.as_ptr();
 
     /// Never runs. LLVM puts the format of every call of C's `printf` into the code object's table, and nothing else
     /// that Rust can say reaches that table.

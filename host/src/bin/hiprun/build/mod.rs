@@ -15,6 +15,9 @@ use hiprun_object::{Object, Target};
 use crate::exit::{self, Exit};
 use crate::{devices, files};
 
+/// What to compile for where there is no GPU.
+pub const DEFAULT_TARGET: &str = "gfx942";
+
 const EXAMPLES: &str = "\
 Examples:
   hiprun build kernel.hip -o kernel.co
@@ -74,7 +77,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 fn default_target() -> anyhow::Result<Target> {
     Ok(devices::gpu_target(devices::Choice::Auto)
         .as_deref()
-        .unwrap_or("gfx942")
+        .unwrap_or(DEFAULT_TARGET)
         .parse()?)
 }
 
