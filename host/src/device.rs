@@ -1,60 +1,138 @@
-//! Devices.
+//! Choosing a device, and allocating on it.
+
+use std::fmt;
+use std::sync::Arc;
+
+use hiprun_object::Target;
+
+use crate::backend::{Backend, Description, Placement, emulator, hip};
+use crate::buffer::RawBuffer;
+use crate::code::parse_target;
+use crate::heap::Heap;
+use crate::print::Spare;
 use crate::{Buffer, CodeObject, Module, Pod, Result};
-/// A GPU, or the emulator.
+
+/// A GPU, or the emulator. Clones are the same device, which stays open until the last clone,
+/// [`Module`] and [`Buffer`] of it are dropped.
 #[derive(Clone)]
-pub struct Device {}
+pub struct Device(pub(crate) Arc<Shared>);
+
+pub(crate) struct Shared {
+    pub heap: Heap,
+    pub spare: Spare,
+    pub target: Target,
+    // Last, so that it outlives the memory above.
+    pub backend: Box<dyn Backend>,
+}
 
 impl Device {
-    /// An emulated `target`.
+    fn new(backend: Box<dyn Backend>) -> Result<Self> {
+        let target = parse_target(&backend.describe().target)?;
+        Ok(Self(Arc::new(Shared {
+            heap: Heap::default(),
+            spare: Spare::default(),
+            target,
+            backend,
+        })))
+    }
+
+    /// An emulated `target`, such as `gfx942`.
     pub fn emulator(target: &str) -> Result<Self> {
-        todo!()
+        Self::new(emulator::open(&parse_target(target)?)?)
     }
-    /// An emulator of the first target of `code` that can be emulated.
+
+    /// An emulator of the first target in `code` that can be emulated.
     pub fn emulator_for(code: &CodeObject) -> Result<Self> {
-        todo!()
+        let targets = code.candidates();
+        let usable = targets
+            .iter()
+            .find_map(|target| emulator::open(target).ok());
+        Self::new(usable.map_or_else(|| emulator::open(targets[0]), Ok)?)
     }
-    /// GPU `index`.
+
+    /// The GPU that HIP numbers `index`.
+    ///
     /// # Safety
-    /// Kernels are foreign code.
+    /// A kernel on a GPU is foreign code that can write to this process's memory. The caller
+    /// promises that every kernel launched on this device stays within its own, and that the HIP
+    /// library that gets loaded is sound.
     pub unsafe fn hip(index: usize) -> Result<Self> {
-        todo!()
+        // SAFETY: the caller makes the same promise.
+        Self::new(unsafe { hip::open(index) }?)
     }
-    /// The first GPU that fits `code`, else the emulator.
+
+    /// The first GPU that `code` has an object for, or else the emulator.
+    ///
     /// # Safety
-    /// As for `hip`.
+    /// As for [`hip`](Self::hip).
     pub unsafe fn auto(code: &CodeObject) -> Result<Self> {
-        todo!()
+        (0..hip::count().unwrap_or(0))
+            // SAFETY: the caller makes the same promise.
+            .filter_map(|index| unsafe { Self::hip(index) }.ok())
+            .find(|gpu| code.entries_for(&gpu.0.target).is_ok())
+            .map_or_else(|| Self::emulator_for(code), Ok)
     }
-    /// How many GPUs HIP sees.
+
+    /// How many GPUs HIP sees. An error says why it sees none.
     pub fn hip_count() -> Result<usize> {
-        crate::backend::hip::count()
+        hip::count()
     }
-    /// `emu` or `hip:N`.
+
+    /// `emu`, or `hip:` and the GPU's number.
     pub fn id(&self) -> &str {
-        todo!()
+        &self.describe().id
     }
+
     /// The product's name.
     pub fn name(&self) -> &str {
-        todo!()
+        &self.describe().name
     }
-    /// The target, with its features.
+
+    /// The target with its features, such as `gfx90a:sramecc+:xnack-`.
     pub fn target(&self) -> &str {
-        todo!()
+        &self.describe().target
     }
+
     /// Whether this is the emulator.
     pub fn is_emulator(&self) -> bool {
-        todo!()
+        self.describe().emulated
     }
-    /// Loads the objects of `code` that fit this device.
+
+    /// Reads the objects of `code` that fit this device. Each call gives a module with globals of
+    /// its own.
     pub fn load(&self, code: &CodeObject) -> Result<Module> {
-        todo!()
+        Module::new(self, code)
     }
+
     /// Copies `data` to a new buffer.
     pub fn upload<T: Pod>(&self, data: &[T]) -> Result<Buffer<T>> {
-        todo!()
+        let mut buffer = self.zeroed(data.len())?;
+        buffer.write(0, data)?;
+        Ok(buffer)
     }
-    /// Allocates `len` zeroed elements.
+
+    /// Allocates a buffer of `len` zeroed elements.
     pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        todo!()
+        let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
+        let memory = self.0.backend.allocate(bytes, Placement::Device)?;
+        Ok(Buffer::new(RawBuffer {
+            memory,
+            bytes,
+            device: self.clone(),
+        }))
+    }
+
+    pub(crate) fn describe(&self) -> &Description {
+        self.0.backend.describe()
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Device({} as {})", self.id(), self.target())
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use crate::{Dim3, Fault, HipError, Loss};
+use crate::{Dim3, Fault, HipError, Loss, Problem};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -45,6 +45,32 @@ pub enum Error {
          compile with -mprintf-kind=buffered, and with -DNDEBUG if it asserts"
     )]
     NoHostAtomics { kernel: String, device: String },
+    /// The file has device code, but no kernel to launch.
+    #[error("the file has no kernel")]
+    NoKernels,
+    /// The kernel speaks a hostcall protocol that hiprun does not.
+    #[error(
+        "the kernel uses the phase protocol for hostcall (device libraries built with USE_NEW_HOSTCALL_IMPL), \
+         which hiprun does not serve; compile with -mprintf-kind=buffered and -DNDEBUG, or with other device libraries"
+    )]
+    PhaseProtocol,
+    /// The kernel asked the host for something other than printf and memory.
+    #[error("the kernel asked for hostcall service {service}{}, which hiprun does not serve", match service {
+        1 => " (a call of a host function)",
+        4 => " (an address sanitizer's report)",
+        _ => "",
+    })]
+    UnsupportedService { service: u32 },
+    /// The kernel broke the rules of hostcall, or one of hiprun's limits for it.
+    #[error("the kernel's hostcall cannot be served: {problem}")]
+    Hostcall { problem: &'static str },
+    /// The kernel freed memory that `malloc` had not given it, or freed it twice.
+    #[error("the kernel freed {address:#x}, which is not a live block from `malloc`")]
+    BadFree { address: u64 },
+    /// The run on the emulator for [`Stack::Measure`](crate::Stack::Measure) failed, so nothing ran
+    /// on the GPU. Addresses inside of buffers and structs are not valid on the emulator.
+    #[error("the stack could not be measured on the emulator: {0}")]
+    Unmeasured(Box<Error>),
     /// The kernel faulted.
     #[error("{0}")]
     Fault(Box<Fault>),
@@ -57,6 +83,9 @@ pub enum Error {
     /// Output was, or may have been, lost.
     #[error("{0}")]
     Loss(Loss),
+    /// A packet is damaged, or its text is in doubt.
+    #[error("the output is damaged {0}")]
+    Damaged(Problem),
 }
 
 /// How a request fails to fit the kernel or the device.
@@ -64,6 +93,9 @@ pub enum Error {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's message explains its fields")]
 pub enum Misfit {
+    /// A target's name that is none.
+    #[error("{0}")]
+    Target(Cause),
     /// No kernel has the name.
     #[error("no kernel is named `{name}`; the file has {}", list(kernels))]
     UnknownKernel { name: String, kernels: Vec<String> },
@@ -125,6 +157,12 @@ pub enum Misfit {
         max: u32,
         target: String,
     },
+    /// A larger stack than a module with globals was loaded for.
+    #[error(
+        "a stack of {bytes} bytes needs the module to be loaded again, which would reset its globals: \
+         it is loaded for {loaded}; call `Module::reserve_stack` before its first use"
+    )]
+    StackNotReserved { bytes: u32, loaded: u32 },
     /// A printf buffer size that the format cannot express.
     #[error("a printf buffer of {bytes} bytes is out of range: it must have {min} to {max}")]
     PrintfBuffer { bytes: u64, min: u64, max: u64 },

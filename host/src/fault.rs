@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::backtrace::user_location;
+
 /// What stopped a kernel. From a GPU only the kind and the message are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -159,6 +161,8 @@ pub struct WavePosition {
     pub block: u64,
     /// The flat index of its lowest active thread.
     pub thread: u32,
+    /// Whether they were waiting at a barrier.
+    pub at_barrier: bool,
     /// The function they were in, then its callers.
     pub backtrace: Vec<Frame>,
 }
@@ -168,8 +172,4 @@ impl WavePosition {
     pub fn location(&self) -> Option<&Location> {
         user_location(&self.backtrace)
     }
-}
-
-fn user_location(frames: &[Frame]) -> Option<&Location> {
-    todo!()
 }

@@ -1,18 +1,50 @@
-//! Launches AMDGPU code objects, on a GPU or on an embedded emulator, and collects what they print.
-#![allow(dead_code, unused_variables)]
+//! Launches AMDGPU kernels, on a GPU or on an embedded emulator, and collects what they print.
+//!
+//! ```
+//! let code = hiprun::CodeObject::open("examples/walk.co")?;
+//! let device = hiprun::Device::emulator_for(&code)?;
+//! let module = device.load(&code)?;
+//! let keys = device.upload(&[3_u32, 1, 4, 1])?;
+//! let mut depths = device.zeroed::<u32>(4)?;
+//!
+//! let report = module.launch("walk")?.grid(1).block(4).arg(&keys).arg(&mut depths).run()?;
+//! report.output().write_to(std::io::stdout())?; // key 3 takes 7 steps ...
+//! report.check()?; // a fault or lost output becomes an error
+//! assert_eq!(depths.to_vec()?, [7, 0, 2, 0]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! A [`CodeObject`] is a file, and a [`Device`] loads it as a [`Module`]. A [`Launch`] is checked
+//! against the kernel's metadata before it runs, and ends in a [`Report`]: the [`Output`], as text,
+//! typed [`Record`]s or a dump; any [`Fault`], with its thread and source line; any [`Loss`] of
+//! output; and the stack that was used.
+//!
+//! The emulator needs no GPU, no ROCm and no `unsafe`, and checks every memory access, which suits
+//! a kernel's `#[test]`s. For a GPU, open [`Device::hip`]; the rest of the code stays the same.
+//!
+//! The default feature `cli` builds the `hiprun` command. As a library, depend on this crate with
+//! `default-features = false`.
 
 mod backend;
+mod backtrace;
 mod buffer;
 mod code;
 mod device;
 mod dim;
 mod error;
+mod explain;
 mod fault;
+mod heap;
+#[doc(hidden)]
+pub mod internal;
 mod launch;
 mod module;
-mod output;
+mod print;
 mod report;
 mod stack;
+mod unit;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use backend::hip::{HipError, catch_hip_aborts};
 pub use buffer::Buffer;
@@ -22,8 +54,15 @@ pub use device::Device;
 pub use dim::Dim3;
 pub use error::{Cause, Error, Misfit, Result};
 pub use fault::{Access, Fault, FaultKind, Frame, Location, Region, WavePosition};
+/// The decoder, for replaying dumps.
+pub use hiprun_decoder as decoder;
+pub use hiprun_decoder::{Output, Problem, Record};
 pub use launch::{Arg, Cancel, Launch, Local, Progress, Value};
 pub use module::Module;
-pub use output::Output;
 pub use report::{End, Loss, Report};
 pub use stack::{Stack, StackUse};
+
+/// Locks state that stays valid when a caller's callback panics.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

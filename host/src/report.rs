@@ -3,6 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
+use hiprun_decoder::{Run, Stop};
+
+use crate::print::Printed;
 use crate::{Error, Fault, Output, Result, StackUse, WavePosition};
 
 /// What a launch printed, and how it ended. A fault is not an `Err`, because the output before it
@@ -10,14 +13,13 @@ use crate::{Error, Fault, Output, Result, StackUse, WavePosition};
 #[derive(Debug)]
 #[must_use = "the kernel may have faulted or lost output: call `check`"]
 pub struct Report {
-    pub(crate) output: Output,
-    pub(crate) end: End,
-    pub(crate) loss: Option<Loss>,
-    pub(crate) lost: Option<u64>,
-    pub(crate) incomplete: u64,
-    pub(crate) stack: StackUse,
-    pub(crate) wave_instructions: Option<u64>,
-    pub(crate) elapsed: Duration,
+    output: Output,
+    end: End,
+    loss: Option<Loss>,
+    incomplete: u64,
+    stack: StackUse,
+    wave_instructions: Option<u64>,
+    elapsed: Duration,
 }
 
 /// How a launch ended.
@@ -69,7 +71,68 @@ impl fmt::Display for Loss {
     }
 }
 
+impl End {
+    pub(crate) fn check(&self) -> Result<()> {
+        match self {
+            Self::Finished => Ok(()),
+            Self::Fault(fault) => Err(Error::Fault(fault.clone())),
+            Self::TimedOut(_) => Err(Error::TimedOut),
+            Self::Cancelled(_) => Err(Error::Cancelled),
+        }
+    }
+}
+
+/// What a dump keeps of a fault.
+fn summarize(fault: &Fault) -> hiprun_decoder::Fault {
+    let mut summary = hiprun_decoder::Fault::default();
+    summary.kind = fault.kind.name().to_owned();
+    summary.message.clone_from(&fault.message);
+    (summary.block, summary.thread) = (fault.block, fault.thread);
+    (summary.file, summary.line) = fault
+        .location()
+        .map(|place| (place.file.clone(), place.line))
+        .unzip();
+    summary
+}
+
 impl Report {
+    pub(crate) fn new(
+        printed: Printed,
+        mut run: Run,
+        end: End,
+        stack: StackUse,
+        wave_instructions: Option<u64>,
+        elapsed: Duration,
+    ) -> Self {
+        let Printed {
+            mut output,
+            loss,
+            unfinished_messages: incomplete,
+        } = printed;
+        run.loss = match loss.map(|loss| loss.records) {
+            None => hiprun_decoder::Loss::None,
+            Some(None) => hiprun_decoder::Loss::Suspected,
+            Some(Some(records)) => hiprun_decoder::Loss::Counted(records),
+        };
+        match &end {
+            End::Finished => {}
+            End::Fault(fault) => run.fault = Some(summarize(fault)),
+            End::TimedOut(_) => run.stop = Some(Stop::Timeout),
+            End::Cancelled(_) => run.stop = Some(Stop::Interrupt),
+        }
+        (run.stack_peak, run.wave_instructions) = (stack.peak.map(u64::from), wave_instructions);
+        *output.run_mut() = run;
+        Self {
+            output,
+            end,
+            loss,
+            incomplete,
+            stack,
+            wave_instructions,
+            elapsed,
+        }
+    }
+
     /// Everything whole that the kernel printed, also before a fault or a stop.
     pub fn output(&self) -> &Output {
         &self.output
@@ -93,8 +156,8 @@ impl Report {
         self.loss
     }
 
-    /// How many records were begun but not finished when the kernel faulted or was stopped. They
-    /// are left out of the output.
+    /// How many hostcall messages were begun and not finished, mostly because the kernel faulted or
+    /// was stopped. Half-written packets of the buffer are [`Problem`](crate::Problem)s of the output.
     pub fn incomplete(&self) -> u64 {
         self.incomplete
     }
@@ -119,13 +182,19 @@ impl Report {
         self.elapsed
     }
 
-    /// Fails unless the kernel finished and its output is known to be whole.
+    /// Fails unless the kernel finished, and its output is known to be whole and sound.
     pub fn check(&self) -> Result<()> {
-        match &self.end {
-            End::Finished => self.loss.map_or(Ok(()), |loss| Err(Error::Loss(loss))),
-            End::Fault(fault) => Err(Error::Fault(fault.clone())),
-            End::TimedOut(_) => Err(Error::TimedOut),
-            End::Cancelled(_) => Err(Error::Cancelled),
+        self.end.check()?;
+        if let Some(loss) = self.loss {
+            return Err(Error::Loss(loss));
         }
+        if self.incomplete > 0 {
+            return Err(Error::Hostcall {
+                problem: "it ended with unfinished messages",
+            });
+        }
+        self.output
+            .first_problem()
+            .map_or(Ok(()), |problem| Err(Error::Damaged(problem)))
     }
 }

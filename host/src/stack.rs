@@ -1,12 +1,16 @@
 //! How much stack a launch gets.
 
+use hiprun_object::Kernel;
+
+use crate::{Device, Misfit};
+
 /// How to size the stack of a kernel that recurses, calls through pointers or uses `alloca`.
 /// A kernel with a static stack always gets exactly what its descriptor asks for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stack {
-    /// On the emulator, what the kernel needs, up to the target's maximum. On a GPU, 16 KiB or the
-    /// kernel's fixed part, whichever is larger.
+    /// On the emulator, what the kernel needs, up to the target's maximum. On a GPU, 16 KiB or
+    /// twice the kernel's fixed part, whichever is larger.
     #[default]
     Auto,
     /// On a GPU, first run the launch silently on the emulator with copies of the arguments, then
@@ -36,4 +40,50 @@ impl StackUse {
     pub const HIP_DEFAULT: u32 = 1024;
     /// ROCm up to 6.3 silently cuts a larger dynamic stack to this size.
     pub const ROCM_CUT: u32 = 16384;
+    /// The most that ROCm up to 6.3 accepts for any target.
+    const ROCM_MAX: u32 = 131_056;
+
+    /// The stack for a launch that has not been measured.
+    pub(crate) fn choose(device: &Device, kernel: &Kernel, stack: Stack) -> Result<Self, Misfit> {
+        let (dynamic, fixed) = (
+            kernel.descriptor.dynamic_stack,
+            kernel.descriptor.private_size,
+        );
+        let max = device.0.target.max_stack();
+        let wanted = match stack {
+            _ if !dynamic => 0,
+            Stack::Bytes(bytes) => bytes,
+            _ if device.is_emulator() => max.into(),
+            _ => fixed
+                .saturating_mul(2)
+                .clamp(Self::ROCM_CUT, Self::ROCM_MAX)
+                .into(),
+        };
+        match wanted.max(fixed.into()) {
+            bytes if bytes > max.into() => Err(Misfit::StackTooLarge {
+                bytes,
+                max,
+                target: device.target().to_owned(),
+            }),
+            bytes => Ok(Self {
+                dynamic,
+                fixed,
+                limit: bytes as u32,
+                peak: None,
+            }),
+        }
+    }
+
+    /// The stack for a GPU after the emulator used `peak`: a quarter more, since timing may lead a
+    /// kernel down other paths. The margin never takes it past what ROCm accepts.
+    pub(crate) fn measured(self, peak: u32) -> Self {
+        let with_margin = (peak + (peak / 4).max(256))
+            .next_multiple_of(16)
+            .min(Self::ROCM_MAX);
+        Self {
+            limit: with_margin.max(peak).max(self.fixed),
+            peak: Some(peak),
+            ..self
+        }
+    }
 }

@@ -1,1 +1,196 @@
 //! The emulator as a back end.
+
+use std::ops::ControlFlow;
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use hiprun_emulator::{Allocation, Control, Emulator, Image};
+use hiprun_object::{Object, Target};
+
+use super::{Backend, Description, Dispatch, End, Host, Memory, Outcome, Placement, Program};
+use crate::{Cause, Error, Result};
+
+/// How often the calling thread looks in. Waves do not wait for it: their own threads serve them.
+const TURN: Duration = Duration::from_millis(2);
+/// Compilers widen loads of arguments up to this alignment.
+const KERNARG_ALIGN: usize = 64;
+
+struct Emulated {
+    emulator: Arc<Emulator>,
+    description: Description,
+}
+
+pub(crate) fn open(target: &Target) -> Result<Box<dyn Backend>> {
+    let emulator = Arc::new(Emulator::new(&target.to_string()).map_err(failed)?);
+    Ok(Box::new(Emulated {
+        emulator,
+        description: describe(target),
+    }))
+}
+
+/// The limits that HIP has for a GPU of this target, so that what runs here can be launched there.
+pub(crate) fn describe(target: &Target) -> Description {
+    Description {
+        id: "emu".to_owned(),
+        name: "hiprun emulator".to_owned(),
+        target: target.to_string(),
+        emulated: true,
+        max_block_threads: 1024,
+        max_grid: [i32::MAX as u32, 65536, 65536].into(),
+        lds_bytes: target.lds_size(),
+        resident_waves: Emulator::RESIDENT_WAVES,
+        host_atomics: true,
+    }
+}
+
+fn failed(error: hiprun_emulator::Error) -> Error {
+    Error::Emulator {
+        cause: Cause::new(error),
+        place: None,
+    }
+}
+
+impl Backend for Emulated {
+    fn describe(&self) -> &Description {
+        &self.description
+    }
+
+    fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>> {
+        let object = Object::parse(image).map_err(|error| failed(error.into()))?;
+        let image = self.emulator.load(&object).map_err(failed)?;
+        Ok(Box::new(Loaded {
+            emulator: self.emulator.clone(),
+            image,
+        }))
+    }
+
+    fn allocate(&self, bytes: u64, _: Placement) -> Result<Arc<dyn Memory>> {
+        let allocation = self.emulator.memory().allocate(bytes).map_err(failed)?;
+        Ok(Arc::new(Part {
+            allocation,
+            start: 0,
+        }))
+    }
+}
+
+/// An allocation from `start` on.
+struct Part {
+    allocation: Arc<Allocation>,
+    start: u64,
+}
+
+impl Memory for Part {
+    fn address(&self) -> u64 {
+        self.allocation.address() + self.start
+    }
+
+    fn read(&self, offset: u64, into: &mut [u8]) -> Result<()> {
+        self.allocation.read(self.start + offset, into);
+        Ok(())
+    }
+
+    fn write(&self, offset: u64, from: &[u8]) -> Result<()> {
+        self.allocation.write(self.start + offset, from);
+        Ok(())
+    }
+
+    fn swap(&self, offset: u64, value: u64) -> u64 {
+        self.allocation.swap(self.start + offset, value)
+    }
+}
+
+struct Loaded {
+    emulator: Arc<Emulator>,
+    image: Image,
+}
+
+impl Program for Loaded {
+    fn base(&self) -> Option<u64> {
+        Some(self.image.base())
+    }
+
+    fn global(&self, _symbol: &str, address: u64) -> Result<Arc<dyn Memory>> {
+        Ok(Arc::new(Part {
+            allocation: self.image.allocation().clone(),
+            start: address,
+        }))
+    }
+
+    fn peek(&self, address: u64, into: &mut [u8]) -> usize {
+        self.emulator.memory().peek(address, into)
+    }
+
+    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome> {
+        let bytes = dispatch
+            .kernarg
+            .len()
+            .max(1)
+            .next_multiple_of(KERNARG_ALIGN);
+        let kernarg = self
+            .emulator
+            .memory()
+            .allocate(bytes as u64)
+            .map_err(failed)?;
+        kernarg.write(0, dispatch.kernarg);
+        let (grid, block): ([u32; 3], [u32; 3]) = (dispatch.grid.into(), dispatch.block.into());
+        let control = Control::default();
+        let launch = hiprun_emulator::Dispatch {
+            descriptor: self.image.base() + dispatch.descriptor,
+            kernarg: kernarg.address(),
+            grid: std::array::from_fn(|axis| grid[axis] * block[axis]),
+            block,
+            lds: dispatch.static_lds + dispatch.dynamic_lds,
+            stack: dispatch.stack,
+            threads: dispatch.threads,
+            control: &control,
+            observer: dispatch.observer,
+        };
+        let outcome = std::thread::scope(|scope| {
+            // Nothing is sent: the receiver learns that the sender is gone, after a panic too.
+            let (running, ended) = mpsc::channel::<()>();
+            let worker = scope.spawn(|| {
+                let _running = running;
+                self.emulator.run(&launch)
+            });
+            let stop = StopOnDrop(&control);
+            while ended.recv_timeout(TURN) == Err(mpsc::RecvTimeoutError::Timeout)
+                && host(Some(control.blocks_done())) != ControlFlow::Break(())
+            {}
+            drop(stop);
+            worker
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        });
+        let end = match outcome {
+            Err(error @ hiprun_emulator::Error::UnsupportedInstruction { address, .. }) => {
+                return Ok(Outcome {
+                    end: End::Unsupported {
+                        cause: Cause::new(error),
+                        address,
+                    },
+                    wave_instructions: None,
+                    stack_peak: None,
+                });
+            }
+            other => other.map_err(failed)?,
+        };
+        Ok(Outcome {
+            wave_instructions: Some(end.wave_instructions),
+            stack_peak: Some(end.stack_peak),
+            end: match end.end {
+                hiprun_emulator::End::Finished => End::Finished,
+                hiprun_emulator::End::Fault(fault) => End::Fault(fault),
+                hiprun_emulator::End::Stopped => End::Stopped(end.unfinished),
+            },
+        })
+    }
+}
+
+/// Stops the kernel also when a caller's callback panics, which would else wait for its end.
+struct StopOnDrop<'a>(&'a Control);
+
+impl Drop for StopOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.stop();
+    }
+}

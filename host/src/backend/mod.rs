@@ -6,13 +6,15 @@ pub(crate) mod hip;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use crate::{Dim3, Result};
+use hiprun_emulator::{Fault, Observer, Position};
+
+use crate::{Cause, Dim3, Result};
 
 /// One device: the emulator, or a GPU behind HIP.
 pub(crate) trait Backend: Send + Sync {
     fn describe(&self) -> &Description;
 
-    /// Loads a bare, already edited ELF image.
+    /// Loads an object that is already edited.
     fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>>;
 
     /// Allocates `bytes` zeroed bytes; `bytes` may be 0. Callable while a kernel runs.
@@ -32,7 +34,7 @@ pub(crate) struct Description {
     pub max_block_threads: u32,
     pub max_grid: Dim3,
     pub lds_bytes: u32,
-    /// How many waves can be in flight at once. Hostcall needs a packet for each.
+    /// How many waves can be in flight at once. On the emulator, for each host thread.
     pub resident_waves: u32,
     /// Whether device atomics reach host memory, as hostcall needs.
     pub host_atomics: bool,
@@ -61,8 +63,7 @@ pub(crate) trait Memory: Send + Sync {
     fn swap(&self, offset: u64, value: u64) -> u64;
 }
 
-/// A loaded image, unloaded on drop. Its init and fini kernels have the edited image's ordinary
-/// arguments, so a back end runs them itself only if `runs_init_and_fini` says so.
+/// A loaded image, unloaded on drop.
 pub(crate) trait Program: Send + Sync {
     /// Where the image's address 0 lies on the device, if the back end can tell.
     fn base(&self) -> Option<u64>;
@@ -111,24 +112,7 @@ pub(crate) struct Dispatch<'a> {
     /// Host threads, for the emulator.
     pub threads: usize,
     /// Told of writes, by a back end that can see them.
-    pub watch: Option<&'a dyn Watch>,
-}
-
-/// Sees a kernel's writes to some allocations, on the thread that emulates them.
-pub(crate) trait Watch: Sync {
-    /// The addresses and lengths of the allocations.
-    fn ranges(&self) -> Vec<(u64, u64)>;
-    fn wrote(&self, write: &WaveWrite);
-}
-
-/// One store or atomic of one wave, just done.
-pub(crate) struct WaveWrite<'a> {
-    pub block: u64,
-    /// The flat thread index and address of each active lane.
-    pub lanes: &'a [(u32, u64)],
-    pub bytes: u32,
-    /// The instruction's address, then the return addresses of its callers.
-    pub calls: &'a dyn Fn() -> Vec<u64>,
+    pub observer: Option<&'a dyn Observer>,
 }
 
 /// How a launch went.
@@ -144,18 +128,16 @@ pub(crate) enum End {
     Finished,
     /// The host asked for it. The emulator says where the waves were.
     Stopped(Vec<Position>),
+    /// The emulator's fault, in addresses.
+    Fault(Fault),
+    /// The emulator lacks the instruction at `address`.
+    Unsupported {
+        cause: Cause,
+        address: u64,
+    },
     /// A GPU's fault, of which only the runtime's words are known.
     Reported {
         kind: crate::FaultKind,
         message: String,
     },
-}
-
-/// Where a wave is.
-#[derive(Debug)]
-pub(crate) struct Position {
-    pub block: u64,
-    pub thread: u32,
-    /// The instruction's address, then the return addresses of its callers.
-    pub calls: Vec<u64>,
 }

@@ -1,5 +1,7 @@
 //! What can be passed to a kernel.
 
+use std::fmt;
+
 use crate::buffer::RawBuffer;
 use crate::{Buffer, Pod};
 
@@ -76,5 +78,23 @@ impl<T> From<&Buffer<T>> for Arg {
 impl<T> From<&mut Buffer<T>> for Arg {
     fn from(buffer: &mut Buffer<T>) -> Self {
         Self::from(&*buffer)
+    }
+}
+
+impl fmt::Display for Passed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(bytes) => write!(f, "an integer of {} bytes", bytes.len()),
+            Self::Float(bytes) => write!(f, "a float of {} bytes", bytes.len()),
+            Self::Bytes(bytes) => write!(f, "a value of {} bytes", bytes.len()),
+            Self::Buffer(_) => f.write_str("a buffer"),
+            Self::Local(_) => f.write_str("a size of local memory"),
+        }
+    }
+}
+
+impl fmt::Debug for Arg {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Arg({})", self.0)
     }
 }

@@ -1,40 +1,68 @@
 //! Describing a launch.
 
 mod args;
+mod execution;
+mod measure;
+mod plan;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use hiprun_object::{Kernel, KernelKind};
 
 pub use args::{Arg, Local, Value};
 
-use crate::{Dim3, Module, Output, Report, Result, Stack};
+pub(crate) use args::Passed;
+pub(crate) use execution::Execution;
+pub(crate) use plan::{Plan, check_lds, check_shape, check_support};
 
-/// A launch being described. [`Module::launch`] starts one, and [`run`](Self::run) ends it.
+use crate::unit::Unit;
+use crate::{Dim3, End, Error, Output, Report, Result, Stack};
+
+/// A launch being described. [`Module::launch`](crate::Module::launch) starts one, and [`run`](Self::run) ends it.
 #[must_use = "nothing is launched until `run` is called"]
 pub struct Launch<'a> {
-    module: &'a Module,
+    unit: &'a Unit,
+    pub(crate) kernel: &'a Kernel,
     settings: Settings,
-    on_print: Option<Box<dyn FnMut(&Output) + 'a>>,
+    callbacks: Callbacks<'a>,
+}
+
+#[derive(Default)]
+pub(crate) struct Callbacks<'a> {
+    on_print: Option<OnPrint<'a>>,
     on_progress: Option<Box<dyn FnMut(Progress) + 'a>>,
 }
 
-#[derive(Clone, Default)]
-struct Settings {
-    grid: Option<Dim3>,
-    block: Option<Dim3>,
-    shared: u64,
-    args: Vec<Arg>,
-    stack: Stack,
-    printf_buffer: Option<u64>,
-    threads: usize,
-    timeout: Option<Duration>,
-    cancel: Cancel,
-    origins: bool,
-    keep_printed: bool,
+type OnPrint<'a> = Box<dyn FnMut(&Output) + 'a>;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub grid: Option<Dim3>,
+    pub block: Option<Dim3>,
+    pub shared: u64,
+    pub args: Vec<Arg>,
+    pub stack: Stack,
+    pub printf_buffer: Option<u64>,
+    pub threads: usize,
+    pub timeout: Option<Duration>,
+    pub cancel: Cancel,
+    pub origins: bool,
+    pub keep_printed: bool,
+    pub finalize: bool,
 }
 
 impl<'a> Launch<'a> {
+    pub(crate) fn new(unit: &'a Unit, kernel: &'a Kernel) -> Self {
+        Self {
+            unit,
+            kernel,
+            settings: Settings::default(),
+            callbacks: Callbacks::default(),
+        }
+    }
+
     /// Sets the number of blocks. The default is 1.
     pub fn grid(mut self, blocks: impl Into<Dim3>) -> Self {
         self.settings.grid = Some(blocks.into());
@@ -99,9 +127,10 @@ impl<'a> Launch<'a> {
 
     /// Hands hostcall records to `callback` in small batches while the kernel runs. They are then
     /// left out of the report, so that endless printing takes no memory. Buffered records cannot
-    /// be read before the kernel ends, and are always in the report.
+    /// be read before the kernel ends. They are in the report, or go to `callback` last if the
+    /// launch fails midway and there is no report.
     pub fn on_print(mut self, callback: impl FnMut(&Output) + 'a) -> Self {
-        self.on_print = Some(Box::new(callback));
+        self.callbacks.on_print = Some(Box::new(callback));
         self
     }
 
@@ -113,14 +142,83 @@ impl<'a> Launch<'a> {
 
     /// Calls `callback` about ten times a second while the kernel runs.
     pub fn on_progress(mut self, callback: impl FnMut(Progress) + 'a) -> Self {
-        self.on_progress = Some(Box::new(callback));
+        self.callbacks.on_progress = Some(Box::new(callback));
+        self
+    }
+
+    /// Runs the destructors of the module's globals after the kernel, with their output in the same
+    /// report. A later launch constructs the globals again.
+    pub fn finalize(mut self, finalize: bool) -> Self {
+        self.settings.finalize = finalize;
         self
     }
 
     /// Checks the launch, runs it and waits for its end. A fault, a stop or lost output is in the
     /// report, not an error: see [`Report::check`].
-    pub fn run(self) -> Result<Report> {
-        todo!()
+    pub fn run(mut self) -> Result<Report> {
+        let (unit, started) = (self.unit, Instant::now());
+        let mut plan = Plan::new(&unit.device, self.kernel, &self.settings)?;
+        let mut end = End::Finished;
+        if self.settings.stack == Stack::Measure && plan.stack.dynamic && !unit.device.is_emulator()
+        {
+            let unmeasured = |error| Error::Unmeasured(Box::new(error));
+            let rehearsal = measure::rehearse(&mut self).map_err(unmeasured)?;
+            match rehearsal.end() {
+                End::Finished => {
+                    plan.stack = plan.stack.measured(rehearsal.stack_peak().unwrap_or(0))
+                }
+                End::Fault(fault) => return Err(unmeasured(Error::Fault(fault.clone()))),
+                stopped => end = stopped.clone(),
+            }
+        }
+
+        let mut state = unit.state();
+        let loaded = unit.load(
+            &mut state,
+            if plan.stack.dynamic {
+                plan.stack.limit
+            } else {
+                0
+            },
+        )?;
+        if plan.stack.dynamic {
+            plan.stack.limit = plan.stack.limit.max(loaded.pinned_stack.unwrap_or(0));
+        }
+        let mut execution = Execution::new(unit, &self.settings, unit.printing(loaded));
+        if self.callbacks.on_print.is_some() {
+            execution
+                .printing
+                .stream(&execution.describe(&plan), self.settings.keep_printed);
+        }
+        (execution.callbacks, execution.started) = (self.callbacks, started);
+
+        let goes_on = |end: &Result<End>| matches!(end, Ok(End::Finished));
+        let mut end = Ok(end);
+        if goes_on(&end) && !loaded.constructed {
+            end = execution.run_all(KernelKind::Init);
+            loaded.constructed = goes_on(&end);
+        }
+        // Other threads may launch, and a callback may read a global, while the kernel runs.
+        drop(state);
+        if goes_on(&end) {
+            end = execution.run(&mut plan);
+        }
+        if let Some(loaded) = &mut *unit.state() {
+            if goes_on(&end) && self.settings.finalize && std::mem::take(&mut loaded.constructed) {
+                end = execution.run_all(KernelKind::Fini);
+            }
+            loaded.cut_short = !goes_on(&end);
+        }
+        execution.report(&plan, end)
+    }
+}
+
+impl std::fmt::Debug for Launch<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Launch")
+            .field("kernel", &self.kernel.name)
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
     }
 }
 

@@ -1,0 +1,108 @@
+//! From a wave's return addresses to functions and source lines.
+
+use std::collections::HashMap;
+
+use hiprun_object::Object;
+
+use crate::{Frame, Location};
+
+/// Turns addresses in a loaded image into frames.
+#[derive(Clone, Copy)]
+pub(crate) struct Symbolizer<'a> {
+    pub object: &'a Object,
+    pub base: u64,
+}
+
+impl Symbolizer<'_> {
+    /// The frames of `calls`, an instruction's address and then its callers' return addresses.
+    /// Each call site is listed once, where it first occurs, which folds any recursion.
+    pub fn backtrace(&self, calls: &[u64]) -> Vec<Frame> {
+        let mut counts = HashMap::new();
+        let mut sites = Vec::new();
+        for (depth, &address) in calls.iter().enumerate() {
+            // A return address follows the call, and may belong to the next line.
+            let site = address.wrapping_sub(if depth == 0 { 0 } else { 4 });
+            let count = counts.entry(site).or_insert(0);
+            if *count == 0 {
+                sites.push(site);
+            }
+            *count += 1;
+        }
+        sites
+            .into_iter()
+            .flat_map(|site| self.frames(site, counts[&site]))
+            .collect()
+    }
+
+    /// The frames at one address: those inlined, then the function that holds it.
+    fn frames(&self, address: u64, count: usize) -> Vec<Frame> {
+        let place = self.object.locate(address.wrapping_sub(self.base));
+        let frame = |function: Option<String>, location, inlined| Frame {
+            function: function.unwrap_or_else(|| "<unknown>".to_owned()),
+            offset: place.offset,
+            location,
+            inlined,
+            count,
+        };
+        let Some(outermost) = place.frames.len().checked_sub(1) else {
+            return vec![frame(place.function, None, false)];
+        };
+        let frames = place.frames.into_iter().enumerate().map(|(index, found)| {
+            let location = found.file.zip(found.line).map(|(file, line)| Location {
+                file,
+                line,
+                column: found.column,
+            });
+            frame(found.function, location, index != outermost)
+        });
+        frames.collect()
+    }
+
+    /// The line of the user's code that led to `calls[0]`. Code that the compiler merged from
+    /// several lines has none, and the line of its caller would mislead.
+    pub fn call_site(&self, calls: &[u64]) -> Option<Location> {
+        self.backtrace(calls)
+            .into_iter()
+            .find(|frame| !in_library(frame))?
+            .location
+    }
+}
+
+/// The innermost line of the user's code.
+pub(crate) fn user_location(frames: &[Frame]) -> Option<&Location> {
+    frames
+        .iter()
+        .filter(|frame| !in_library(frame))
+        .find_map(|frame| frame.location.as_ref())
+}
+
+/// Whether a frame belongs to AMD's device libraries, ours, Rust's, or a toolchain's headers.
+fn in_library(frame: &Frame) -> bool {
+    const FUNCTIONS: [&str; 8] = [
+        "__ockl_",
+        "__ocml_",
+        "__printf_alloc",
+        "__assert",
+        "__hiprun",
+        "hiprun_device::",
+        "core::",
+        "__rustc::",
+    ];
+    const PATHS: [&str; 8] = [
+        "/hiprun.h",
+        "/hiprun-device",
+        "/include/hip/",
+        "/hiprtc_runtime.h",
+        "/lib/clang/",
+        "/include/c++/",
+        "/library/core/src/",
+        "/triton/language/",
+    ];
+    let function = frame.function.trim_start_matches('<');
+    let file = frame
+        .location
+        .as_ref()
+        .map_or("", |location| &location.file);
+    FUNCTIONS.iter().any(|prefix| function.starts_with(prefix))
+        || PATHS.iter().any(|part| file.contains(part))
+}

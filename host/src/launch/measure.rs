@@ -1,0 +1,93 @@
+//! Measuring a GPU launch's stack by running it on the emulator first.
+
+use std::collections::HashMap;
+
+use super::{Callbacks, Launch, Passed, Settings};
+use crate::buffer::RawBuffer;
+use crate::print::GPU_DEFAULT_BYTES;
+use crate::unit::Unit;
+use crate::{Arg, Device, Report, Result, Stack};
+
+const CHUNK_BYTES: usize = 1 << 20;
+
+/// Runs `launch` on an emulator, with copies of its buffers and of its module's globals.
+pub(super) fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
+    let unit = launch.unit;
+    let emulator = Device::emulator(&unit.object.target().to_string())?;
+    let twin = Unit::new(emulator.clone(), unit.object.clone(), unit.path.clone());
+    copy_globals(unit, &twin)?;
+
+    // A buffer that is passed twice stays one buffer.
+    let mut copies = HashMap::new();
+    let mut args = launch.settings.args.clone();
+    for Arg(passed) in &mut args {
+        if let Passed::Buffer(buffer) = passed {
+            let address = buffer.memory.address();
+            if !copies.contains_key(&address) {
+                copies.insert(address, copy_buffer(buffer, &emulator)?);
+            }
+            *buffer = copies[&address].clone();
+        }
+    }
+    let printf_buffer = launch.settings.printf_buffer.or(Some(GPU_DEFAULT_BYTES));
+    let settings = Settings {
+        args,
+        printf_buffer,
+        stack: Stack::Auto,
+        keep_printed: false,
+        finalize: false,
+        ..launch.settings.clone()
+    };
+    let on_progress = launch
+        .callbacks
+        .on_progress
+        .as_mut()
+        .map(|callback| Box::new(callback) as _);
+    let callbacks = Callbacks {
+        on_print: Some(Box::new(|_| {})),
+        on_progress,
+    };
+    Launch {
+        unit: &twin,
+        kernel: launch.kernel,
+        settings,
+        callbacks,
+    }
+    .run()
+}
+
+fn copy_buffer(from: &RawBuffer, device: &Device) -> Result<RawBuffer> {
+    let to = device.zeroed::<u8>(from.bytes as usize)?.raw;
+    let mut chunk = vec![0; CHUNK_BYTES];
+    for start in (0..from.bytes).step_by(CHUNK_BYTES) {
+        let chunk = &mut chunk[..CHUNK_BYTES.min((from.bytes - start) as usize)];
+        from.memory.read(start, chunk)?;
+        to.memory.write(start, chunk)?;
+    }
+    Ok(to)
+}
+
+/// Copies what earlier launches and the host left in the globals. Words that point into the image
+/// are moved to the twin's.
+fn copy_globals(from: &Unit, to: &Unit) -> Result<()> {
+    let Some(program) = from.state().as_ref().map(|loaded| loaded.program.clone()) else {
+        return Ok(());
+    };
+    for symbol in from.variables() {
+        let (source, copy) = (
+            program.global(&symbol.name, symbol.address)?,
+            to.global(symbol)?,
+        );
+        let mut bytes = vec![0; symbol.size as usize];
+        source.read(0, &mut bytes)?;
+        let base = source.address() - symbol.address;
+        for word in bytes.as_chunks_mut().0 {
+            let offset = u64::from_le_bytes(*word).wrapping_sub(base);
+            if offset < from.object.image_size() {
+                *word = (copy.address() - symbol.address + offset).to_le_bytes();
+            }
+        }
+        copy.write(0, &bytes)?;
+    }
+    Ok(())
+}

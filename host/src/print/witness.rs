@@ -1,0 +1,98 @@
+//! Answers the decoder's questions about a launch while its memory still exists.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use hiprun_decoder::{Origin, Witness};
+
+use super::buffer::PrintfBuffer;
+use super::writers::{Sites, Writer, Writers};
+use crate::backend::Program;
+
+/// For the packets of the printf buffer, after the kernel has ended.
+pub(super) struct OfBuffer<'a> {
+    pub program: &'a dyn Program,
+    pub sites: &'a Sites,
+    pub writers: Option<&'a Writers>,
+    /// The buffer, if it knows what was written.
+    pub tracked: Option<&'a PrintfBuffer>,
+    pub stopped_early: bool,
+    pub strings: HashMap<u64, Option<Vec<u8>>>,
+}
+
+impl Witness for OfBuffer<'_> {
+    fn origin(&mut self, offset: usize) -> Option<Origin<'_>> {
+        let writer = |word: u64| self.writers?.get(offset as u64 + 4 * word);
+        let first = writer(0)?;
+        // Where the compiler merged two calls' first stores, the store of the hash may have the line.
+        let hash = [1, 2]
+            .into_iter()
+            .filter_map(writer)
+            .filter(|other| other.same_thread(first));
+        let mut origins = [first]
+            .into_iter()
+            .chain(hash)
+            .map(|writer| self.sites.origin(writer));
+        Some(
+            origins
+                .find(|origin| origin.source.is_some())
+                .unwrap_or_else(|| self.sites.origin(first)),
+        )
+    }
+
+    fn string(&mut self, address: u64) -> Option<Vec<u8>> {
+        self.strings
+            .entry(address)
+            .or_insert_with(|| read_string(self.program, address))
+            .clone()
+    }
+
+    fn written(&mut self, bytes: Range<usize>) -> Option<bool> {
+        Some(
+            self.tracked?
+                .is_written(bytes.start as u64..bytes.end as u64),
+        )
+    }
+
+    fn stopped_early(&self) -> bool {
+        self.stopped_early
+    }
+}
+
+/// For one hostcall message, while its sender waits.
+pub(super) struct OfMessage<'a> {
+    pub program: &'a dyn Program,
+    pub sites: &'a Sites,
+    /// The writers of its first and last packets.
+    pub senders: [Option<Writer>; 2],
+}
+
+impl Witness for OfMessage<'_> {
+    fn origin(&mut self, _offset: usize) -> Option<Origin<'_>> {
+        let origins = self
+            .senders
+            .iter()
+            .flatten()
+            .map(|&sender| self.sites.origin(sender));
+        origins.min_by_key(|origin| origin.source.is_none())
+    }
+
+    fn string(&mut self, address: u64) -> Option<Vec<u8>> {
+        read_string(self.program, address)
+    }
+}
+
+/// The text at `address`, up to its NUL or the end of its allocation: with a precision, C needs no NUL.
+fn read_string(program: &dyn Program, address: u64) -> Option<Vec<u8>> {
+    let mut text = Vec::new();
+    loop {
+        let start = text.len();
+        text.resize(2 * start + 64, 0);
+        let end = start + program.peek(address.checked_add(start as u64)?, &mut text[start..]);
+        let nul = text[start..end].iter().position(|&byte| byte == 0);
+        if nul.is_some() || end < text.len() {
+            text.truncate(nul.map_or(end, |nul| start + nul));
+            return (end > 0).then_some(text);
+        }
+    }
+}
