@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
     }
 
     /// How many bytes of the input have been read.
-    pub fn position(&self) -> u64 {
+    pub fn bytes_read(&self) -> u64 {
         self.input.position()
     }
 

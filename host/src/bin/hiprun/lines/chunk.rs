@@ -1,0 +1,149 @@
+//! Renders records into chunks of output, on any thread, and writes the chunks in order.
+
+use std::io::{self, Write};
+
+use hiprun_decoder::{Problem, Record, Stream};
+
+use super::label::{self, Speaker};
+use super::tally::Tally;
+use super::{Style, json};
+
+/// A chunk is handed on at this size, so that wide fields cannot make a batch fill memory.
+const CHUNK_BYTES: usize = 256 << 10;
+
+/// Output for one stream.
+#[derive(Default)]
+pub struct Chunk {
+    pub text: Vec<u8>,
+    stream: Stream,
+    tally: Tally,
+    /// With `--ids`: who starts the chunk, and the length of the first label.
+    first: Option<(Speaker, usize)>,
+    /// With `--ids`: who has left the last line unfinished.
+    open: Option<Speaker>,
+}
+
+pub struct Renderer<'a> {
+    style: Style<'a>,
+    pub chunk: Chunk,
+    text: Vec<u8>,
+}
+
+impl<'a> Renderer<'a> {
+    pub fn new(style: Style<'a>) -> Self {
+        Self {
+            style,
+            chunk: Chunk::default(),
+            text: Vec::new(),
+        }
+    }
+
+    /// Adds a record. `hand_on` must take the chunk and leave an empty one.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        record: Result<Record<'_>, Problem>,
+        hand_on: &mut impl FnMut(&mut Chunk) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let Some(record) = self.style.admit(&record, &mut self.chunk.tally) else {
+            return Ok(());
+        };
+        let options = self.style.options;
+        let stream = if options.json {
+            Stream::Stdout
+        } else {
+            record.stream()
+        };
+        if stream != self.chunk.stream || self.chunk.text.len() >= CHUNK_BYTES {
+            hand_on(&mut self.chunk)?;
+            self.chunk.stream = stream;
+        }
+        let written = if options.json || options.ids {
+            self.decorate(record)
+        } else {
+            record.write_text(&mut self.chunk.text)
+        };
+        if let Err(problem) = written {
+            self.chunk.tally.add_problem(problem);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn decorate(&mut self, record: &Record<'_>) -> Result<(), Problem> {
+        self.text.clear();
+        let written = record.write_text(&mut self.text);
+        let chunk = &mut self.chunk;
+        if self.style.options.json {
+            json::print(&mut chunk.text, record, &self.text, self.style.input);
+            return written;
+        }
+        let speaker = label::speaker(record);
+        for line in self.text.split_inclusive(|&byte| byte == b'\n') {
+            if chunk.open != Some(speaker) {
+                chunk.text.extend(chunk.open.map(|_| b'\n'));
+                label::write(&mut chunk.text, record, self.style.input);
+                chunk.first.get_or_insert((speaker, chunk.text.len()));
+            }
+            chunk.text.extend_from_slice(line);
+            chunk.open = (!line.ends_with(b"\n")).then_some(speaker);
+        }
+        written
+    }
+}
+
+/// Joins chunks on stdout and stderr.
+#[derive(Default)]
+pub struct Writer {
+    pub tally: Tally,
+    /// For each stream, who has left its last line unfinished.
+    open: [Option<Speaker>; 2],
+}
+
+impl Writer {
+    /// Writes the chunk and empties it.
+    pub fn write(&mut self, chunk: &mut Chunk) -> io::Result<()> {
+        let Chunk {
+            mut text,
+            stream,
+            tally,
+            first,
+            open,
+        } = std::mem::take(chunk);
+        self.tally.merge(tally);
+        let mut start = 0;
+        if let Some((speaker, label)) = first {
+            match std::mem::replace(&mut self.open[stream as usize], open) {
+                Some(before) if before == speaker => start = label,
+                Some(_) => write_to(stream, b"\n")?,
+                None => {}
+            }
+        }
+        write_to(stream, &text[start..])?;
+        text.clear();
+        chunk.text = text;
+        Ok(())
+    }
+
+    /// Ends the labelled lines that are unfinished.
+    pub fn end_lines(&mut self) -> io::Result<()> {
+        let mut unfinished = [Stream::Stdout, Stream::Stderr]
+            .into_iter()
+            .filter(|&stream| self.open[stream as usize].take().is_some());
+        unfinished.try_for_each(|stream| write_to(stream, b"\n"))
+    }
+}
+
+pub fn write_to(stream: Stream, text: &[u8]) -> io::Result<()> {
+    if text.is_empty() {
+        return Ok(());
+    }
+    let written = match stream {
+        Stream::Stdout => io::stdout()
+            .write_all(text)
+            .and_then(|()| io::stdout().flush()),
+        Stream::Stderr => crate::progress::suspend(|| io::stderr().write_all(text)),
+    };
+    written
+        .map_err(|error| io::Error::new(error.kind(), format!("cannot write the output: {error}")))
+}

@@ -1,0 +1,151 @@
+//! The flags that choose, order and label lines.
+
+use std::ops::RangeInclusive;
+
+use hiprun_decoder::Record;
+
+#[derive(Clone, Default, clap::Args)]
+#[command(next_help_heading = "Output")]
+pub struct Options {
+    /// Label each line with its block, thread and, given line tables, file:line
+    #[arg(long)]
+    pub ids: bool,
+    /// Order lines by block, thread and call
+    #[arg(long)]
+    pub sort: bool,
+    /// Show only these blocks and threads, such as block=3,thread=0..4 (flat indices; ranges are half-open)
+    #[arg(long, value_name = "WHO", value_parser = parse_only)]
+    only: Vec<Only>,
+    /// Show each distinct line once, after its count
+    #[arg(long)]
+    pub uniq: bool,
+    /// Show only the records whose format contains TEXT; may be repeated
+    #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true)]
+    matches: Vec<String>,
+    /// Write JSON Lines in place of text
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Options {
+    /// A flag that was given and cannot work unless records know their origin.
+    pub fn origin_flag(&self) -> Option<&'static str> {
+        let flags = [
+            (self.sort, "--sort"),
+            (!self.only.is_empty(), "--only"),
+            (self.ids, "--ids"),
+        ];
+        flags
+            .into_iter()
+            .find_map(|(given, flag)| given.then_some(flag))
+    }
+
+    #[inline]
+    pub(super) fn selects(&self, record: &Record<'_>) -> bool {
+        (self.only.is_empty() || self.selects_origin(record))
+            && (self.matches.is_empty() || self.selects_format(record))
+    }
+
+    fn selects_origin(&self, record: &Record<'_>) -> bool {
+        let within = |ranges: &[RangeInclusive<u64>], index| {
+            ranges.is_empty() || ranges.iter().any(|range| range.contains(&index))
+        };
+        record.origin().is_some_and(|origin| {
+            self.only.iter().any(|only| {
+                within(&only.blocks, origin.block) && within(&only.threads, origin.thread.into())
+            })
+        })
+    }
+
+    fn selects_format(&self, record: &Record<'_>) -> bool {
+        self.matches
+            .iter()
+            .any(|text| memchr::memmem::find(record.format().text(), text.as_bytes()).is_some())
+    }
+}
+
+/// One `--only`. An empty list stands for all.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Only {
+    blocks: Vec<RangeInclusive<u64>>,
+    threads: Vec<RangeInclusive<u64>>,
+}
+
+fn parse_only(text: &str) -> Result<Only, String> {
+    let text = text.to_ascii_lowercase();
+    let (mut only, mut key) = (Only::default(), "");
+    for mut part in text.split(',') {
+        // A value with no key belongs to the key before it; the `=` of `..=` is no key's.
+        if let Some((name, value)) = part
+            .split_once('=')
+            .filter(|(name, _)| !name.ends_with(".."))
+        {
+            (key, part) = (name.trim(), value);
+        }
+        let ranges = match key {
+            "block" | "blocks" => &mut only.blocks,
+            "thread" | "threads" => &mut only.threads,
+            _ => {
+                return Err(
+                    "expected block=RANGE or thread=RANGE, such as block=3,thread=0..4".into(),
+                );
+            }
+        };
+        ranges.push(parse_range(part.trim())?);
+    }
+    Ok(only)
+}
+
+fn parse_range(text: &str) -> Result<RangeInclusive<u64>, String> {
+    let index = |number: &str| {
+        number
+            .trim()
+            .parse::<u64>()
+            .map_err(|_| format!("`{text}` is neither a flat index nor a range such as 0..4"))
+    };
+    let Some((start, end)) = text.split_once("..") else {
+        return index(text).map(|index| index..=index);
+    };
+    let first = if start.is_empty() { 0 } else { index(start)? };
+    let last = match end.strip_prefix('=') {
+        Some(last) => Some(index(last)?),
+        None if end.is_empty() => Some(u64::MAX),
+        None => index(end)?.checked_sub(1),
+    };
+    let last = last.filter(|&last| first <= last);
+    last.map(|last| first..=last)
+        .ok_or_else(|| format!("the range `{text}` is empty; A..B does not include B"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_takes_lists_and_half_open_ranges() {
+        let only = Only {
+            blocks: vec![3..=3, 7..=u64::MAX],
+            threads: vec![0..=3],
+        };
+        for text in [
+            "block=3,7..,thread=0..4",
+            "Thread = ..4, Block=3, block=7..",
+            "block=3,7..,thread=0..=3",
+        ] {
+            assert_eq!(parse_only(text).as_ref(), Ok(&only), "{text}");
+        }
+        for text in [
+            "",
+            "3",
+            "wave=1",
+            "block=",
+            "block=-1",
+            "thread=0-3",
+            "thread=4..4",
+            "thread=..0",
+            "block=1,",
+        ] {
+            assert!(parse_only(text).is_err(), "{text}");
+        }
+    }
+}
