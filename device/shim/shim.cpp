@@ -9,8 +9,9 @@ extern "C" const HIPRUN_CONSTANT int __oclc_ABI_version = 500;
 
 SHIM char *__hiprun_reserve(unsigned bytes) { return (char *)__printf_alloc(bytes); }
 
-// Keeps a function alive through rustc's optimiser. The linker's optimiser sees that nothing uses it.
-SHIM void __hiprun_keep_format(void (*)(), const char *) {}
+// Keeps a function alive until code generation, where LLVM collects formats, at the cost of no instruction.
+// The linker then drops it as unused. The entry is passed for tests on the host, which stand in for this file.
+SHIM void __hiprun_keep_format(void (*marker)(), const char *) { asm volatile("" : : "X"(marker)); }
 
 SHIM void __hiprun_trap() {
   __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "");

@@ -13,7 +13,7 @@ use crate::say;
 /// The target has no prebuilt `core`, and links only whole programs.
 const CARGO_FLAGS: &str = "rustc --lib --crate-type=cdylib --release --target=amdgcn-amd-amdhsa -Zbuild-std=core \
     --message-format=json-render-diagnostics --config=profile.release.lto=true --config=profile.release.codegen-units=1 \
-    --config=profile.release.debug='line-tables-only'";
+    --config=profile.release.debug='limited'";
 /// The linker optimises, so that it inlines hiprun-device's bitcode. It would otherwise also insist on
 /// a kernel descriptor for every exported name.
 const RUSTC_FLAGS: [&str; 2] = ["-Clinker-plugin-lto", "-Clink-arg=--undefined-version"];
