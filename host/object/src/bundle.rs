@@ -64,11 +64,20 @@ fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
             range: offset..offset.saturating_add(size),
         });
     }
-    let size = members.iter().map(|member| member.range.end).fold(fields.offset - start as u64, u64::max);
+    let size = members
+        .iter()
+        .map(|member| member.range.end)
+        .fold(fields.offset - start as u64, u64::max);
     // Members may share bytes, but without a bound a small file could hold any amount of work.
-    let sizes = members.iter().map(|member| member.range.end - member.range.start);
+    let sizes = members
+        .iter()
+        .map(|member| member.range.end - member.range.start);
     if sizes.fold(0, u64::saturating_add) / MAX_SHARING > size {
-        return Err(Error::Damaged { what: "bundle", offset: start as u64, problem: "its entries overlap" });
+        return Err(Error::Damaged {
+            what: "bundle",
+            offset: start as u64,
+            problem: "its entries overlap",
+        });
     }
     Ok((members, size))
 }
@@ -198,7 +207,9 @@ impl Bundle {
         };
         compressed.stream.truncate(end.saturating_sub(stream_start));
         Ok(Self {
-            members: compressed.members().map_err(|damage| compressed.damaged(damage))?,
+            members: compressed
+                .members()
+                .map_err(|damage| compressed.damaged(damage))?,
             stored: Stored::Compressed(compressed),
             end,
         })

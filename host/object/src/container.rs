@@ -106,10 +106,7 @@ impl Container {
 
     /// What a runtime would load on `device`: from each unit, the entry that fits it best.
     pub fn entries_for(&self, device: &Target) -> Vec<&Entry> {
-        let units = self.entries.chunk_by(|a, b| a.unit == b.unit);
-        units
-            .filter_map(|unit| device.best_of(unit, |entry| &entry.target))
-            .collect()
+        device.best_of_each_unit(&self.entries)
     }
 
     fn add(&mut self, target: Target, stored: Stored, range: Range<u64>) {
@@ -140,7 +137,11 @@ impl Container {
                 .filter(|member| !member.range.is_empty())
             {
                 // An id is only a label, so the payload is asked first where that costs nothing.
-                let labelled = member.id.parse().ok().filter(|_| !member.id.contains("spirv"));
+                let labelled = member
+                    .id
+                    .parse()
+                    .ok()
+                    .filter(|_| !member.id.contains("spirv"));
                 let stated = || self.stated_target(&bundle.stored, &member.range).ok();
                 let target = match bundle.stored {
                     Stored::Plain(_) => stated().or(labelled),
@@ -218,6 +219,16 @@ impl Container {
         } else {
             Ok(())
         }
+    }
+}
+
+impl Target {
+    /// [`Container::entries_for`], among some of a container's entries, in their order.
+    pub fn best_of_each_unit<'a>(&self, entries: &'a [Entry]) -> Vec<&'a Entry> {
+        let units = entries.chunk_by(|a, b| a.unit == b.unit);
+        units
+            .filter_map(|unit| self.best_of(unit, |entry| &entry.target))
+            .collect()
     }
 }
 

@@ -67,18 +67,12 @@ impl Object {
     /// The ELF file with each HIP format listed once. ROCm 6 prints nothing if a hash repeats.
     /// OpenCL's entries all stay, since packets refer to them by number.
     pub fn without_repeated_formats(&self) -> Result<Vec<u8>> {
-        let is_hip = self
-            .printf_entries()
-            .iter()
-            .any(|entry| entry.starts_with(b"0:0:"));
         let mut seen = HashSet::new();
         self.with_notes(|note| {
-            if is_hip && let Some(ValueRef::Array(entries)) = get(note, PRINTF) {
+            if let Some(ValueRef::Array(entries)) = get(note, PRINTF) {
                 entries.retain(|entry| {
-                    let mut fields = metadata::bytes(entry)
-                        .unwrap_or_default()
-                        .splitn(3, |&byte| byte == b':');
-                    fields.nth(1) != Some(b"0") || seen.insert(fields.next().map(<[u8]>::to_vec))
+                    let hashed = metadata::bytes(entry).and_then(hashed_format);
+                    hashed.is_none_or(|format| seen.insert(format.to_vec()))
                 });
             }
         })
@@ -112,6 +106,20 @@ impl Object {
         }
         Ok(file)
     }
+}
+
+/// The `HASH,FORMAT` of an entry that packets find by hash: clang's `0:0:HASH,FORMAT`, or a Rust
+/// kernel's `N:0:HASH,FORMAT`, whose hash has all 16 digits.
+fn hashed_format(entry: &[u8]) -> Option<&[u8]> {
+    let mut fields = entry.splitn(3, |&byte| byte == b':');
+    let (id, arguments, rest) = (fields.next()?, fields.next()?, fields.next()?);
+    let digits = rest
+        .iter()
+        .take_while(|byte| byte.is_ascii_hexdigit())
+        .count();
+    let is_hashed =
+        arguments == b"0" && rest.get(digits) == Some(&b',') && (id == b"0" || digits == 16);
+    is_hashed.then_some(rest)
 }
 
 fn get<'a, 'b>(map: &'a mut Entries<'b>, key: &str) -> Option<&'a mut ValueRef<'b>> {

@@ -105,8 +105,12 @@ impl Object {
 
     /// The section that holds `address`.
     pub fn section_at(&self, address: u64) -> Option<&Section> {
-        let before = &self.sections()[..self.sections().partition_point(|section| section.range.start <= address)];
-        before.last().filter(|section| section.range.contains(&address))
+        let before = &self.sections()[..self
+            .sections()
+            .partition_point(|section| section.range.start <= address)];
+        before
+            .last()
+            .filter(|section| section.range.contains(&address))
     }
 
     /// The functions and variables of `.dynsym` and `.symtab`, each once, by address.
