@@ -25,6 +25,8 @@ pub enum Limit {
     Lds,
     /// Blocks of the permitted sizes leave slots unused, or run out of barriers.
     BlockSize,
+    /// `amdgpu_waves_per_eu`, for which the descriptor reserves VGPRs that the code does not use.
+    Attribute,
 }
 
 impl Target {
@@ -47,14 +49,16 @@ impl Kernel {
     /// The occupancy on `target`, without dynamic LDS and for the block size that does best.
     pub fn occupancy(&self, target: &Target) -> Occupancy {
         let max_waves = target.wave_slots();
+        let (by_used_vgprs, by_reserved_vgprs) = self.waves_by_vgprs(target);
         let bounds = [
             (self.waves_by_blocks(target, 0), Limit::BlockSize),
-            (self.waves_by_vgprs(target), Limit::Vgprs),
+            (by_used_vgprs, Limit::Vgprs),
             (
                 self.waves_by_blocks(target, self.descriptor.lds_size),
                 Limit::Lds,
             ),
             (self.waves_by_sgprs(target), Limit::Sgprs),
+            (by_reserved_vgprs, Limit::Attribute),
         ];
         let lowest = bounds
             .into_iter()
@@ -67,8 +71,8 @@ impl Kernel {
         }
     }
 
-    /// Goes by the descriptor, where `amdgpu_waves_per_eu` pads the count to hold occupancy down.
-    fn waves_by_vgprs(&self, target: &Target) -> u32 {
+    /// By the registers that the code uses, and by those that the descriptor reserves.
+    fn waves_by_vgprs(&self, target: &Target) -> (u32, u32) {
         // The descriptor's granule, the hardware's granule, and the registers of a SIMD in wave64.
         let (encoded, allocated, available) = match target.version() {
             _ if target.has_unified_registers() => (8, 8, 512),
@@ -78,8 +82,22 @@ impl Kernel {
             (12, 5, _) => (8, 8, 512),
             _ => (4, 8, 512),
         };
-        // Wave32 doubles all three, which leaves the ratio.
-        available / ((self.descriptor.vgpr_blocks + 1) * encoded).next_multiple_of(allocated)
+        // Wave32 doubles all three, so there a register counts as half of one.
+        let waves =
+            |registers: u32| available / registers.clamp(1, available).next_multiple_of(allocated);
+        let used = match self.agprs {
+            Some(agprs) if target.has_unified_registers() => {
+                (self.vgprs.div_ceil(4).saturating_mul(4)).saturating_add(agprs)
+            }
+            agprs => self
+                .vgprs
+                .max(agprs.unwrap_or(0))
+                .div_ceil(64 / self.wave_size),
+        };
+        (
+            waves(used),
+            waves((self.descriptor.vgpr_blocks + 1) * encoded),
+        )
     }
 
     fn waves_by_sgprs(&self, target: &Target) -> u32 {
