@@ -121,7 +121,7 @@ impl Unit {
                     stack: pin,
                 };
                 let image = self.object.edited(&edits).map_err(bad_code(&self.path))?;
-                let program = self.device.0.backend.load(image.bytes().to_vec())?.into();
+                let program = self.device.0.backend.load(image)?.into();
                 Ok(state.insert(Loaded {
                     program,
                     pinned_stack: pin,

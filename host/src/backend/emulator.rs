@@ -55,8 +55,7 @@ impl Backend for Emulated {
         &self.description
     }
 
-    fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>> {
-        let object = Object::parse(image).map_err(|error| failed(error.into()))?;
+    fn load(&self, object: Object) -> Result<Box<dyn Program>> {
         let image = self.emulator.load(&object).map_err(failed)?;
         Ok(Box::new(Loaded {
             emulator: self.emulator.clone(),

@@ -15,7 +15,7 @@ pub(crate) trait Backend: Send + Sync {
     fn describe(&self) -> &Description;
 
     /// Loads an object that is already edited.
-    fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>>;
+    fn load(&self, object: hiprun_object::Object) -> Result<Box<dyn Program>>;
 
     /// Allocates `bytes` zeroed bytes; `bytes` may be 0. Callable while a kernel runs.
     fn allocate(&self, bytes: u64, placement: Placement) -> Result<Arc<dyn Memory>>;

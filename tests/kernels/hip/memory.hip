@@ -15,3 +15,7 @@ extern "C" __global__ void strings(const char *argument) {
   word[0] = 'c';
   printf(opaque((const char *)"%s %s %s\n"), "literal", word, argument);
 }
+
+__device__ u32 total;
+
+extern "C" __global__ void add(u32 amount) { printf("total %u\n", total += amount); }

@@ -428,23 +428,18 @@ fn a_failed_allocation_gives_its_size() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn the_link_feature_launches_a_kernel() {
-    // A folder of its own, or this build would replace the command under the other tests.
+    // The result gets a folder of its own, or it would replace the command under the other tests.
     let folder = root().join("target/link");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root()).args([
-        "build",
-        "--quiet",
-        "-p",
-        "hiprun",
-        "--features",
-        "link",
-        "--target-dir",
-    ]);
     cargo
-        .arg(&folder)
-        .env("HIP_PATH", rocm_path())
-        .run()
-        .exits(0);
+        .current_dir(root())
+        .env("CARGO_BUILD_BUILD_DIR", root().join("target"))
+        .env("HIP_PATH", rocm_path());
+    cargo.args(
+        "build --quiet -p hiprun -p hiprun-suites --bin hiprun --features hiprun/link --target-dir"
+            .split(' '),
+    );
+    cargo.arg(&folder).run().exits(0);
 
     let mut linked = Command::new(folder.join("debug/hiprun"));
     over_standin(&mut linked, "gfx942").env("LD_LIBRARY_PATH", hip_library().with_file_name(""));
@@ -457,4 +452,13 @@ fn the_link_feature_launches_a_kernel() {
         .exits(3)
         .prints(GREETINGS)
         .says("0x1000");
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn constructors_and_destructors_run_once() {
+    launch("lifetime", "-k k")
+        .run()
+        .exits(0)
+        .prints("constructed as 40\ndestroyed as 42\n");
 }

@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_int};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use super::api::{Api, Handle, fetch};
 use super::error::code;
 use super::{HipError, abort};
-use crate::Dim3;
 use crate::backend::Description;
+use crate::{Dim3, lock};
 
 pub(super) struct Gpu {
     pub description: Description,
     /// The runtime's release, such as `6.3`.
     pub version: String,
-    /// The stream that launches use, once made. The lock also guards the stack limit, which is the device's.
-    pub stream: Mutex<Option<Handle>>,
+    /// Held for a whole launch, since the stack limit is the device's.
+    pub turn: Mutex<()>,
+    stream: Mutex<Option<Handle>>,
     api: &'static Api,
     index: c_int,
     state: Mutex<State>,
@@ -35,10 +36,6 @@ pub(super) enum Resource {
     Host(Handle),
     /// HIP may read the image until the module is unloaded.
     Module(Handle, Arc<hiprun_object::Object>),
-}
-
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
@@ -80,6 +77,7 @@ impl Gpu {
         Ok(Self {
             description: describe(api, index)?,
             version: format!("{}.{}", version / 10_000_000, version / 100_000 % 100),
+            turn: Mutex::new(()),
             stream: Mutex::new(None),
             api,
             index,
@@ -95,6 +93,20 @@ impl Gpu {
         // SAFETY: the call takes no pointer.
         unsafe { self.api.hipSetDevice(self.index) }?;
         Ok(self.api)
+    }
+
+    /// The stream for launches. Making it takes about half a second, in which HIP compiles kernels of its own.
+    pub fn stream(&self) -> Result<Handle, HipError> {
+        // Copies on the null stream then do not wait for a kernel, which may be waiting for them.
+        const NON_BLOCKING: u32 = 1;
+        let (api, mut made) = (self.enter()?, lock(&self.stream));
+        match *made {
+            Some(stream) => Ok(stream),
+            // SAFETY: the pointer is to a handle.
+            None => Ok(*made.insert(fetch(|stream| unsafe {
+                api.hipStreamCreateWithFlags(stream, NON_BLOCKING)
+            })?)),
+        }
     }
 
     /// Frees `resource` as soon as that is safe.

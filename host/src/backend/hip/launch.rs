@@ -9,15 +9,13 @@ use std::time::Duration;
 
 use super::api::{Api, Handle, fetch};
 use super::error::{code, meaning};
-use super::gpu::{Gpu, lock};
+use super::gpu::Gpu;
 use super::{HipError, abort};
-use crate::FaultKind;
 use crate::backend::{Dispatch, End, Host, Pace};
+use crate::{FaultKind, lock};
 
 /// `hipLimitStackSize`.
 const STACK_LIMIT: c_int = 0;
-/// `hipStreamNonBlocking`: copies on the null stream do not wait for a kernel, which may be waiting for them.
-const NON_BLOCKING: u32 = 1;
 /// The pause between two turns of an idle host doubles from the first of these to the second.
 const PAUSES: [Duration; 2] = [Duration::from_micros(10), Duration::from_millis(1)];
 
@@ -28,15 +26,8 @@ pub(super) fn run(
     dispatch: &Dispatch,
     host: &mut Host,
 ) -> Result<End, HipError> {
-    let mut made = lock(&gpu.stream);
-    let api = gpu.enter()?;
-    let stream = match *made {
-        Some(stream) => stream,
-        // SAFETY: the pointer is to a handle.
-        None => *made.insert(fetch(|stream| unsafe {
-            api.hipStreamCreateWithFlags(stream, NON_BLOCKING)
-        })?),
-    };
+    let _turn = lock(&gpu.turn);
+    let (api, stream) = (gpu.enter()?, gpu.stream()?);
     let _limit = dispatch
         .set_stack_limit
         .then(|| StackLimit::set(gpu, dispatch.stack))

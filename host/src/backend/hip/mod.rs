@@ -17,7 +17,7 @@ pub use error::HipError;
 use gpu::Gpu;
 
 use super::{Backend, Description, Memory, Placement, Program};
-use crate::{Cause, Error, Result};
+use crate::Result;
 
 /// How many GPUs HIP sees.
 pub(crate) fn count() -> Result<usize> {
@@ -37,12 +37,7 @@ impl Backend for Arc<Gpu> {
         &self.description
     }
 
-    fn load(&self, image: Vec<u8>) -> Result<Box<dyn Program>> {
-        let object = hiprun_object::Object::parse(image);
-        let object = object.map_err(|error| Error::Code {
-            path: None,
-            cause: Cause::new(error),
-        })?;
+    fn load(&self, object: hiprun_object::Object) -> Result<Box<dyn Program>> {
         Ok(Box::new(module::Module::load(self, object)?))
     }
 

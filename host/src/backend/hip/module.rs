@@ -38,6 +38,8 @@ impl Module {
             other => other,
         })?;
         let owner = Owner::new(gpu, Resource::Module(handle, object.clone()));
+        // Now, so that it does not count against the first launch's time limit.
+        gpu.stream()?;
         Ok(Self {
             owner,
             handle,

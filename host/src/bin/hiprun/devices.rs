@@ -45,36 +45,43 @@ pub fn open(choice: Choice, code: &CodeObject, target: Option<&str>) -> anyhow::
         Choice::Emulator => Ok(emulator()?),
         Choice::Hip(index) => Ok(gpu(index)?),
         Choice::Auto => {
-            let why_not = match gpus() {
-                Ok(gpus) => {
-                    if let Some(gpu) = gpus
-                        .iter()
-                        .find(|gpu| code.for_target(gpu.target()).is_ok())
-                    {
-                        say::note(format_args!(
-                            "running on {}, {} ({})",
-                            gpu.id(),
-                            gpu.name(),
-                            gpu.target()
-                        ));
-                        return Ok(gpu.clone());
-                    }
-                    let gpus: Vec<_> = gpus
-                        .iter()
-                        .map(|gpu| format!("{} ({})", gpu.id(), gpu.target()))
-                        .collect();
-                    format!(", since the code does not fit {}", gpus.join(" or "))
-                }
-                Err(Error::Hip(HipError::NoLibrary | HipError::NoGpu)) => String::new(),
-                Err(error) => format!(": {error}"),
+            // SAFETY: as for `gpu`.
+            let device = unsafe {
+                hiprun::catch_hip_aborts();
+                Device::auto(code)?
             };
+            if !device.is_emulator() {
+                say::note(format_args!(
+                    "running on {}, {} ({})",
+                    device.id(),
+                    device.name(),
+                    device.target()
+                ));
+                return Ok(device);
+            }
             let device = emulator()?;
             say::note(format_args!(
-                "running on the emulator ({}){why_not}",
-                device.target()
+                "running on the emulator ({}){}",
+                device.target(),
+                why_no_gpu()
             ));
             Ok(device)
         }
+    }
+}
+
+/// The end of a sentence, empty on a machine without a GPU.
+fn why_no_gpu() -> String {
+    match gpus() {
+        Ok(gpus) => {
+            let gpus: Vec<_> = gpus
+                .iter()
+                .map(|gpu| format!("{} ({})", gpu.id(), gpu.target()))
+                .collect();
+            format!(", since the code does not fit {}", gpus.join(" or "))
+        }
+        Err(Error::Hip(HipError::NoLibrary | HipError::NoGpu)) => String::new(),
+        Err(error) => format!(": {error}"),
     }
 }
 
