@@ -50,7 +50,10 @@ fn with_nulls(layout: &Layout, bytes: &[u8], plain_fits: bool) -> Reading {
         if cost >= plain_cost + reading.short.count_ones() + ODD {
             return Reading::default();
         }
+        // A null after the last stored argument changes no value.
+        let with_nulls = Arguments::new(&layout.slots, bytes, reading.short);
         reading.ambiguous |= plain_cost == 0
+            && plain().zip(with_nulls).any(|(plain, other)| plain != other)
             && plain().all(|(holds, value)| holds != Holds::Text || is_word(&bytes[value]));
     }
     reading

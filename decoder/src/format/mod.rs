@@ -66,9 +66,11 @@ impl Format {
     /// Whether clang and AMD's decoder, which know fewer conversions than C, split this format as C does.
     #[doc(hidden)]
     pub fn is_portable(&self) -> bool {
-        let spans = self.conversions().map(|conversion| conversion.span.clone());
-        self.unknown.is_none()
-            && self.conversions().all(|conversion| !conversion.positional)
+        // A trailer folds some conversions into one, and those tools do not read it.
+        let plain = Self::compile_body(&self.text, self.body, Storage::Hashed);
+        let spans = plain.conversions().map(|each| each.span.clone());
+        plain.unknown.is_none()
+            && plain.conversions().all(|conversion| !conversion.positional)
             && slots::clang_scan(&self.text[..self.body]).eq(spans)
     }
 
