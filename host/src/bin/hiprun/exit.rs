@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::io;
-use std::process::ExitCode;
 
 use crate::say;
 
@@ -32,13 +31,16 @@ impl Exit {
             return Self::Success;
         }
         say::error(format_args!("{error:#}"));
-        if error.is::<Usage>() { Self::Usage } else { Self::Failure }
+        let is_misfit = matches!(error.downcast_ref(), Some(hiprun::Error::Misfit(_)));
+        if is_misfit || error.is::<Usage>() {
+            Self::Usage
+        } else {
+            Self::Failure
+        }
     }
-}
 
-impl From<Exit> for ExitCode {
-    fn from(exit: Exit) -> Self {
-        Self::from(match exit {
+    pub fn code(self) -> u8 {
+        match self {
             Exit::Success => 0,
             Exit::Failure => 1,
             Exit::Usage => 2,
@@ -46,12 +48,14 @@ impl From<Exit> for ExitCode {
             Exit::Suspect => 4,
             Exit::TimedOut => 124,
             Exit::Interrupted => 130,
-        })
+        }
     }
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    let mut causes = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 

@@ -19,9 +19,10 @@ mod say;
 mod values;
 
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use exit::Exit;
 
@@ -67,10 +68,18 @@ enum Command {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse_from(words());
+    let mut command = Cli::command();
+    let words = words(&command);
+    let matches = command
+        .try_get_matches_from_mut(words)
+        .unwrap_or_else(|error| error.exit());
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     say::set_quiet(cli.quiet);
     let result = match cli.command {
-        None => run::run(cli.run),
+        None => match mistyped_command(&cli.run, &command) {
+            Some(error) => Err(error),
+            None => run::run(cli.run),
+        },
         Some(Command::Run(args)) => run::run(*args),
         Some(Command::Decode(args)) => decode::run(*args),
         Some(Command::Inspect(args)) => inspect::run(*args),
@@ -80,18 +89,40 @@ fn main() -> ExitCode {
         Some(Command::Devices(args)) => devices::run(*args),
         Some(Command::Completions(args)) => completions::run(args, Cli::command()),
     };
-    result.unwrap_or_else(|error| Exit::report(&error)).into()
+    result
+        .unwrap_or_else(|error| Exit::report(&error))
+        .code()
+        .into()
 }
 
 /// The command line, with a leading `-q` moved behind the subcommand: after any option, clap would take the
 /// subcommand's name for the file to run.
-fn words() -> Vec<OsString> {
+fn words(command: &clap::Command) -> Vec<OsString> {
     let mut words: Vec<OsString> = std::env::args_os().collect();
     if let [_, first, second, ..] = words.as_slice()
         && (first == "-q" || first == "--quiet")
-        && Cli::command().find_subcommand(second).is_some()
+        && command.find_subcommand(second).is_some()
     {
         words.swap(1, 2);
     }
+    run::mask_negative_numbers(&mut words, command);
     words
+}
+
+/// `hiprun inspekt k.co` reads as a run of the file `inspekt`.
+fn mistyped_command(args: &run::Args, command: &clap::Command) -> Option<anyhow::Error> {
+    let word = args.file.as_ref().filter(|file| !file.exists())?.to_str()?;
+    let names: Vec<&str> = command
+        .get_subcommands()
+        .map(clap::Command::get_name)
+        .collect();
+    let message = format!(
+        "`{word}` is neither a file nor a command; the commands are {}",
+        names.join(", ")
+    );
+    let next_is_file = args
+        .arguments
+        .first()
+        .is_some_and(|next| Path::new(next).exists());
+    (next_is_file && word.chars().all(|c| c.is_ascii_alphabetic())).then(|| exit::usage(message))
 }

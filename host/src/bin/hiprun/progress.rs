@@ -22,9 +22,15 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Counts the blocks of a launch.
-    pub fn blocks(total: u64) -> Self {
-        Self::new("running {bar:30} {human_pos}/{human_len} blocks", Some(total))
+    /// Counts the blocks of a launch. A GPU does not tell how far it is, so there the total is `None`.
+    pub fn blocks(total: Option<u64>) -> Self {
+        match total {
+            Some(_) => Self::new(
+                "{spinner} running {bar:30} {human_pos}/{human_len} blocks",
+                total,
+            ),
+            None => Self::new("{spinner} running", None),
+        }
     }
 
     /// Counts bytes of input. Hidden when stdout is the terminal too, where the text itself is the progress.
@@ -33,13 +39,19 @@ impl Progress {
             Some(_) => Self::new("decoding {bar:30} {bytes}/{total_bytes}", total),
             None => Self::new("decoding {bytes}", None),
         };
-        progress.show_from = progress.show_from.filter(|_| !std::io::stdout().is_terminal());
+        progress.show_from = progress
+            .show_from
+            .filter(|_| !std::io::stdout().is_terminal());
         progress
     }
 
     fn new(template: &'static str, total: Option<u64>) -> Self {
         let visible = std::io::stderr().is_terminal() && !say::is_quiet();
-        Self { template, total, show_from: visible.then(|| Instant::now() + DELAY) }
+        Self {
+            template,
+            total,
+            show_from: visible.then(|| Instant::now() + DELAY),
+        }
     }
 
     pub fn set(&self, done: u64) {
@@ -48,8 +60,11 @@ impl Progress {
         }
         let mut shown = shown();
         let bar = shown.get_or_insert_with(|| {
-            let style = ProgressStyle::with_template(self.template).expect("the templates above are valid");
-            let bar = self.total.map_or_else(ProgressBar::no_length, ProgressBar::new);
+            let style =
+                ProgressStyle::with_template(self.template).expect("the templates above are valid");
+            let bar = self
+                .total
+                .map_or_else(ProgressBar::no_length, ProgressBar::new);
             bar.with_style(style).with_finish(ProgressFinish::AndClear)
         });
         bar.set_position(done);

@@ -1,0 +1,220 @@
+//! Reports on a kernel that faulted or was stopped, in the style of rustc's.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
+use hiprun::{Dim3, Fault, FaultKind, Frame, Location, WavePosition};
+
+use crate::say;
+
+/// Source files over this size get no excerpt.
+const MAX_SOURCE_BYTES: u64 = 64 << 20;
+/// A longer backtrace keeps its two ends.
+const MAX_FRAMES: usize = 24;
+/// How many of the places where waves were stopped are shown.
+const MAX_POSITIONS: usize = 4;
+
+/// The launch's shape, which turns flat indices into coordinates.
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub grid: Dim3,
+    pub block: Dim3,
+}
+
+impl Shape {
+    fn name(self, block: u64, thread: u32) -> String {
+        format!(
+            "block {}, thread {}",
+            index(block, self.grid),
+            index(thread.into(), self.block)
+        )
+    }
+}
+
+/// `5`, or in more than one dimension `5 (x=1, y=2)`.
+fn index(flat: u64, extent: Dim3) -> String {
+    let (width, height) = (u64::from(extent.x).max(1), u64::from(extent.y).max(1));
+    let (x, y, z) = (flat % width, flat / width % height, flat / width / height);
+    match extent {
+        Dim3 { y: 1, z: 1, .. } => flat.to_string(),
+        Dim3 { z: 1, .. } => format!("{flat} (x={x}, y={y})"),
+        _ => format!("{flat} (x={x}, y={y}, z={z})"),
+    }
+}
+
+/// `help` is advice that names this command's options.
+pub fn fault(fault: &Fault, shape: Shape, help: Option<&str>) {
+    let title = Level::ERROR
+        .primary_title(fault.message.as_str())
+        .id(fault.kind.name());
+    let who = fault
+        .block
+        .zip(fault.thread)
+        .map(|(block, thread)| shape.name(block, thread));
+    let mut group = place(
+        title,
+        fault.location(),
+        &fault.backtrace,
+        who.unwrap_or_default(),
+    );
+    group = group.elements(
+        fault
+            .help
+            .as_deref()
+            .into_iter()
+            .chain(help)
+            .map(|help| Level::HELP.message(help)),
+    );
+    if fault.backtrace.is_empty() && fault.kind != FaultKind::BadCall {
+        group = group.element(
+            Level::HELP.message("run with `--device emu` to see the thread and the source line"),
+        );
+    }
+    show(&[with_line_table_advice(group, &fault.backtrace)]);
+}
+
+pub fn stopped(reason: &str, positions: &[WavePosition], shape: Shape) {
+    let mut groups = vec![Group::with_title(Level::ERROR.primary_title(reason))];
+    let (shown, others) = positions.split_at(positions.len().min(MAX_POSITIONS));
+    for (number, position) in shown.iter().enumerate() {
+        let title = format!("{} here", waves_were(position.waves));
+        let who = shape.name(position.block, position.thread);
+        let who = if position.waves == 1 {
+            who
+        } else {
+            format!("the first is {who}")
+        };
+        let group = place(
+            Level::NOTE.primary_title(title),
+            position.location(),
+            &position.backtrace,
+            who,
+        );
+        let is_last = number + 1 == shown.len();
+        groups.push(if is_last {
+            with_line_table_advice(group, &position.backtrace)
+        } else {
+            group
+        });
+    }
+    if !others.is_empty() {
+        let waves = waves_were(others.iter().map(|position| position.waves).sum());
+        let title = format!(
+            "{waves} in {}",
+            say::count(others.len() as u64, "other place")
+        );
+        groups.push(Group::with_title(Level::NOTE.primary_title(title)));
+    }
+    show(&groups);
+}
+
+fn waves_were(waves: usize) -> String {
+    format!(
+        "{} {}",
+        say::count(waves as u64, "wave"),
+        if waves == 1 { "was" } else { "were" }
+    )
+}
+
+fn show(groups: &[Group<'_>]) {
+    say::plain(Renderer::styled().render(groups));
+}
+
+fn with_line_table_advice<'a>(group: Group<'a>, frames: &[Frame]) -> Group<'a> {
+    let is_needed = !frames.is_empty() && frames.iter().all(|frame| frame.location.is_none());
+    group.elements(
+        is_needed.then(|| Level::HELP.message("compile with `-g` to see the source line")),
+    )
+}
+
+/// The source line if it can be had, who was there, and how they got there.
+fn place<'a>(
+    title: Title<'a>,
+    location: Option<&Location>,
+    frames: &[Frame],
+    who: String,
+) -> Group<'a> {
+    let mut group = Group::with_title(title);
+    if let Some((location, line)) =
+        location.and_then(|location| Some((location, source_line(location)?)))
+    {
+        let span = AnnotationKind::Primary
+            .span(token_at(&line, location.column))
+            .label(who);
+        let snippet = Snippet::source(line)
+            .path(short_path(location))
+            .line_start(location.line as usize);
+        group = group.element(snippet.annotation(span));
+    } else {
+        group = group.elements(
+            location
+                .map(|location| Origin::path(short_path(location)).line(location.line as usize)),
+        );
+        group = group.elements((!who.is_empty()).then(|| Level::NOTE.message(who)));
+    }
+    group.elements((!frames.is_empty()).then(|| Level::NOTE.message(backtrace(frames))))
+}
+
+fn backtrace(frames: &[Frame]) -> String {
+    let mut lines: Vec<String> = frames.iter().map(frame).collect();
+    if lines.len() > MAX_FRAMES + 1 {
+        let middle = MAX_FRAMES / 2..lines.len() - MAX_FRAMES / 2;
+        let gap = format!("... {} more ...", middle.len());
+        lines.splice(middle, [gap]);
+    }
+    format!("in {}", lines.join("\ncalled from "))
+}
+
+fn frame(frame: &Frame) -> String {
+    let mut text = match &frame.location {
+        Some(location) => format!(
+            "{} at {}:{}",
+            frame.function,
+            short_path(location),
+            location.line
+        ),
+        None => frame.to_string(),
+    };
+    if frame.count > 1 {
+        let _ = write!(text, " ({})", say::count(frame.count as u64, "time"));
+    }
+    text
+}
+
+fn short_path(location: &Location) -> String {
+    let path = Path::new(&location.file);
+    let here = std::env::current_dir().unwrap_or_default();
+    let relative = path.strip_prefix(here).unwrap_or(path);
+    relative
+        .strip_prefix(".")
+        .unwrap_or(relative)
+        .display()
+        .to_string()
+}
+
+fn source_line(location: &Location) -> Option<String> {
+    // The path comes from the code object, so it could name a pipe or a device.
+    std::fs::metadata(&location.file)
+        .ok()
+        .filter(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES)?;
+    let source = std::fs::read(&location.file).ok()?;
+    let line = source
+        .split(|&byte| byte == b'\n')
+        .nth((location.line as usize).checked_sub(1)?)?;
+    Some(String::from_utf8_lossy(line).trim_end().to_owned()).filter(|line| !line.is_empty())
+}
+
+/// The word or sign at a column, which counts bytes from 1; with no column, the whole line.
+fn token_at(line: &str, column: Option<u32>) -> std::ops::Range<usize> {
+    let start = column.and_then(|column| (column as usize).checked_sub(1));
+    let Some((start, rest)) =
+        start.and_then(|start| Some((start, line.get(start..).filter(|rest| !rest.is_empty())?)))
+    else {
+        return line.len() - line.trim_start().len()..line.len();
+    };
+    let word = rest
+        .find(|c: char| !c.is_alphanumeric() && c != '_')
+        .unwrap_or(rest.len());
+    start..start + word.max(rest.ceil_char_boundary(1))
+}

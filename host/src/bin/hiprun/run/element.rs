@@ -1,0 +1,427 @@
+//! The types of scalars and of buffer elements, and their values as text and as little-endian bytes.
+
+use std::fmt;
+
+use half::{bf16, f16};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    Bool,
+    Signed,
+    Unsigned,
+    Float,
+    BFloat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Element {
+    class: Class,
+    size: usize,
+}
+
+/// A value of any element type, exactly.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Number {
+    Int(i128),
+    Float(f64),
+}
+
+impl Number {
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Int(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+}
+
+/// Our name for each type, then what NumPy and OpenCL call it.
+const NAMES: [(Class, usize, &[&str]); 13] = [
+    (Class::Bool, 1, &["bool"]),
+    (Class::Signed, 1, &["i8", "int8", "char"]),
+    (Class::Signed, 2, &["i16", "int16", "short"]),
+    (Class::Signed, 4, &["i32", "int32", "int"]),
+    (Class::Signed, 8, &["i64", "int64", "long"]),
+    (Class::Unsigned, 1, &["u8", "uint8", "uchar"]),
+    (Class::Unsigned, 2, &["u16", "uint16", "ushort"]),
+    (Class::Unsigned, 4, &["u32", "uint32", "uint"]),
+    (Class::Unsigned, 8, &["u64", "uint64", "ulong"]),
+    (Class::Float, 2, &["f16", "float16", "half"]),
+    (Class::BFloat, 2, &["bf16", "bfloat16"]),
+    (Class::Float, 4, &["f32", "float32", "float"]),
+    (Class::Float, 8, &["f64", "float64", "double"]),
+];
+
+impl Element {
+    pub const BYTE: Self = Self {
+        class: Class::Unsigned,
+        size: 1,
+    };
+    pub const F32: Self = Self {
+        class: Class::Float,
+        size: 4,
+    };
+
+    pub fn new(class: Class, size: usize) -> Option<Self> {
+        NAMES
+            .iter()
+            .any(|row| (row.0, row.1) == (class, size))
+            .then_some(Self { class, size })
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        let name = name.trim().to_ascii_lowercase();
+        NAMES
+            .iter()
+            .find(|row| row.2.contains(&name.as_str()))
+            .map(|&(class, size, _)| Self { class, size })
+    }
+
+    /// The type that `literal` suggests for a scalar of `size` bytes.
+    pub fn of_literal(literal: &str, size: usize) -> Result<Self, String> {
+        let (class, kind) = match Literal::parse(literal)?.number {
+            Number::Float(_) => (Class::Float, "float"),
+            Number::Int(..0) => (Class::Signed, "integer"),
+            Number::Int(_) => (Class::Unsigned, "integer"),
+        };
+        Self::new(class, size)
+            .ok_or_else(|| format!("there is no {size}-byte {kind}; give a struct as bytes=HEX"))
+    }
+
+    pub fn class(self) -> Class {
+        self.class
+    }
+
+    pub fn size(self) -> usize {
+        self.size
+    }
+
+    pub fn is_float(self) -> bool {
+        matches!(self.class, Class::Float | Class::BFloat)
+    }
+
+    /// Whether a kernel that wants `wanted` can be given this. Signs may differ, and 16-bit floats are often kept in
+    /// 16-bit integers.
+    pub fn passes_for(self, wanted: Self) -> bool {
+        let is_same_kind = match (self.is_float(), wanted.is_float()) {
+            (true, true) => self.class == wanted.class,
+            (false, false) => true,
+            _ => self.size == 2,
+        };
+        self.size == wanted.size && is_same_kind
+    }
+
+    /// Appends the value that `text` spells.
+    pub fn parse(self, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
+        let text = text.trim();
+        let literal = Literal::parse(text)?;
+        let bits = 8 * self.size as u32;
+        let number = match literal.number {
+            Number::Int(_) if literal.is_bits && self.is_float() => {
+                return Err(format!(
+                    "`{text}` could be the value or the bits of an {self}; write it in decimal"
+                ));
+            }
+            // 0xff is how people write an i8 of all ones.
+            Number::Int(value)
+                if literal.is_bits && self.class == Class::Signed && value >> (bits - 1) == 1 =>
+            {
+                Number::Int(value - (1 << bits))
+            }
+            // Rounding twice, through f64, could miss the nearest f32.
+            _ if self == Self::F32 && literal.text.parse::<f32>().is_ok_and(f32::is_normal) => {
+                Number::Float(literal.text.parse::<f32>().map_or(f64::NAN, f64::from))
+            }
+            Number::Int(0) if self.is_float() && literal.text.starts_with('-') => {
+                Number::Float(-0.0)
+            }
+            Number::Float(value) if !self.is_float() => {
+                let whole = literal.text.contains('e')
+                    && value.fract() == 0.0
+                    && value.abs() < 2_f64.powi(53);
+                if !whole {
+                    return Err(format!("`{text}` is not an integer, which {self} needs"));
+                }
+                Number::Int(value as i128)
+            }
+            number => number,
+        };
+        self.push(number, out).ok_or_else(|| self.misfit(text))
+    }
+
+    pub fn misfit(self, text: impl fmt::Display) -> String {
+        match self.range() {
+            Some((least, most)) => {
+                format!("{text} does not fit {self}, which holds {least} to {most}")
+            }
+            None => format!("{text} is out of the range of {self}"),
+        }
+    }
+
+    fn range(self) -> Option<(i128, i128)> {
+        let span = 1_i128 << (8 * self.size);
+        match self.class {
+            Class::Bool => Some((0, 1)),
+            Class::Signed => Some((-span / 2, span / 2 - 1)),
+            Class::Unsigned => Some((0, span - 1)),
+            Class::Float | Class::BFloat => None,
+        }
+    }
+
+    /// Appends `number`, unless it is out of range: for a float, if it would become zero or infinite.
+    pub fn push(self, number: Number, out: &mut Vec<u8>) -> Option<()> {
+        let bits = match (self.range(), number) {
+            (Some((least, most)), Number::Int(value)) if (least..=most).contains(&value) => {
+                value as u64
+            }
+            (Some(_), _) => return None,
+            (None, _) => {
+                let value = number.to_f64();
+                let bits = self.float_bits(value);
+                let rounded = self.float_value(bits);
+                let kept =
+                    rounded.is_finite() == value.is_finite() && (rounded == 0.0) == (value == 0.0);
+                kept.then_some(bits)?
+            }
+        };
+        out.extend_from_slice(&bits.to_le_bytes()[..self.size]);
+        Some(())
+    }
+
+    /// The nearest value of this type, if it is a float type.
+    pub fn round(self, number: Number) -> Number {
+        if self.is_float() {
+            Number::Float(self.float_value(self.float_bits(number.to_f64())))
+        } else {
+            number
+        }
+    }
+
+    fn float_bits(self, value: f64) -> u64 {
+        match (self.class, self.size) {
+            (Class::BFloat, _) => bf16::from_f64(value).to_bits().into(),
+            (_, 2) => f16::from_f64(value).to_bits().into(),
+            (_, 4) => (value as f32).to_bits().into(),
+            _ => value.to_bits(),
+        }
+    }
+
+    fn float_value(self, bits: u64) -> f64 {
+        match (self.class, self.size) {
+            (Class::BFloat, _) => bf16::from_bits(bits as u16).into(),
+            (_, 2) => f16::from_bits(bits as u16).into(),
+            (_, 4) => f32::from_bits(bits as u32).into(),
+            _ => f64::from_bits(bits),
+        }
+    }
+
+    /// The elements that `bytes` holds.
+    pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = Number> {
+        bytes.chunks_exact(self.size).map(move |element| {
+            let bits = element
+                .iter()
+                .rev()
+                .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let unused = 64 - 8 * self.size;
+            match self.class {
+                Class::Bool | Class::Unsigned => Number::Int(bits.into()),
+                Class::Signed => Number::Int(((bits << unused) as i64 >> unused).into()),
+                Class::Float | Class::BFloat => Number::Float(self.float_value(bits)),
+            }
+        })
+    }
+
+    /// Text that reads back as the same value of this type.
+    pub fn show(self, number: Number) -> impl fmt::Display {
+        fmt::from_fn(move |f| match number {
+            Number::Int(value) => write!(f, "{value}"),
+            Number::Float(value) if value.is_nan() => f.write_str("nan"),
+            Number::Float(value) if self.size < 8 => write!(f, "{:?}", value as f32),
+            Number::Float(value) => write!(f, "{value:?}"),
+        })
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let row = NAMES
+            .iter()
+            .find(|row| (row.0, row.1) == (self.class, self.size));
+        f.write_str(row.expect("every element comes from NAMES").2[0])
+    }
+}
+
+/// Whether `text` spells a number.
+pub fn is_number(text: &str) -> bool {
+    Literal::parse(text).is_ok()
+}
+
+/// A number as C, Rust or Python source would spell it.
+struct Literal {
+    number: Number,
+    /// Written in hexadecimal or binary.
+    is_bits: bool,
+    /// In lower case, without separators or suffix.
+    text: String,
+}
+
+impl Literal {
+    fn parse(typed: &str) -> Result<Self, String> {
+        let text = typed
+            .trim()
+            .to_ascii_lowercase()
+            .replace('_', "")
+            .replace('\u{2212}', "-");
+        let not_a_number = || match typed.trim() {
+            "" => "a value is missing".to_owned(),
+            typed if typed.contains(',') => {
+                format!("`{typed}` is not a number; write 2.5 or 1000, with no comma")
+            }
+            typed => format!("`{typed}` is not a number"),
+        };
+        let sign = if text.starts_with('-') { -1 } else { 1 };
+        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(&text);
+        let (digits, radix) = match unsigned.split_at_checked(2) {
+            Some(("0x", digits)) => (digits, 16),
+            Some(("0b", digits)) => (digits, 2),
+            _ => (unsigned, 10),
+        };
+        let digits = digits.trim_end_matches(['u', 'l']);
+        let float = text
+            .strip_suffix('f')
+            .filter(|rest| !rest.ends_with('n'))
+            .unwrap_or(&text);
+        let number = if let Ok(truth) = text.parse::<bool>() {
+            Number::Int(truth.into())
+        } else if !digits.starts_with(['-', '+'])
+            && let Ok(magnitude) = i128::from_str_radix(digits, radix)
+        {
+            Number::Int(sign * magnitude)
+        } else {
+            let value: f64 = float.parse().map_err(|_| not_a_number())?;
+            let mantissa = float.split('e').next().unwrap_or(float);
+            if (value == 0.0 || value.is_infinite())
+                && mantissa.contains(|c| ('1'..='9').contains(&c))
+            {
+                return Err(format!(
+                    "{} is out of the range of every type",
+                    typed.trim()
+                ));
+            }
+            Number::Float(value)
+        };
+        Ok(Self {
+            number,
+            is_bits: radix != 10,
+            text: float.to_owned(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bytes(element: &str, text: &str) -> Result<Vec<u8>, String> {
+        let mut out = Vec::new();
+        Element::named(element)
+            .unwrap()
+            .parse(text, &mut out)
+            .map(|()| out)
+    }
+
+    #[test]
+    fn literals_read_as_in_source_code() {
+        for text in [
+            "1000",
+            "+1_000",
+            "0x3E8",
+            "0b1111101000",
+            "1e3",
+            "1000u",
+            " 1000ULL ",
+        ] {
+            assert_eq!(
+                bytes("I32", text).unwrap(),
+                1000_i32.to_le_bytes(),
+                "{text}"
+            );
+        }
+        for text in ["-2.5", "-2.5f", "-25E-1", "\u{2212}2.5"] {
+            assert_eq!(
+                bytes("float", text).unwrap(),
+                (-2.5_f32).to_le_bytes(),
+                "{text}"
+            );
+        }
+        assert_eq!(bytes("f32", "-0").unwrap(), (-0.0_f32).to_le_bytes());
+        assert_eq!(
+            bytes("f64", "-inf").unwrap(),
+            f64::NEG_INFINITY.to_le_bytes()
+        );
+        assert_eq!(bytes("u64", "18446744073709551615").unwrap(), [0xff; 8]);
+        assert_eq!(bytes("i8", "0xff").unwrap(), [0xff]);
+        assert_eq!(bytes("bool", "True").unwrap(), [1]);
+        assert_eq!(bytes("f16", "1.5").unwrap(), [0x00, 0x3e]);
+        assert_eq!(bytes("bf16", "1.5").unwrap(), [0xc0, 0x3f]);
+    }
+
+    #[test]
+    fn f32_is_rounded_once() {
+        // Just over half way between 1 and the next f32; as an f64 it is exactly half way.
+        assert_eq!(
+            bytes("f32", "1.00000005960464477539062500001").unwrap(),
+            1.000_000_1_f32.to_le_bytes()
+        );
+    }
+
+    #[test]
+    fn a_value_that_does_not_fit_is_refused() {
+        let integers = [
+            ("u8", "256"),
+            ("u8", "-1"),
+            ("i8", "128"),
+            ("i8", "0x100"),
+            ("bool", "2"),
+            ("i32", "--1"),
+        ];
+        let fractions = [
+            ("i32", "2.5"),
+            ("i32", "1.000"),
+            ("i32", "1e-3"),
+            ("i32", "nan"),
+            ("f32", "2,5"),
+        ];
+        let floats = [
+            ("f32", "1e39"),
+            ("f32", "1e-50"),
+            ("f16", "70000"),
+            ("f64", "1e999"),
+            ("f32", "0x3f800000"),
+        ];
+        for (element, text) in integers.iter().chain(&fractions).chain(&floats) {
+            assert!(bytes(element, text).is_err(), "{element}={text}");
+        }
+    }
+
+    #[test]
+    fn what_is_shown_reads_back() {
+        let mut state = 1_u64;
+        for &(class, size, _) in &NAMES[1..] {
+            let element = Element { class, size };
+            for _ in 0..2000 {
+                state = state
+                    .wrapping_mul(6_364_136_223_846_793_005)
+                    .wrapping_add(1);
+                let stored = &state.to_be_bytes()[..size];
+                let text = element
+                    .show(element.values(stored).next().unwrap())
+                    .to_string();
+                assert!(
+                    text == "nan" || bytes(&element.to_string(), &text).unwrap() == stored,
+                    "{element}={text}"
+                );
+            }
+        }
+    }
+}

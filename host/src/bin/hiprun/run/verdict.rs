@@ -1,0 +1,144 @@
+//! What there is to say once a launch has ended, and the exit code that it earns.
+
+use std::fmt::Write;
+
+use hiprun::{End, FaultKind, Loss, Report, Stack, StackUse};
+use indicatif::HumanCount;
+
+use super::Args;
+use super::diagnostic::{self, Shape};
+use crate::exit::Exit;
+use crate::say;
+
+pub fn judge(report: &Report, args: &Args) -> Exit {
+    let run = report.output().run();
+    let shape = Shape {
+        grid: run.grid.into(),
+        block: run.block.into(),
+    };
+    if let Some(loss) = report.loss() {
+        say::warning(format_args!("{loss}\n{}", more_room(loss)));
+    }
+    if report.incomplete() > 0 {
+        say::warning(format_args!(
+            "left out {}",
+            say::count(report.incomplete(), "half-written record")
+        ));
+    }
+    match report.end() {
+        End::Fault(fault) => {
+            let is_our_limit =
+                fault.kind == FaultKind::StackOverflow && matches!(args.stack, Stack::Bytes(_));
+            let help = "run without `--stack` to measure what the kernel needs";
+            diagnostic::fault(fault, shape, is_our_limit.then_some(help));
+            Exit::Fault
+        }
+        End::TimedOut(waves) => {
+            let limit = humantime::format_duration(args.timeout.unwrap_or_default());
+            diagnostic::stopped(
+                &format!("the kernel was stopped at its time limit of {limit}"),
+                waves,
+                shape,
+            );
+            Exit::TimedOut
+        }
+        End::Cancelled(waves) => {
+            diagnostic::stopped("the kernel was interrupted", waves, shape);
+            Exit::Interrupted
+        }
+        _ => {
+            note_stack(report.stack(), &run.kernel);
+            if report.loss().is_some() {
+                Exit::Suspect
+            } else {
+                Exit::Success
+            }
+        }
+    }
+}
+
+fn more_room(loss: Loss) -> String {
+    const FORMAT_LIMIT: u64 = 4 << 30;
+    let wanted = loss.needed.unwrap_or(
+        loss.buffer
+            .saturating_mul(16)
+            .clamp(1 << 20, FORMAT_LIMIT - (1 << 20)),
+    );
+    let (unit, letter) = if wanted < 1 << 20 {
+        (1 << 10, 'K')
+    } else {
+        (1 << 20, 'M')
+    };
+    if wanted <= loss.buffer || wanted.next_multiple_of(unit) >= FORMAT_LIMIT {
+        return "no --printf-buffer can be 4G or more: print less, or split the launch".to_owned();
+    }
+    format!("try `--printf-buffer {}{letter}`", wanted.div_ceil(unit))
+}
+
+/// Tells how to make the user's own HIP program give the kernel what it was seen to need.
+fn note_stack(stack: StackUse, kernel: &str) {
+    let enough_by_default = stack.fixed.clamp(StackUse::HIP_DEFAULT, StackUse::ROCM_CUT);
+    let Some(peak) = stack
+        .peak
+        .filter(|&peak| stack.dynamic && peak > enough_by_default)
+    else {
+        return;
+    };
+    let mut note = format!(
+        "`{}` used {peak} bytes of stack per thread; HIP's default is {}. Before launching it on a GPU, call\n  \
+         hipDeviceSetLimit(hipLimitStackSize, {peak});\n\
+         This is measured for this input and is no bound.",
+        hiprun_object::demangle(kernel),
+        StackUse::HIP_DEFAULT,
+    );
+    if peak > StackUse::ROCM_CUT {
+        let cut = StackUse::ROCM_CUT;
+        let _ = write!(
+            note,
+            "\nROCm up to 6.3 silently cuts a dynamic stack to {cut} bytes; hiprun gets around that."
+        );
+    }
+    say::note(note);
+}
+
+pub fn stats(report: &Report, records: Option<u64>) {
+    let run = report.output().run();
+    let seconds = report.elapsed().as_secs_f64();
+    let instructions = |count: u64| {
+        format!(
+            "{} ({:.1} million/s)",
+            HumanCount(count),
+            count as f64 / seconds / 1e6
+        )
+    };
+    let rows = [
+        ("device", Some(format!("{} ({})", run.device, run.target))),
+        ("kernel time", Some(format!("{:.3?}", report.elapsed()))),
+        (
+            "wave instructions",
+            report.wave_instructions().map(instructions),
+        ),
+        (
+            "stack peak",
+            report
+                .stack_peak()
+                .map(|peak| format!("{} per thread", say::count(peak.into(), "byte"))),
+        ),
+        (
+            "records",
+            records.map(|records| HumanCount(records).to_string()),
+        ),
+        (
+            "lost",
+            report
+                .loss()
+                .and_then(|loss| loss.records)
+                .map(|lost| HumanCount(lost).to_string()),
+        ),
+    ];
+    for (name, value) in rows {
+        value
+            .into_iter()
+            .for_each(|value| say::plain(format_args!("{name:19}{value}")));
+    }
+}
