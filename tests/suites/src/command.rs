@@ -11,9 +11,15 @@ use crate::root;
 pub fn cargo_build(args: &[&str]) -> PathBuf {
     // A test executable is TARGET/PROFILE/deps/NAME.
     let test = std::env::current_exe().expect("the test's own path");
-    let folder = test.ancestors().nth(2).expect("tests run from Cargo's target folder");
+    let folder = test
+        .ancestors()
+        .nth(2)
+        .expect("tests run from Cargo's target folder");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root()).args(["build", "--quiet"]).args(args);
+    cargo
+        .current_dir(root())
+        .args(["build", "--quiet"])
+        .args(args);
     if folder.ends_with("release") {
         cargo.arg("--release");
     }
@@ -26,14 +32,19 @@ pub fn hiprun_path() -> &'static Path {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
     PATH.get_or_init(|| match std::env::var_os("HIPRUN_BIN") {
         Some(path) => path.into(),
-        None => cargo_build(&["-p", "hiprun", "-p", "hiprun-suites", "--bin", "hiprun"]).join("hiprun"),
+        None => {
+            cargo_build(&["-p", "hiprun", "-p", "hiprun-suites", "--bin", "hiprun"]).join("hiprun")
+        }
     })
 }
 
 /// The command, set to start at the top of the checkout and to use the emulator.
 pub fn hiprun() -> Command {
     let mut command = Command::new(hiprun_path());
-    command.current_dir(root()).env("HIPRUN_DEVICE", "emu").env_remove("CLICOLOR_FORCE");
+    command
+        .current_dir(root())
+        .env("HIPRUN_DEVICE", "emu")
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
@@ -45,7 +56,9 @@ pub trait Run {
 
 impl Run for Command {
     fn run(&mut self) -> Ran {
-        let output = self.output().unwrap_or_else(|error| panic!("cannot start {self:?}: {error}; see tests/run"));
+        let output = self
+            .output()
+            .unwrap_or_else(|error| panic!("cannot start {self:?}: {error}; see tests/run"));
         Ran::new(self, output)
     }
 }
@@ -67,7 +80,10 @@ impl Ran {
     /// For a child that the test spawned and waited for itself.
     pub fn new(command: &Command, output: Output) -> Self {
         Self {
-            code: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap_or(0)),
+            code: output
+                .status
+                .code()
+                .unwrap_or_else(|| -output.status.signal().unwrap_or(0)),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
             stdout_bytes: output.stdout,
@@ -99,13 +115,19 @@ impl Ran {
     /// Stdout as JSON Lines.
     #[track_caller]
     pub fn json_lines(&self) -> Vec<serde_json::Value> {
-        let parse = |line| serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}\n{self}"));
+        let parse = |line| {
+            serde_json::from_str(line).unwrap_or_else(|error| panic!("{error}: {line}\n{self}"))
+        };
         self.stdout.lines().map(parse).collect()
     }
 }
 
 impl std::fmt::Display for Ran {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}\nexit {}\n--- stdout\n{:.2000}--- stderr\n{:.6000}", self.command, self.code, self.stdout, self.stderr)
+        write!(
+            f,
+            "{}\nexit {}\n--- stdout\n{:.2000}--- stderr\n{:.6000}",
+            self.command, self.code, self.stdout, self.stderr
+        )
     }
 }

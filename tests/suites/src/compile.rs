@@ -17,7 +17,9 @@ pub const CLANG_19: &str = "clang-19";
 /// One target of each instruction-set family.
 pub const FAMILIES: [&str; 5] = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
 /// The targets that the conformance kernels run on.
-pub const TARGETS: [&str; 7] = ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
+pub const TARGETS: [&str; 7] = [
+    "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201",
+];
 
 const HIP_FLAGS: &str = "-x hip -std=c++17 --cuda-device-only --no-gpu-bundle-output -nogpulib -nogpuinc \
     -fuse-cuid=none -mprintf-kind=buffered -ffp-contract=off -Wno-format -Wno-format-security";
@@ -39,12 +41,19 @@ impl Compile {
     /// A `.hip`, `.cl`, `.s` or `.ll` file, relative to `tests/kernels` unless absolute.
     pub fn file(source: impl AsRef<Path>) -> Self {
         let source = root().join("tests/kernels").join(source);
-        Self { source, clang: CLANG.into(), target: "gfx942".into(), flags: Vec::new() }
+        Self {
+            source,
+            clang: CLANG.into(),
+            target: "gfx942".into(),
+            flags: Vec::new(),
+        }
     }
 
     /// Source text, as a file called `name`.
     pub fn text(name: &str, text: &str) -> Self {
-        Self::file(cached(name, &[text.as_bytes()], |path| std::fs::write(path, text).expect("writing a source")))
+        Self::file(cached(name, &[text.as_bytes()], |path| {
+            std::fs::write(path, text).expect("writing a source")
+        }))
     }
 
     /// The compiler to use.
@@ -61,7 +70,8 @@ impl Compile {
 
     /// More flags, separated by spaces. They come last, so `-O0` or `--gpu-bundle-output` overrides a default.
     pub fn flags(mut self, flags: &str) -> Self {
-        self.flags.extend(flags.split_whitespace().map(String::from));
+        self.flags
+            .extend(flags.split_whitespace().map(String::from));
         self
     }
 
@@ -75,26 +85,54 @@ impl Compile {
         let args = self.args();
         let (version, inputs, line) = (version(&self.clang), self.inputs(), args.join("\0"));
         let key = [version.as_bytes(), &inputs, line.as_bytes()];
-        let stem = self.source.file_stem().expect("a source has a name").to_string_lossy();
+        let stem = self
+            .source
+            .file_stem()
+            .expect("a source has a name")
+            .to_string_lossy();
         let name = format!("{stem}.{}.co", self.target.replace(':', "_"));
         let object = cached(&name, &key, |path| {
-            let ran = Command::new(&self.clang).current_dir(root()).args(&args).arg("-o").arg(path).run().exits(0);
-            std::fs::write(path.with_file_name("messages"), ran.stderr).expect("writing the compiler's messages");
+            let ran = Command::new(&self.clang)
+                .current_dir(root())
+                .args(&args)
+                .arg("-o")
+                .arg(path)
+                .run()
+                .exits(0);
+            std::fs::write(path.with_file_name("messages"), ran.stderr)
+                .expect("writing the compiler's messages");
         });
-        let messages = std::fs::read_to_string(object.with_file_name("messages")).expect("the compiler's messages");
+        let messages = std::fs::read_to_string(object.with_file_name("messages"))
+            .expect("the compiler's messages");
         (object, messages)
     }
 
     fn args(&self) -> Vec<String> {
-        let includes = INCLUDE_FOLDERS.map(|folder| format!("-I{folder}")).join(" ");
+        let includes = INCLUDE_FOLDERS
+            .map(|folder| format!("-I{folder}"))
+            .join(" ");
         let target = &self.target;
-        let defaults = match self.source.extension().and_then(|extension| extension.to_str()) {
+        let defaults = match self
+            .source
+            .extension()
+            .and_then(|extension| extension.to_str())
+        {
             Some("cl") => format!("{OPENCL_FLAGS} {includes} -O3 -mcpu={target}"),
             Some("s" | "ll") => format!("{ASSEMBLY_FLAGS} -mcpu={target}"),
             _ => format!("{HIP_FLAGS} {includes} -O3 --offload-arch={target}"),
         };
-        let source = self.source.strip_prefix(root()).unwrap_or(&self.source).display().to_string();
-        defaults.split_whitespace().map(String::from).chain(self.flags.clone()).chain([source]).collect()
+        let source = self
+            .source
+            .strip_prefix(root())
+            .unwrap_or(&self.source)
+            .display()
+            .to_string();
+        defaults
+            .split_whitespace()
+            .map(String::from)
+            .chain(self.flags.clone())
+            .chain([source])
+            .collect()
     }
 
     /// The source, and every file of ours that it includes.
@@ -104,13 +142,20 @@ impl Compile {
         let mut next = 0;
         while let Some(file) = files.get(next).cloned() {
             next += 1;
-            let bytes = std::fs::read(&file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+            let bytes =
+                std::fs::read(&file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
             for line in String::from_utf8_lossy(&bytes).lines() {
-                let Some(name) = line.strip_prefix("#include").and_then(|rest| rest.split(['"', '<', '>']).nth(1)) else {
+                let Some(name) = line
+                    .strip_prefix("#include")
+                    .and_then(|rest| rest.split(['"', '<', '>']).nth(1))
+                else {
                     continue;
                 };
                 let shared = INCLUDE_FOLDERS.map(|folder| root().join(folder).join(name));
-                let found = [file.with_file_name(name)].into_iter().chain(shared).find_map(|path| path.canonicalize().ok());
+                let found = [file.with_file_name(name)]
+                    .into_iter()
+                    .chain(shared)
+                    .find_map(|path| path.canonicalize().ok());
                 files.extend(found.filter(|path| !files.contains(path)));
             }
             contents.extend(bytes);
@@ -121,8 +166,13 @@ impl Compile {
 
 fn version(clang: &str) -> String {
     static VERSIONS: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
-    let mut versions = VERSIONS.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    versions.entry(clang.into()).or_insert_with(|| Command::new(clang).arg("--version").run().exits(0).stdout).clone()
+    let mut versions = VERSIONS
+        .lock()
+        .unwrap_or_else(std::sync::PoisonError::into_inner);
+    versions
+        .entry(clang.into())
+        .or_insert_with(|| Command::new(clang).arg("--version").run().exits(0).stdout)
+        .clone()
 }
 
 /// A file called `name` that depends only on `key`. If it is not there yet, `make` writes it to the path it is given;
@@ -136,14 +186,21 @@ pub fn cached(name: &str, key: &[&[u8]], make: impl FnOnce(&Path)) -> PathBuf {
     // Line tables hold the checkout's path.
     hasher.update(root().as_os_str().as_encoded_bytes());
     let cache = root().join("target/kernel-cache");
-    let folder = cache.join(format!("{:032x}", u128::from_be_bytes(hasher.finalize().into())));
+    let folder = cache.join(format!(
+        "{:032x}",
+        u128::from_be_bytes(hasher.finalize().into())
+    ));
     if !folder.exists() {
         std::fs::create_dir_all(&cache).expect("creating the cache");
         let draft = tempfile::tempdir_in(&cache).expect("a folder in the cache");
         make(&draft.path().join(name));
         // The rename fails when another test made the same file meanwhile.
         let renamed = std::fs::rename(draft.path(), &folder);
-        assert!(renamed.is_ok() || folder.exists(), "{}: {renamed:?}", folder.display());
+        assert!(
+            renamed.is_ok() || folder.exists(),
+            "{}: {renamed:?}",
+            folder.display()
+        );
     }
     folder.join(name)
 }
