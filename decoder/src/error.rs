@@ -12,7 +12,11 @@ pub enum Error {
     Io(#[from] std::io::Error),
     /// The input does not start as a dump does.
     #[error("not a hiprun dump")]
-    NotADump,
+    #[non_exhaustive]
+    NotADump {
+        /// Its first bytes, with zeros for any that it lacks.
+        start: [u8; 8],
+    },
     /// The dump has a format version that this release does not read.
     #[error(
         "dump format version {found} is unknown to this hiprun, which reads version {VERSION}; a newer hiprun may read it"

@@ -96,6 +96,12 @@ impl<'a> Reader<'a> {
         self.input.position()
     }
 
+    /// Whether surely no record knows its origin. A dump whose description of the launch is damaged may still have them.
+    #[doc(hidden)]
+    pub fn lacks_origins(&self) -> bool {
+        !self.run.origins && !matches!(&self.kind, Kind::Dump(blocks) if !blocks.head_intact)
+    }
+
     #[doc(hidden)]
     pub fn is_raw(&self) -> bool {
         matches!(self.kind, Kind::Raw(_))

@@ -34,6 +34,8 @@ pub(crate) struct Blocks<'a> {
     notes: Notes<'a>,
     problems: Vec<Problem>,
     ended: bool,
+    /// Whether the formats and the launch are as they were written.
+    pub head_intact: bool,
 }
 
 impl<'a> Blocks<'a> {
@@ -48,7 +50,9 @@ impl<'a> Blocks<'a> {
                 .get(PREAMBLE..)
                 .and_then(intact_header)
                 .filter(|header| header.0 == HEAD)
-                .ok_or(Error::NotADump)?;
+                .ok_or(Error::NotADump {
+                    start: std::array::from_fn(|at| first.get(at).copied().unwrap_or(0)),
+                })?;
             blocks.report(
                 blocks.start,
                 ProblemKind::Checksum {
@@ -60,7 +64,9 @@ impl<'a> Blocks<'a> {
             return Err(Error::UnknownVersion { found });
         }
         input.take(PREAMBLE)?;
-        let (table, run) = body::decode_head(&blocks.block(input)?.body);
+        let head = blocks.block(input)?;
+        blocks.head_intact = head.intact && head.tag == HEAD;
+        let (table, run) = body::decode_head(&head.body);
         Ok((blocks, table, run))
     }
 

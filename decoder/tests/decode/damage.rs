@@ -5,8 +5,8 @@ use hiprun_decoder::{Input, Output, Reader};
 use crate::dump::{dump_of, sample};
 use crate::hostcall::Device;
 use crate::packets::Arg::{Double, Int, Long, Str};
-use crate::packets::{Buffer, Decoded};
-use crate::{cases, pick, rng};
+use crate::packets::{Buffer, Decoded, mangle, pick};
+use crate::{cases, rng};
 
 /// Packets of every shape, and where each ends.
 fn varied(count: i32) -> (Buffer, Vec<usize>) {
@@ -141,20 +141,6 @@ fn any_changed_byte_of_a_dump_is_noticed_and_outside_the_table_costs_one_record_
                 missing <= 1 || table.contains(&at),
                 "byte {at} ^ {flip}: {decoded:?}"
             );
-        }
-    }
-}
-
-fn mangle(rng: &mut fastrand::Rng, bytes: &mut Vec<u8>) {
-    for _ in 0..rng.u8(1..6) {
-        let at = rng.usize(..=bytes.len());
-        let span = at..bytes.len().min(at + pick(rng, &[1, 1, 4, 8, 50, 5000]));
-        match rng.u8(..6) {
-            0 => bytes[span].fill(pick(rng, &[0, 0xff])),
-            1 => drop(bytes.drain(span)),
-            2 => drop(bytes.splice(at..at, bytes[rng.usize(..=at)..at].to_vec())),
-            3 => bytes[span].fill_with(|| pick(rng, b"%*$.019lhvsdfgn{};:")),
-            _ => rng.fill(&mut bytes[span]),
         }
     }
 }

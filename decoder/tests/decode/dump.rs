@@ -80,7 +80,7 @@ fn a_newer_version_and_another_file_are_refused() {
     ));
     assert!(matches!(
         Reader::dump(Input::bytes(b"\x7fELF")),
-        Err(Error::NotADump)
+        Err(Error::NotADump { .. })
     ));
 }
 

@@ -10,6 +10,8 @@ mod opencl;
 mod packets;
 mod rust;
 
+use packets::pick;
+
 /// A generator that repeats. `HIPRUN_TEST_SEED` is added to `seed`, to try other cases.
 fn rng(seed: u64) -> fastrand::Rng {
     fastrand::Rng::with_seed(seed + setting("HIPRUN_TEST_SEED", 0))
@@ -22,10 +24,6 @@ fn cases(usual: u64) -> u64 {
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name).map_or(default, |text| text.parse().expect("a number"))
-}
-
-fn pick<T: Copy>(rng: &mut fastrand::Rng, choices: &[T]) -> T {
-    choices[rng.usize(..choices.len())]
 }
 
 /// A double from one of the families that formatters get wrong.

@@ -1,4 +1,4 @@
-//! Builds printf buffers as clang's lowering fills them, and reads them back.
+//! Builds printf buffers as clang's lowering fills them, damages them, and reads them back.
 
 use std::sync::Arc;
 
@@ -123,4 +123,23 @@ impl Decoded {
 /// One call with a constant format.
 pub fn printf(text: &str, arguments: &[Arg<'_>]) -> Decoded {
     Buffer::default().hashed(text, arguments).decode()
+}
+
+pub fn pick<T: Copy>(rng: &mut fastrand::Rng, choices: &[T]) -> T {
+    choices[rng.usize(..choices.len())]
+}
+
+/// Changes, drops or repeats a few runs of bytes.
+pub fn mangle(rng: &mut fastrand::Rng, bytes: &mut Vec<u8>) {
+    for _ in 0..rng.u8(1..6) {
+        let at = rng.usize(..=bytes.len());
+        let span = at..bytes.len().min(at + pick(rng, &[1, 1, 4, 8, 50, 5000]));
+        match rng.u8(..6) {
+            0 => bytes[span].fill(pick(rng, &[0, 0xff])),
+            1 => drop(bytes.drain(span)),
+            2 => drop(bytes.splice(at..at, bytes[rng.usize(..=at)..at].to_vec())),
+            3 => bytes[span].fill_with(|| pick(rng, b"%*$.019lhvsdfgn{};:")),
+            _ => rng.fill(&mut bytes[span]),
+        }
+    }
 }

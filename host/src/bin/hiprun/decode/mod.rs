@@ -126,10 +126,8 @@ impl Decoding<'_> {
     }
 
     fn check_origins(&self, reader: &Reader<'_>, name: &str) -> anyhow::Result<()> {
-        let run = reader.run();
-        // A dump with no device lost that to damage, which is reported when it is read.
-        let unknown = !run.origins && (reader.is_raw() || !run.device.is_empty());
-        let Some(flag) = self.args.lines.origin_flag().filter(|_| unknown) else {
+        let flag = self.args.lines.origin_flag();
+        let Some(flag) = flag.filter(|_| reader.lacks_origins()) else {
             return Ok(());
         };
         let reason = if reader.is_raw() {
@@ -137,7 +135,7 @@ impl Decoding<'_> {
         } else {
             format!(
                 "{name} was written on device {} without origins, which only the emulator can see",
-                run.device
+                reader.run().device
             )
         };
         if flag == "--ids" && self.printer.input.is_some() {
@@ -152,9 +150,30 @@ impl Decoding<'_> {
 
 fn unreadable(name: &str, error: Error) -> anyhow::Error {
     match error {
-        Error::NotADump => anyhow!(
-            "{name} is {error}; for a raw printf buffer, name its code object with --code FILE"
-        ),
+        Error::NotADump { start, .. } => anyhow!("{name} is {error}; {}", advice(&start)),
         _ => anyhow!("cannot read {name}: {error}"),
+    }
+}
+
+/// What to do about a file that begins with these bytes.
+fn advice(start: &[u8]) -> &'static str {
+    match start {
+        [0x1f, 0x8b, ..] => "it is compressed, so pipe it: gzip -dc FILE | hiprun decode -",
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => {
+            "it is compressed, so pipe it: zstd -dc FILE | hiprun decode -"
+        }
+        [0xfd, b'7', b'z', b'X', ..] => {
+            "it is compressed, so pipe it: xz -dc FILE | hiprun decode -"
+        }
+        b"\x89HIPRUN\r"
+        | b"\xef\xbf\xbdHIPRU"
+        | b"\xc2\x89HIPRUN"
+        | [0xff, 0xfe, _, _, b'H', 0, ..] => {
+            "it was one, but was changed by being copied as text; copy it again in binary mode"
+        }
+        [0x7f, b'E', b'L', b'F', ..] | b"__CLANG_" | [b'C', b'C', b'O', b'B', ..] => {
+            "it holds code, which writes a dump when run: hiprun FILE --dump DUMP"
+        }
+        _ => "for a raw printf buffer, name its code object with --code FILE",
     }
 }

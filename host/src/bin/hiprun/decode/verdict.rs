@@ -19,9 +19,13 @@ pub fn judge(name: &str, run: &Run, tally: &Tally, code: Option<&Path>) -> anyho
             ProblemKind::UnknownHash { .. } | ProblemKind::UnknownId { .. }
         )
     };
-    let unknown = tally.shown.iter().any(|problem| is_unknown(&problem.kind));
-    if let Some(code) = code.filter(|_| unknown).map(Path::display) {
-        if tally.records == 0 {
+    // To a HIP object's table, OpenCL's packets look damaged.
+    let is_damaged = |kind: &ProblemKind| matches!(kind, ProblemKind::Damaged { .. });
+    let kinds = || tally.shown.iter().map(|problem| &problem.kind);
+    let unknown = kinds().any(is_unknown);
+    let doubtful = unknown || tally.records == 0 && kinds().any(is_damaged);
+    if let Some(code) = code.filter(|_| doubtful).map(Path::display) {
+        if unknown && tally.records == 0 {
             bail!(
                 "{code} is the wrong code object for {name}: it has none of the formats that the packets name"
             );

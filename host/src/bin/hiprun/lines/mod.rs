@@ -45,7 +45,9 @@ impl Style<'_> {
             .ok()?;
         tally.records += 1;
         let selected = self.options.selects(record);
-        if selected && self.by_format {
+        if !selected {
+            tally.hidden += 1;
+        } else if self.by_format {
             tally.add_usage(record);
         }
         selected.then_some(record)

@@ -1,8 +1,10 @@
 //! The flags that choose, order and label lines.
 
+use std::convert::Infallible;
 use std::ops::RangeInclusive;
 
 use hiprun_decoder::Record;
+use memchr::memmem::Finder;
 
 #[derive(Clone, Default, clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -20,8 +22,8 @@ pub struct Options {
     #[arg(long)]
     pub uniq: bool,
     /// Show only the records whose format contains TEXT; may be repeated
-    #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true)]
-    matches: Vec<String>,
+    #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true, value_parser = parse_match)]
+    matches: Vec<Match>,
     /// Write JSON Lines in place of text
     #[arg(long)]
     pub json: bool,
@@ -58,10 +60,26 @@ impl Options {
     }
 
     fn selects_format(&self, record: &Record<'_>) -> bool {
-        self.matches
-            .iter()
-            .any(|text| memchr::memmem::find(record.format().text(), text.as_bytes()).is_some())
+        let mut spellings = self.matches.iter().flat_map(|text| &text.0);
+        spellings.any(|text| text.find(record.format().text()).is_some())
     }
+}
+
+/// One `--match`: as typed and, for text copied from a source file, with its escapes read.
+#[derive(Clone)]
+struct Match(Vec<Finder<'static>>);
+
+fn parse_match(text: &str) -> Result<Match, Infallible> {
+    let unescape = |piece: &str| {
+        let escapes = [("\\n", "\n"), ("\\t", "\t"), ("\\r", "\r"), ("\\\"", "\"")];
+        let replace = |piece: String, (escape, letter)| piece.replace(escape, letter);
+        escapes.into_iter().fold(piece.into(), replace)
+    };
+    let pieces: Vec<String> = text.split("\\\\").map(unescape).collect();
+    let mut spellings = vec![text.to_owned(), pieces.join("\\")];
+    spellings.dedup();
+    let finders = spellings.iter().map(|text| Finder::new(text).into_owned());
+    Ok(Match(finders.collect()))
 }
 
 /// One `--only`. An empty list stands for all.

@@ -13,6 +13,7 @@ const SHOWN_PROBLEMS: usize = 10;
 pub struct Tally {
     /// Those that a filter hid too.
     pub records: u64,
+    pub(super) hidden: u64,
     pub problems: u64,
     pub shown: Vec<Problem>,
     /// Filled only for `--stats`.
@@ -58,6 +59,7 @@ impl Tally {
     /// Adds what came after.
     pub fn merge(&mut self, later: Self) {
         self.records += later.records;
+        self.hidden += later.hidden;
         self.problems += later.problems - later.shown.len() as u64;
         later
             .shown
@@ -69,8 +71,14 @@ impl Tally {
             .for_each(|(format, &usage)| self.add_format(format, usage));
     }
 
-    /// Warns of the problems of `subject`.
+    /// Warns of the problems of `subject`, and tells if the filters left nothing of it.
     pub(super) fn warn(&self, subject: &str) {
+        if self.records > 0 && self.hidden == self.records {
+            say::note(format_args!(
+                "{subject} has {}, and --only or --match selects none",
+                say::count(self.records, "record")
+            ));
+        }
         for (index, problem) in self.shown.iter().enumerate() {
             let hidden = self.problems - self.shown.len() as u64;
             if index == SHOWN_PROBLEMS && hidden > 0 {
