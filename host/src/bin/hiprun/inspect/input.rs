@@ -1,0 +1,177 @@
+//! The file that `inspect`, `check` and `extract` read, and the objects and kernels they pick from it.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use hiprun::{CodeObject, Error, Misfit};
+use hiprun_object::{Entry, Kernel, Object, Target, find_kernels};
+
+use crate::exit::{Exit, usage};
+use crate::{build, say};
+
+#[derive(clap::Args)]
+pub struct Input {
+    /// A code object, an offload bundle, a program or library with HIP code, or source to compile
+    #[arg(value_hint = clap::ValueHint::FilePath)]
+    pub file: PathBuf,
+    /// Only the objects that run on this GPU, or what to compile source for
+    #[arg(long, value_name = "gfxNNN")]
+    target: Option<Target>,
+}
+
+impl Input {
+    pub fn open(&self) -> anyhow::Result<File> {
+        let target = self.target.as_ref().map(Target::to_string);
+        let code = match build::is_source(&self.file) {
+            true => CodeObject::from_bytes(build::compile(
+                &self.file,
+                target.as_deref().unwrap_or(build::DEFAULT_TARGET),
+            )?)?,
+            false => CodeObject::open(&self.file)?,
+        };
+        let container = hiprun::internal::container(&code);
+        for id in container.skipped() {
+            say::note(format_args!(
+                "left out the entry `{}`, which is not AMDGPU machine code",
+                printable(id)
+            ));
+        }
+        let all = container.entries();
+        let several_units = all.iter().any(|entry| entry.unit() != all[0].unit());
+        let fits = |entry: &&Entry| {
+            self.target
+                .as_ref()
+                .is_none_or(|target| entry.target().fits(target))
+        };
+        let entries = all.iter().filter(fits).cloned().collect();
+        let code = target.map_or(Ok(code.clone()), |target| code.for_target(&target))?;
+        Ok(File {
+            path: self.file.clone(),
+            code,
+            entries,
+            several_units,
+        })
+    }
+}
+
+/// An open file, narrowed to `--target`.
+pub struct File {
+    path: PathBuf,
+    pub code: CodeObject,
+    pub entries: Vec<Entry>,
+    several_units: bool,
+}
+
+/// An object, and those of its kernels that `-k` asks for.
+pub struct Picked<'a> {
+    pub object: &'a Object,
+    pub kernels: Vec<&'a Kernel>,
+    /// Which of the file's bundles holds it, where there are several.
+    pub unit: Option<usize>,
+}
+
+impl File {
+    /// The entry's bundle, where the file has several.
+    pub fn unit(&self, entry: &Entry) -> Option<usize> {
+        self.several_units.then(|| entry.unit())
+    }
+
+    /// Reads one entry at a time, so memory does not grow with the file. One that cannot be read is
+    /// reported, and fails the command after the rest were visited.
+    pub fn for_each<T>(
+        &self,
+        read: impl Fn(&Entry) -> hiprun_object::Result<T>,
+        mut visit: impl FnMut(&Entry, T) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Exit> {
+        let mut exit = Exit::Success;
+        for entry in &self.entries {
+            match read(entry) {
+                Ok(value) => visit(entry, value)?,
+                Err(error) => {
+                    let which = (self.entries.len() > 1)
+                        .then(|| format!(" ({})", label(entry.target(), self.unit(entry))));
+                    let error = error.to_string();
+                    say::error(format_args!(
+                        "{}{}: {}",
+                        self.path.display(),
+                        which.unwrap_or_default(),
+                        printable(&error)
+                    ));
+                    exit = Exit::Failure;
+                }
+            }
+        }
+        Ok(exit)
+    }
+
+    /// Visits every object, or with a `name` those that have such a kernel.
+    pub fn for_each_object(
+        &self,
+        name: Option<&str>,
+        mut visit: impl FnMut(&Picked) -> anyhow::Result<()>,
+    ) -> anyhow::Result<Exit> {
+        let (mut found, mut others) = (false, BTreeSet::new());
+        let exit = self.for_each(Entry::object, |entry, object| {
+            let all = object.kernels().iter();
+            let kernels = name.map_or_else(
+                || all.clone().collect(),
+                |name| find_kernels(all.clone(), |kernel| kernel, name),
+            );
+            if name.is_some() && kernels.is_empty() {
+                others.extend(
+                    all.filter(|_| !found)
+                        .map(|kernel| printable(&kernel.plain_name()).into_owned()),
+                );
+                return Ok(());
+            }
+            found = true;
+            visit(&Picked {
+                object: &object,
+                kernels,
+                unit: self.unit(entry),
+            })
+        })?;
+        match name {
+            Some(name) if !found && exit == Exit::Success => {
+                Err(usage(Error::Misfit(Misfit::UnknownKernel {
+                    name: name.into(),
+                    kernels: others.into_iter().collect(),
+                })))
+            }
+            _ => Ok(exit),
+        }
+    }
+}
+
+/// How an object is told from the file's others: `gfx942`, or `gfx942, unit 2`.
+pub fn label(target: &Target, unit: Option<usize>) -> String {
+    unit.map_or_else(
+        || target.to_string(),
+        |unit| format!("{target}, unit {unit}"),
+    )
+}
+
+/// Text from a file, with the characters that would steer a terminal escaped.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.into()
+            }
+        })
+        .collect()
+}
+
+/// A format as a string literal.
+pub fn quoted(format: &[u8]) -> String {
+    match str::from_utf8(format) {
+        Ok(text) => format!("{text:?}"),
+        Err(_) => format!("\"{}\"", format.escape_ascii()),
+    }
+}

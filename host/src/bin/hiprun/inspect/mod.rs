@@ -1,0 +1,61 @@
+//! `hiprun inspect`: a file's targets, kernels, arguments, resources and formats.
+
+mod input;
+mod report;
+mod text;
+
+use std::io::{BufWriter, Write};
+
+pub use input::{Input, Picked, label, printable, quoted};
+
+use crate::exit::Exit;
+use report::ObjectReport;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  hiprun inspect libkernels.so                  one row for each kernel
+  hiprun inspect libkernels.so -k scale         all about one kernel
+  hiprun inspect program --target gfx942 --json")]
+pub struct Args {
+    #[command(flatten)]
+    input: Input,
+    /// Show this kernel in detail: its plain, demangled or mangled name
+    #[arg(short, long, value_name = "NAME")]
+    kernel: Option<String>,
+    /// Write one JSON document
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(serde::Serialize)]
+struct Document {
+    objects: Vec<ObjectReport>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let file = args.input.open()?;
+    let mut out = BufWriter::new(std::io::stdout().lock());
+    let mut document = Document {
+        objects: Vec::new(),
+    };
+    let mut separator = "";
+    let exit = file.for_each_object(args.kernel.as_deref(), |picked| {
+        let report = ObjectReport::new(picked);
+        if args.json {
+            document.objects.push(report);
+            return Ok(());
+        }
+        write!(out, "{}", std::mem::replace(&mut separator, "\n"))?;
+        match args.kernel {
+            Some(_) => text::write_details(&mut out, &report)?,
+            None => text::write_rows(&mut out, &report)?,
+        }
+        Ok(out.flush()?)
+    })?;
+    if args.json && !document.objects.is_empty() {
+        serde_json::to_writer(&mut out, &document).map_err(std::io::Error::from)?;
+        writeln!(out)?;
+    }
+    out.flush()?;
+    Ok(exit)
+}
