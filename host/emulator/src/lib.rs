@@ -3,10 +3,13 @@
 //! The emulator knows addresses, not names or printf. It runs the loads, stores and atomics that a
 //! GPU would, so the code above it is the same for both.
 
+mod alu;
 mod dispatch;
 mod error;
 mod image;
 mod memory;
+mod registers;
+mod simd;
 
 pub use crate::dispatch::{Control, Dispatch, End, Observer, Outcome, WaveWrite};
 pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};

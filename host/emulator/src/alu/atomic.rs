@@ -1,0 +1,92 @@
+//! What atomic instructions make of the value in memory.
+
+use super::real::spread::NONE as NO_NAN;
+use super::real::{max, min};
+use super::value::{Bf16, F16, Float, Value};
+
+/// The new value, from the old one and two operands. A compare-and-swap has the new value first.
+pub(crate) type Update = fn(u64, u64, u64) -> u64;
+
+macro_rules! typed {
+    ($type:ty, |$old:pat_param, $a:pat_param, $b:pat_param| $new:expr) => {
+        |old, a, b| {
+            let [$old, $a, $b] = [old, a, b].map(<$type>::from_raw);
+            Value::raw($new)
+        }
+    };
+}
+
+macro_rules! integer_update {
+    ($name:expr, $signed:expr, $unsigned_type:ty, $signed_type:ty) => {
+        match $name {
+            "swap" | "wrxchg" | "storexchg" => |_, a, _| a,
+            "cmpswap" | "cmpst" | "cmpstore" => |old, a, b| if old == b { a } else { old },
+            "add" => typed!($unsigned_type, |old, a, _| old.wrapping_add(a)),
+            "sub" => typed!($unsigned_type, |old, a, _| old.wrapping_sub(a)),
+            "rsub" => typed!($unsigned_type, |old, a, _| a.wrapping_sub(old)),
+            "csub" | "sub_clamp" => |old, a, _| old.saturating_sub(a),
+            "cond_sub" => |old, a, _| old.checked_sub(a).unwrap_or(old),
+            "wrap" => typed!($unsigned_type, |old, a, b| old.checked_sub(a).unwrap_or(old.wrapping_add(b))),
+            "inc" => |old, a, _| if old >= a { 0 } else { old + 1 },
+            "dec" => |old, a, _| if old == 0 || old > a { a } else { old - 1 },
+            "and" => |old, a, _| old & a,
+            "or" => |old, a, _| old | a,
+            "xor" => |old, a, _| old ^ a,
+            "mskor" => |old, a, b| old & !a | b,
+            "min" | "smin" if $signed => typed!($signed_type, |old, a, _| old.min(a)),
+            "max" | "smax" if $signed => typed!($signed_type, |old, a, _| old.max(a)),
+            "min" | "umin" => |old, a, _| old.min(a),
+            "max" | "umax" => |old, a, _| old.max(a),
+            "condxchg32" => |old, a, _| {
+                let chosen = (a >> 31 & 0x1_0000_0001) * 0xffff_ffff;
+                old & !chosen | a & chosen & 0x7fff_ffff_7fff_ffff
+            },
+            _ => return None,
+        }
+    };
+}
+
+fn add<F: Float>(old: F, a: F) -> F {
+    let sum = F::round(old.wide() + a.wide());
+    let nan = [old, a].into_iter().find(|value| value.wide().is_nan());
+    let nan = nan.map_or(F::FORMAT.default_nan(), |nan| nan.raw() | F::FORMAT.quiet());
+    if sum.wide().is_nan() { F::from_raw(nan) } else { sum }
+}
+
+fn float_update<F: Float>(name: &str) -> Option<Update> {
+    Some(match name {
+        "add" => typed!(F, |old, a, _| add(old, a)),
+        "pk_add" => typed!([F; 2], |old, a, _| [add(old[0], a[0]), add(old[1], a[1])]),
+        "min" | "min_num" | "fmin" => typed!(F, |old, a, _| min::<NO_NAN, F>(old, a)),
+        "max" | "max_num" | "fmax" => typed!(F, |old, a, _| max::<NO_NAN, F>(old, a)),
+        "cmpswap" | "fcmpswap" | "cmpst" | "cmpstore" => typed!(F, |old, a, b| if old.wide() == b.wide() { a } else { old }),
+        _ => return None,
+    })
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Atomic {
+    pub update: Update,
+    /// Registers per value.
+    pub words: usize,
+    pub operands: usize,
+}
+
+/// Reads the end of a name, such as `umax_x2` or `pk_add_bf16`.
+pub(crate) fn find(name: &str) -> Option<Atomic> {
+    const TYPES: [&str; 11] = ["x2", "b32", "b64", "u32", "u64", "i32", "i64", "f32", "f64", "f16", "bf16"];
+    let typed = name.rsplit_once('_').filter(|(_, kind)| TYPES.contains(kind));
+    let (name, kind) = typed.unwrap_or((name, ""));
+    let words = if kind == "x2" || kind.ends_with("64") { 2 } else { 1 };
+    let signed = kind.starts_with('i') || name.starts_with("sm");
+    let update: Update = match (kind, kind.starts_with('f') || name.starts_with('f'), words) {
+        ("f16", ..) => float_update::<F16>(name)?,
+        ("bf16", ..) => float_update::<Bf16>(name)?,
+        (_, true, 1) => float_update::<f32>(name)?,
+        (_, true, _) => float_update::<f64>(name)?,
+        (_, false, 1) => integer_update!(name, signed, u32, i32),
+        (_, false, _) => integer_update!(name, signed, u64, i64),
+    };
+    let operands = if name.contains("cmps") || name == "mskor" || name == "wrap" { 2 } else { 1 };
+    Some(Atomic { update, words, operands })
+}

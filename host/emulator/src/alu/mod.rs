@@ -1,0 +1,96 @@
+//! What the instructions compute, one line each, apart from encodings and modifiers.
+
+pub(crate) mod atomic;
+mod compare;
+mod convert;
+mod float;
+mod format;
+mod integer;
+mod kernel;
+pub(crate) mod lanes;
+mod modifiers;
+pub(crate) mod narrow;
+mod real;
+pub(crate) mod relative;
+mod scalar;
+mod value;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub(crate) use self::format::Format;
+pub(crate) use self::modifiers::truth_table;
+pub(crate) use self::value::{Signature, Type};
+use crate::registers::Kernel;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Operation {
+    /// LLVM's names for it, with spaces between. `NAME:clamp` is the saturating form, and a name
+    /// that starts with neither `s_` nor `v_` is the emulator's own.
+    names: &'static str,
+    pub signature: Signature,
+    /// One for each [`crate::simd::Level`].
+    pub kernels: [Kernel; 3],
+    /// For [`crate::registers::Step::detail`].
+    pub detail: u64,
+}
+
+impl Operation {
+    /// One that is not a function of one lane's values.
+    pub fn custom(kernel: Kernel, output: Type, given: &[Type], detail: u64) -> Self {
+        let inputs = std::array::from_fn(|index| *given.get(index).unwrap_or(&Type::None));
+        let signature = Signature { inputs, output, flag: false };
+        Self { names: "", signature, kernels: [kernel; 3], detail }
+    }
+}
+
+pub(crate) fn find(name: &str) -> Option<Operation> {
+    static BY_NAME: LazyLock<HashMap<&str, &Operation>> = LazyLock::new(|| {
+        let tables = [scalar::ALL, integer::ALL, convert::ALL, modifiers::ALL];
+        let all = tables.iter().chain(float::ALL).chain(compare::ALL).copied().flatten();
+        all.flat_map(|each| each.names.split(' ').map(move |name| (name, each))).collect()
+    });
+    BY_NAME.get(name).map(|&&operation| operation)
+}
+
+/// An operation that the emulator itself asks for.
+pub(crate) fn named(name: &str) -> Operation {
+    find(name).unwrap_or_else(|| unreachable!("{name} is not in the tables"))
+}
+
+/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. The kinds are the functions of [`kernel`]: `rows`
+/// for what is frequent and vectorises, `each_lane` for the rest.
+macro_rules! operations {
+    ($($kind:ident $names:expr, |$($argument:ident: $type:ty),*| $result:expr;)*) => {
+        &[$({
+            #[inline(always)]
+            fn apply(($($argument,)*): ($($type,)*)) -> impl $crate::alu::value::Outputs {
+                $result
+            }
+            const SIGNATURE: $crate::alu::Signature = $crate::alu::Signature::of(&apply);
+            $crate::alu::Operation {
+                names: $names,
+                signature: SIGNATURE,
+                kernels: $crate::alu::operations!(@$kind apply SIGNATURE),
+                detail: 0,
+            }
+        }),*]
+    };
+    (@rows $apply:ident $signature:ident) => {
+        $crate::simd::versions!(
+            |registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
+                $crate::alu::kernel::rows(registers, step, $apply)
+            }
+        )
+    };
+    (@each_lane $apply:ident $signature:ident) => {
+        [|registers, step| {
+            let one_lane = |inputs| $crate::alu::kernel::one_lane(inputs, $apply);
+            $crate::alu::kernel::each_lane(registers, step, &$signature, one_lane)
+        }; 3]
+    };
+    (@$kind:ident $apply:ident $signature:ident) => {
+        [|registers, step| $crate::alu::kernel::$kind(registers, step, $apply); 3]
+    };
+}
+use operations;

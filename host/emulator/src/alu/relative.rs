@@ -1,0 +1,44 @@
+//! Moves between registers whose numbers are computed. The second and third inputs are added to
+//! the numbers of the source and the destination.
+
+use super::{Operation, Type};
+use crate::registers::{FIRST_AGPR, Registers, Step, lanes_of, sgpr};
+
+/// Numbers wrap around within the VGPRs or the AGPRs.
+fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
+    let within = FIRST_AGPR - 1;
+    let found = if vgpr < 0 { vgpr } else { vgpr & !within | (vgpr + i16::from(by as u8)) & within };
+    registers.reach(found + 1);
+    found
+}
+
+pub(crate) fn move_vector() -> Operation {
+    let kernel = |registers: &mut Registers, step: &Step| {
+        let [from, to] = [1, 2].map(|input| step.scalar(registers, input, false));
+        let source = step.vgpr(0).map(|vgpr| displaced(registers, vgpr, from));
+        let output = displaced(registers, step.output, to);
+        for lane in lanes_of(registers.exec()) {
+            let scalar = step.scalar(registers, 0, false) as u32;
+            *registers.lane_mut(output, lane) = source.map_or(scalar, |vgpr| *registers.lane_mut(vgpr, lane));
+        }
+    };
+    Operation::custom(kernel, Type::Int32, &[Type::Int32; 3], 0)
+}
+
+/// Beyond the last SGPR, a read gives the first one and a write does nothing.
+pub(crate) fn move_scalar(kind: Type) -> Operation {
+    let kernel = |registers: &mut Registers, step: &Step| {
+        let [from, to] = [1, 2].map(|input| step.scalar(registers, input, false) as u32);
+        let displaced = |first: u8, by: u32| match by.wrapping_add(first.into()) {
+            number if by == 0 || number < sgpr::VCC.into() => Some(number as u8),
+            _ => None,
+        };
+        let value = registers.pair(displaced(step.sgprs[0], from).unwrap_or(0)) | step.constants[0];
+        match (displaced(step.output as u8, to), step.detail) {
+            (Some(output), 1) => registers.set_word(output, value as u32),
+            (Some(output), _) => registers.set_pair(output, value),
+            (None, _) => {}
+        }
+    };
+    Operation::custom(kernel, kind, &[kind, Type::Int32, Type::Int32], kind.words() as u64)
+}

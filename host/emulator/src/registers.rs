@@ -1,0 +1,246 @@
+//! A wave's registers, and the steps that change them.
+//!
+//! Vector registers are rows of 32 lanes. A wave of 64 has two rows per register, its halves.
+
+/// Lanes in a row.
+pub(crate) const LANES: usize = 32;
+
+/// Scalar registers, by number. Those from `SCC` on are the emulator's own.
+pub(crate) mod sgpr {
+    pub const VCC: u8 = 106;
+    pub const TTMP: u8 = 108;
+    pub const M0: u8 = 124;
+    pub const EXEC: u8 = 126;
+    pub const SCC: u8 = 160;
+    /// A pair that is never written.
+    pub const ZERO: u8 = 162;
+    /// Takes the writes to `null`, of up to 16 registers.
+    pub const SINK: u8 = 164;
+    pub const TEMPORARY: u8 = 180;
+}
+
+/// Vector registers are numbered from here: the negative ones are the emulator's own, VGPRs start
+/// at 0 and AGPRs at `FIRST_AGPR`.
+pub(crate) const FIRST_VGPR: i16 = -64;
+pub(crate) const FIRST_AGPR: i16 = 256;
+/// The lowest registers take the scalar inputs of a vector step, two each.
+pub(crate) const FIRST_TEMPORARY: i16 = FIRST_VGPR + 6;
+
+/// One register of 32 lanes.
+#[derive(Clone, Copy, Default, Hash)]
+#[repr(align(64))]
+pub(crate) struct Row(pub [u32; LANES]);
+
+impl Row {
+    /// Takes the lanes of `new` that `mask` names.
+    #[inline(always)]
+    pub fn merge(&mut self, new: &Row, mask: u32) {
+        if mask == u32::MAX {
+            *self = *new;
+            return;
+        }
+        for lane in 0..LANES {
+            let taken = 0_u32.wrapping_sub(u32::from(mask & 1 << lane != 0));
+            self.0[lane] = new.0[lane] & taken | self.0[lane] & !taken;
+        }
+    }
+}
+
+/// The lanes that `mask` names, lowest first.
+#[inline(always)]
+pub(crate) fn lanes_of(mask: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut rest = mask.into();
+    std::iter::from_fn(move || {
+        let lane = rest.trailing_zeros() as usize;
+        rest &= rest.wrapping_sub(1);
+        (lane < 64).then_some(lane)
+    })
+}
+
+/// What an instruction reads or writes. A value of several words starts here.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    Sgpr(u8),
+    Vgpr(i16),
+    Constant(u64),
+}
+
+impl Operand {
+    pub const NONE: Self = Self::Constant(0);
+
+    /// The operand that starts `index` words into this one.
+    pub fn word(self, index: usize) -> Self {
+        match self {
+            Self::Sgpr(sgpr::ZERO) => self,
+            Self::Sgpr(first) => Self::Sgpr(first + index as u8),
+            Self::Vgpr(first) => Self::Vgpr(first + index as i16),
+            Self::Constant(value) => Self::Constant(value.unbounded_shr(32 * index as u32)),
+        }
+    }
+}
+
+#[derive(Hash)]
+pub(crate) struct Registers {
+    pub scalars: [u32; 256 + 16],
+    /// Grown to the registers in use, so that a wave starts quickly.
+    pub rows: Vec<Row>,
+    pub halves: usize,
+}
+
+impl Registers {
+    pub fn new(halves: usize) -> Self {
+        Self { scalars: [0; _], rows: Vec::new(), halves }
+    }
+
+    /// Zeroes all that a program can see.
+    pub fn reset(&mut self) {
+        self.scalars[..=usize::from(sgpr::SCC)].fill(0);
+        self.rows.truncate(self.row_index(0, 0));
+    }
+
+    /// Makes sure that the vector registers below `end` exist.
+    #[inline(always)]
+    pub fn reach(&mut self, end: i16) {
+        let rows = self.row_index(end, 0);
+        if self.rows.len() < rows {
+            self.rows.resize(rows, Row::default());
+        }
+    }
+
+    #[inline(always)]
+    pub fn row_index(&self, vgpr: i16, half: usize) -> usize {
+        (vgpr - FIRST_VGPR) as usize * self.halves + half
+    }
+
+    #[inline(always)]
+    pub fn row(&self, vgpr: i16, half: usize) -> &Row {
+        &self.rows[self.row_index(vgpr, half)]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, vgpr: i16, half: usize) -> &mut Row {
+        let index = self.row_index(vgpr, half);
+        &mut self.rows[index]
+    }
+
+    /// One lane of the whole wave.
+    #[inline(always)]
+    pub fn lane_mut(&mut self, vgpr: i16, lane: usize) -> &mut u32 {
+        &mut self.row_mut(vgpr, lane / LANES).0[lane % LANES]
+    }
+
+    pub fn lane_count(&self) -> usize {
+        self.halves * LANES
+    }
+
+    #[inline(always)]
+    pub fn word(&self, sgpr: u8) -> u32 {
+        self.scalars[usize::from(sgpr)]
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, sgpr: u8) -> u64 {
+        u64::from(self.word(sgpr)) | u64::from(self.scalars[usize::from(sgpr) + 1]) << 32
+    }
+
+    #[inline(always)]
+    pub fn set_word(&mut self, sgpr: u8, value: u32) {
+        self.scalars[usize::from(sgpr)] = value;
+    }
+
+    #[inline(always)]
+    pub fn set_pair(&mut self, sgpr: u8, value: u64) {
+        let words = [value as u32, (value >> 32) as u32];
+        self.scalars[usize::from(sgpr)..][..2].copy_from_slice(&words);
+    }
+
+    /// A bit per lane: one register in a wave of 32, else two.
+    #[inline(always)]
+    pub fn mask(&self, sgpr: u8) -> u64 {
+        if self.halves == 1 { self.word(sgpr).into() } else { self.pair(sgpr) }
+    }
+
+    #[inline(always)]
+    pub fn set_mask(&mut self, sgpr: u8, mask: u64) {
+        match self.halves {
+            1 => self.set_word(sgpr, mask as u32),
+            _ => self.set_pair(sgpr, mask),
+        }
+    }
+
+    #[inline(always)]
+    pub fn exec(&self) -> u64 {
+        self.mask(sgpr::EXEC)
+    }
+
+    #[inline(always)]
+    pub fn exec_half(&self, half: usize) -> u32 {
+        self.scalars[usize::from(sgpr::EXEC) + (half & 1)]
+    }
+}
+
+/// The code of a step. It may use the instructions of the [`crate::simd::Level`] it was built for.
+pub(crate) type Kernel = unsafe fn(&mut Registers, &Step);
+
+/// One operation on registers, with no modifiers.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub kernel: Kernel,
+    /// A scalar input is its register ORed with its constant, one of which is zero.
+    pub constants: [u64; 3],
+    pub sgprs: [u8; 4],
+    /// `SCALAR` where the input is not a vector register.
+    pub vgprs: [i16; 3],
+    /// A scalar or a vector register, as the operation has it.
+    pub output: i16,
+    /// Takes a vector operation's bit per lane.
+    pub flag: u8,
+    /// The operation's own settings, such as a lane pattern.
+    pub detail: u64,
+}
+
+impl Step {
+    pub const SCALAR: i16 = i16::MIN;
+
+    /// Only a mask, which is in SGPRs, may be a fourth input.
+    pub fn new(kernel: Kernel, output: Operand, flag: u8, inputs: &[Operand]) -> Self {
+        let output = match output {
+            Operand::Sgpr(sgpr) => sgpr.into(),
+            Operand::Vgpr(vgpr) => vgpr,
+            Operand::Constant(_) => sgpr::SINK.into(),
+        };
+        let (constants, sgprs, vgprs) = ([0; 3], [sgpr::ZERO; 4], [Self::SCALAR; 3]);
+        let mut step = Self { kernel, constants, sgprs, vgprs, output, flag, detail: 0 };
+        for (index, &input) in inputs.iter().enumerate() {
+            match input {
+                Operand::Sgpr(sgpr) => step.sgprs[index] = sgpr,
+                Operand::Vgpr(vgpr) => step.vgprs[index] = vgpr,
+                Operand::NONE => {}
+                Operand::Constant(value) => step.constants[index] = value,
+            }
+        }
+        step
+    }
+
+    /// The value of a scalar input.
+    #[inline(always)]
+    pub fn scalar(&self, registers: &Registers, index: usize, wide: bool) -> u64 {
+        let (sgpr, constant) = (self.sgprs[index], *self.constants.get(index).unwrap_or(&0));
+        if wide { registers.pair(sgpr) | constant } else { (registers.word(sgpr) | constant as u32).into() }
+    }
+
+    /// The vector register of an input, if it has one.
+    #[inline(always)]
+    pub fn vgpr(&self, index: usize) -> Option<i16> {
+        self.vgprs.get(index).copied().filter(|&vgpr| vgpr != Self::SCALAR)
+    }
+
+    /// One word of one lane of an input of any kind.
+    #[inline(always)]
+    pub fn lane(&self, registers: &Registers, index: usize, word: i16, lane: usize) -> u32 {
+        match self.vgpr(index) {
+            Some(vgpr) => registers.row(vgpr + word, lane / LANES).0[lane % LANES],
+            None => (self.scalar(registers, index, true) >> (32 * word)) as u32,
+        }
+    }
+}

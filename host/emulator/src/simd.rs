@@ -1,0 +1,55 @@
+//! The host's vector instructions, chosen at run time. Every level gives the same bits.
+
+use std::sync::LazyLock;
+
+/// A level that this processor has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Level(usize);
+
+/// The values of `HIPRUN_SIMD`, which caps the level.
+const NAMES: [&str; 3] = ["portable", "avx2", "avx512"];
+
+impl Level {
+    pub fn best() -> Self {
+        static BEST: LazyLock<usize> = LazyLock::new(|| {
+            let wanted = std::env::var("HIPRUN_SIMD").unwrap_or_default();
+            let cap = NAMES.iter().position(|name| name.eq_ignore_ascii_case(wanted.trim()));
+            detect().min(cap.unwrap_or(usize::MAX))
+        });
+        Self(*BEST)
+    }
+
+    /// Picks from what [`versions`] made, a function that this processor can run.
+    pub fn pick<F: Copy>(self, versions: &[F; 3]) -> F {
+        versions[self.0]
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn detect() -> usize {
+    use std::arch::is_x86_feature_detected as has;
+    let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt");
+    let avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
+    usize::from(avx2) + usize::from(avx2 && avx512)
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn detect() -> usize {
+    0
+}
+
+/// Compiles one function for every level. What its body inlines is compiled likewise.
+macro_rules! versions {
+    (|$($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
+        fn portable($($name: $type),*) $(-> $result)? $body
+        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt"))]
+        fn avx2($($name: $type),*) $(-> $result)? $body
+        #[cfg_attr(
+            target_arch = "x86_64",
+            target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,bmi1,bmi2,popcnt")
+        )]
+        fn avx512($($name: $type),*) $(-> $result)? $body
+        [portable, avx2, avx512]
+    }};
+}
+pub(crate) use versions;
