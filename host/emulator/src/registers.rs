@@ -5,18 +5,23 @@
 /// Lanes in a row.
 pub(crate) const LANES: usize = 32;
 
-/// Scalar registers, by number. Those from `SCC` on are the emulator's own.
+/// Scalar registers, by number. Those from `MODE` on are the emulator's own.
 pub(crate) mod sgpr {
     pub const VCC: u8 = 106;
     pub const TTMP: u8 = 108;
     pub const M0: u8 = 124;
     pub const EXEC: u8 = 126;
+    pub const MODE: u8 = 150;
+    /// The wave's number in its block.
+    pub const WAVE: u8 = 151;
     pub const SCC: u8 = 160;
     /// A pair that is never written.
     pub const ZERO: u8 = 162;
     /// Takes the writes to `null`, of up to 16 registers.
     pub const SINK: u8 = 164;
+    /// For use within one instruction: by its actions, and by their modifiers.
     pub const TEMPORARY: u8 = 180;
+    pub const MODIFIER: u8 = 196;
 }
 
 /// Vector registers are numbered from here: the negative ones are the emulator's own, VGPRs start
@@ -24,7 +29,9 @@ pub(crate) mod sgpr {
 pub(crate) const FIRST_VGPR: i16 = -64;
 pub(crate) const FIRST_AGPR: i16 = 256;
 /// The lowest registers take the scalar inputs of a vector step, two each.
+/// The others are for use within one instruction: by its actions, and by their modifiers.
 pub(crate) const FIRST_TEMPORARY: i16 = FIRST_VGPR + 6;
+pub(crate) const FIRST_MODIFIER: i16 = FIRST_TEMPORARY + 12;
 
 /// One register of 32 lanes.
 #[derive(Clone, Copy, Default, Hash)]

@@ -1,6 +1,7 @@
 //! What the instructions compute, one line each, apart from encodings and modifiers.
 
 pub(crate) mod atomic;
+pub(crate) mod clock;
 mod compare;
 mod convert;
 mod float;

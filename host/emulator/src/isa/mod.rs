@@ -1,0 +1,116 @@
+//! Decodes machine code. All that differs between families' instructions is in here.
+
+mod family;
+mod instruction;
+mod lds;
+mod memory;
+mod operand;
+mod packed;
+mod program;
+mod scalar;
+mod scalar_memory;
+mod special;
+mod table;
+mod vector;
+
+pub(crate) use self::family::Family;
+pub(crate) use self::instruction::*;
+pub(crate) use self::operand::{LDS_APERTURE, SCRATCH_APERTURE};
+pub(crate) use self::program::mode;
+use self::table::{Encoding, Word};
+use crate::alu::{self, Operation};
+use crate::registers::{Operand, sgpr};
+
+/// The longest instruction, in bytes.
+pub(crate) const MAX_LENGTH: usize = 20;
+
+const GRAPHICS: Refusal = "image and graphics instructions are not emulated";
+const MATRIX: Refusal = "matrix instructions are not emulated";
+const SYSTEM: Refusal = "it is for trap handlers, debuggers or the driver";
+const INVALID: Refusal = "it has an operand or a modifier that it cannot take";
+
+/// Decodes the instruction at the start of `bytes`, which is at `address`.
+pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -> Instruction {
+    let mut padded = [0; 16];
+    let known = bytes.len().min(16);
+    padded[..known].copy_from_slice(&bytes[..known]);
+    let word = Word(u128::from_le_bytes(padded));
+    let decoder = table::classify(family, word).and_then(|(encoding, opcode, fixed_length)| {
+        let name = table::name(family, encoding, opcode)?;
+        let length = fixed_length + 4 * u64::from(table::is_extended(family, encoding, name, word));
+        let extension = (word.0.unbounded_shr(8 * fixed_length as u32)) as u32;
+        let (actions, reads, writes) = Default::default();
+        let extension = (length > fixed_length).then_some(extension);
+        let next = address.wrapping_add(length);
+        let decoder = Decoder { family, wave32, word, encoding, opcode, name, extension, next, actions, reads, writes };
+        (length <= bytes.len() as u64).then_some((decoder, length))
+    });
+    let Some((mut decoder, length)) = decoder else {
+        let actions = Err("these bits are not an instruction of this processor");
+        return Instruction { name: "", length: 4, actions, reads: Vec::new(), writes: Vec::new() };
+    };
+    let actions = decoder.instruction().map(|()| decoder.actions);
+    Instruction { name: decoder.name, length, actions, reads: decoder.reads, writes: decoder.writes }
+}
+
+/// One instruction, while it is decoded.
+struct Decoder {
+    family: Family,
+    wave32: bool,
+    word: Word,
+    encoding: Encoding,
+    opcode: u32,
+    name: &'static str,
+    /// The literal, or the DPP or SDWA word.
+    extension: Option<u32>,
+    /// The address of the next instruction.
+    next: u64,
+    actions: Vec<Action>,
+    reads: Vec<crate::Operand>,
+    writes: Vec<crate::Operand>,
+}
+
+impl Decoder {
+    fn instruction(&mut self) -> Result<(), Refusal> {
+        use Encoding::*;
+        match self.encoding {
+            Sop1 | Sop2 | Sopc => self.scalar(),
+            Sopk => self.scalar_with_constant(),
+            Sopp => self.program_control(),
+            Smem => self.scalar_memory(),
+            Vop1 | Vop2 | Vopc | Vop3 => self.vector(),
+            Vop3p => self.packed(),
+            Vopd => self.dual(),
+            Ds => self.lds(),
+            Flat | Scratch | Global => self.flat(),
+            Buffer => self.buffer(),
+            Typed | Image | Sample | Export | Interpolation | Direct => Err(GRAPHICS),
+        }
+    }
+
+    fn field(&self, high: u32, low: u32) -> u32 {
+        self.word.field(high, low)
+    }
+
+    fn push(&mut self, operation: Operation, output: Operand, inputs: &[Operand]) {
+        self.actions.push(Action::Plain { operation, output, inputs: inputs.to_vec() });
+    }
+
+    /// Adds an operation from the tables.
+    fn plain(&mut self, name: &str, output: Operand, inputs: &[Operand]) {
+        self.push(alu::named(name), output, inputs);
+    }
+
+    fn flow(&mut self, flow: Flow) {
+        self.actions.push(Action::Flow(flow));
+    }
+
+    /// Adds the actions of `body` with only the lanes of `mask` active.
+    fn with_lanes(&mut self, mask: Operand, body: impl FnOnce(&mut Self)) {
+        let (exec, saved) = (Operand::Sgpr(sgpr::EXEC), Operand::Sgpr(sgpr::MODIFIER - 2));
+        self.plain("s_mov_b64", saved, &[exec]);
+        self.plain("s_mov_b64", exec, &[mask]);
+        body(self);
+        self.plain("s_mov_b64", exec, &[saved]);
+    }
+}
