@@ -1,6 +1,7 @@
 //! Decodes machine code. All that differs between families' instructions is in here.
 
 mod family;
+mod form;
 mod instruction;
 mod lds;
 mod memory;

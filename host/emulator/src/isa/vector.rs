@@ -1,0 +1,150 @@
+//! Vector arithmetic in which every lane has its own inputs and one result.
+
+use super::form::{Form, is_set};
+use super::operand::FIRST_VGPR_CODE;
+use super::table::has_constant;
+use super::{Action, Decoder, INVALID, Input, Output, Part, Refusal, Rest, Vector};
+use crate::alu::{self, Type};
+use crate::registers::{Operand, sgpr};
+
+fn has_any(name: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| name.contains(word))
+}
+
+/// The destination is also the third input.
+fn accumulates(name: &str) -> bool {
+    has_any(name, &["mac_", "dot2c", "dot4c", "dot8c", "dot2acc", "pkaccum"])
+}
+
+impl Decoder {
+    pub(super) fn vector(&mut self) -> Result<(), Refusal> {
+        let form = self.form()?;
+        let Some(name) = Some(self.name.replace("cmpx", "cmp")).filter(|name| self.is_ordinary(name)) else {
+            return self.special(form);
+        };
+        let vector = self.arithmetic(&name, form.clamp)?;
+        let vector = self.with_operands(vector, form, self.name)?;
+        self.actions.push(Action::Vectors(vec![vector]));
+        Ok(())
+    }
+
+    fn is_ordinary(&self, name: &str) -> bool {
+        alu::find(name).is_some() && !name.starts_with("v_accvgpr")
+    }
+
+    /// The operation of that name, still without operands.
+    pub(super) fn arithmetic(&self, name: &str, clamp: bool) -> Result<Vector, Refusal> {
+        let operation = alu::find(name).ok_or("it is not emulated")?;
+        let mut vector = Vector::new(operation, Operand::NONE, Vec::new());
+        let is_selection = has_any(name, &["min", "max", "med3"]);
+        let gives_float = matches!(operation.signature.output, Type::Float(_) | Type::Pair(_));
+        let takes_float = matches!(operation.signature.inputs[0], Type::Float(_));
+        let is_exact = has_any(name, &["floor", "ceil", "trunc", "rndne", "frexp", "rtz", "ubyte", "_f64_", "cvt_f32_f16"]);
+        vector.rounds = gives_float && !is_selection && !is_exact;
+        vector.keeps_denormals = has_any(name, &["class", "div_fmas"]);
+        if is_selection && let Some((stem, kind)) = name.rsplit_once('_') {
+            vector.without_ieee = alu::find(&format!("{stem}_num_{kind}"));
+        }
+        match alu::find(&format!("{name}:clamp")) {
+            _ if !clamp => {}
+            Some(saturating) => vector.operation = saturating,
+            None if gives_float => vector.clamp = true,
+            // There the bit only decides which exceptions are raised.
+            None if takes_float || is_selection => {}
+            None => return Err("clamping is not emulated for this instruction"),
+        }
+        Ok(vector)
+    }
+
+    /// In the short forms of gfx11 and later, bit 7 of a 16-bit operand's number picks the high half.
+    fn split_half(&self, form: &Form, number: u32, kind: Type) -> (u32, bool) {
+        let has_halves = !form.long && self.family.generation() >= 11 && kind.bits() == 16;
+        if has_halves { (number & !128, number & 128 != 0) } else { (number, false) }
+    }
+
+    /// gfx9 clears the high half in the instructions that it has from gfx8.
+    fn rest_of_half(&self, form: &Form, name: &str) -> Rest {
+        const FIRST_ONLY_LONG: u32 = 0x1c0;
+        let is_old = !form.long || self.opcode < FIRST_ONLY_LONG;
+        let clears = is_old && !accumulates(name) && !has_constant(name) || name.contains("_legacy_");
+        if self.family.generation() == 9 && clears { Rest::Zero } else { Rest::Keep }
+    }
+
+    pub(super) fn output(&mut self, form: &Form, kind: Type, name: &str) -> Output {
+        let (number, high) = self.split_half(form, form.destination, kind);
+        let operand = Operand::Vgpr(self.vector_destination(number, kind.words()));
+        let (part, rest) = match form.sdwa {
+            Some(sdwa) => sdwa.destination,
+            None if kind.bits() == 16 => (Part::half(high || is_set(form.op_sel, 3)), self.rest_of_half(form, name)),
+            None => (Part::WHOLE, Rest::Zero),
+        };
+        Output { operand, part, rest }
+    }
+
+    /// The source field `index`, with its modifiers.
+    pub(super) fn input(&mut self, form: &Form, index: usize, kind: Type) -> Result<Input, Refusal> {
+        let (code, high) = match form.sources[index] {
+            code @ FIRST_VGPR_CODE.. => self.split_half(form, code, kind),
+            code => (code, false),
+        };
+        let mut input = Input::from(self.source(code, kind)?);
+        if high || is_set(form.op_sel, index) {
+            input.part = Part::half(true);
+        }
+        if let Some(&selected) = form.sdwa.as_ref().and_then(|sdwa| sdwa.sources.get(index)) {
+            (input.part, input.sign_extend) = selected;
+        }
+        if input.part != Part::WHOLE && kind.bits() > 32 {
+            return Err(INVALID);
+        }
+        Ok(input.signed(kind, is_set(form.abs, index), is_set(form.neg, index)))
+    }
+
+    pub(super) fn with_operands(&mut self, mut vector: Vector, mut form: Form, name: &str) -> Result<Vector, Refusal> {
+        let mut signature = vector.operation.signature;
+        if name.contains("class") && signature.inputs[0] != Type::F16 {
+            signature.inputs[1] = Type::Int32;
+        }
+        if signature.output != Type::None {
+            if signature.flag {
+                form = form.with_carry_out(self.word);
+            }
+            vector.output = self.output(&form, signature.output, name);
+        }
+        vector.writes_exec = name.contains("cmpx");
+        if signature.flag && !(vector.writes_exec && self.family.generation() > 9) {
+            vector.flag = self.scalar_destination(form.flag, self.mask_type().words());
+        }
+        let mut fields = 0..3;
+        for (index, &kind) in signature.inputs.iter().enumerate().filter(|(_, kind)| **kind != Type::None) {
+            let input = match index {
+                _ if has_constant(name) && index == if name.contains("mk") { 1 } else { 2 } => {
+                    self.read(self.literal(kind)?, 1).into()
+                }
+                2 if accumulates(name) => {
+                    let Output { operand, part, .. } = vector.output;
+                    let input = Input { part, ..self.read(operand, kind.words()).into() };
+                    input.signed(kind, is_set(form.abs, 2), is_set(form.neg, 2))
+                }
+                3 => Operand::Sgpr(sgpr::VCC).into(),
+                _ => self.input(&form, fields.next().ok_or(INVALID)?, kind)?,
+            };
+            let is_float = matches!(kind, Type::Float(_) | Type::Pair(_));
+            let has_sign = is_float || kind != Type::Flag && has_any(name, &["cndmask", "mov_"]);
+            let picks_half = form.sdwa.is_some() || kind.bits() == 16 || has_any(name, &["align", "fp8", "bf8"]);
+            let is_vector_mask = kind == Type::Flag && matches!(input.operand, Operand::Vgpr(_));
+            if input.clear | input.flip != 0 && !has_sign || input.part != Part::WHOLE && !picks_half || is_vector_mask {
+                return Err(INVALID);
+            }
+            vector.inputs.push(input);
+        }
+        if matches!(signature.output, Type::Float(_) | Type::Pair(_)) {
+            vector.scale = form.scale;
+        }
+        if vector.output.part != Part::WHOLE && signature.output.bits() > 32 {
+            return Err(INVALID);
+        }
+        vector.dpp = form.dpp;
+        Ok(vector)
+    }
+}
