@@ -7,6 +7,8 @@ mod alu;
 mod dispatch;
 mod error;
 mod image;
+mod isa;
+mod listing;
 mod memory;
 mod registers;
 mod simd;
@@ -14,6 +16,7 @@ mod simd;
 pub use crate::dispatch::{Control, Dispatch, End, Observer, Outcome, WaveWrite};
 pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
 pub use crate::image::Image;
+pub use crate::listing::{Decoded, Operand, disassemble};
 pub use crate::memory::{Allocation, Memory};
 
 use hiprun_object::{Object, Target};

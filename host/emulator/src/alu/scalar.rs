@@ -147,6 +147,9 @@ pub(super) const ALL: &[Operation] = operations! {
     scalar "is_zero_b32", |a: u32| u32::from(a == 0);
     scalar "is_zero_b64", |a: u64| u32::from(a == 0);
     scalar "extract_bits", |a: u32, shift: u32, mask: u32| a >> shift & mask;
+    scalar "count_bits_b32", |a: u32| a.count_ones();
+    scalar "count_bits_b64", |a: u64| a.count_ones();
+    scalar "mask_if_bit", |mask: u64, a: u32, bit: u32| mask * u64::from(a >> bit & 1);
     scalar "test_bit", |a: u32, bit: u32| a.wrapping_shr(bit) & 1;
     scalar "insert_bits", |old: u32, new: u32, mask: u32| old & !mask | new << mask.trailing_zeros() & mask;
     scalar "add_offset", |base: u64, offset: u32| base.wrapping_add(offset.into());

@@ -2,6 +2,8 @@
 
 use hiprun_object::Target;
 
+use crate::Error;
+
 /// In the order of the opcode table's columns, each named after one member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Family {
@@ -21,7 +23,12 @@ pub(crate) enum Family {
 impl Family {
     pub const COUNT: usize = Self::Gfx1200 as usize + 1;
 
-    pub fn of(target: &Target) -> Option<Self> {
+    pub fn named(name: &str) -> Result<(Target, Self), Error> {
+        let found = name.parse().ok().and_then(|target| Self::of(&target).map(|family| (target, family)));
+        found.ok_or_else(|| Error::UnsupportedTarget { target: name.into() })
+    }
+
+    fn of(target: &Target) -> Option<Self> {
         if !target.is_known() {
             return None;
         }

@@ -12,6 +12,7 @@ mod scalar;
 mod scalar_memory;
 mod special;
 mod table;
+mod transfer;
 mod vector;
 
 pub(crate) use self::family::Family;

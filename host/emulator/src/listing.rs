@@ -1,0 +1,53 @@
+//! Machine code as a list of instructions, for those who read it without running it.
+
+use crate::Error;
+use crate::isa::{self, Action, Family, Flow};
+
+/// An operand, as assembly text has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the variants describe their fields")]
+pub enum Operand {
+    /// `count` scalar registers from `first`. VCC is 106, M0 124 and EXEC 126.
+    Sgpr { first: u32, count: u32 },
+    /// `count` vector registers from `first`. AGPRs start at 256.
+    Vgpr { first: u32, count: u32 },
+    /// An inline constant or a literal.
+    Const(u64),
+    /// `null`, or a value of the hardware's.
+    Other,
+}
+
+/// One instruction.
+#[derive(Clone, Debug)]
+pub struct Decoded {
+    /// Where it starts in the bytes.
+    pub offset: u64,
+    /// Its size in bytes.
+    pub length: u64,
+    /// LLVM's name for it, without the suffix of its form. Empty if the word is not an instruction.
+    pub mnemonic: &'static str,
+    /// What it writes, the destination first.
+    pub writes: Vec<Operand>,
+    /// What it reads. Arithmetic has its sources in order.
+    pub reads: Vec<Operand>,
+    /// The offset that it may branch to.
+    pub branch: Option<u64>,
+    /// Why the emulator does not run it. The operands are then incomplete.
+    pub refusal: Option<&'static str>,
+}
+
+/// Decodes `bytes` from start to end, as code for `processor`.
+pub fn disassemble(processor: &str, wave32: bool, bytes: &[u8]) -> Result<impl Iterator<Item = Decoded>, Error> {
+    let (_, family) = Family::named(processor)?;
+    let mut next = 0;
+    Ok(std::iter::from_fn(move || {
+        let (offset, rest) = (next, bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?);
+        let isa::Instruction { name, length, actions, reads, writes } = isa::decode(family, wave32, offset, rest);
+        next += length;
+        let branch = match actions.as_deref() {
+            Ok([.., Action::Flow(Flow::Branch { target, .. })]) => Some(*target),
+            _ => None,
+        };
+        Some(Decoded { offset, length, mnemonic: name, writes, reads, branch, refusal: actions.err() })
+    }))
+}
