@@ -151,7 +151,7 @@ impl Decoder {
         }
         let vector = Vector::new(conversion.operation(), Operand::NONE, Vec::new());
         let mut vector = self.with_operands(vector, form, self.name)?;
-        vector.keeps_denormals = true;
+        (vector.keeps_denormals, vector.rounds) = (true, !conversion.widens());
         if form.clamp || form.scale != 0 {
             return Err("output modifiers are not emulated for this conversion");
         }

@@ -1,0 +1,187 @@
+//! A wave, and the loop that runs its traces.
+
+use std::sync::atomic::{Ordering::SeqCst, fence};
+
+use super::access::Bus;
+use super::local::{Lds, Scratch};
+use crate::isa::{Flow, Refusal};
+use crate::registers::{Registers, sgpr};
+use crate::translate::{Exit, Link, Mode, Op, Place, Trace, Traces};
+use crate::{FaultKind, Position};
+
+/// No stack is large enough for more calls that return.
+const MAX_CALLS: usize = 1 << 18;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum State {
+    Ready,
+    /// Until the block's barrier has completed this many times.
+    Waiting { until: u64 },
+    Faulted,
+    Ended,
+}
+
+pub(super) struct Wave {
+    pub registers: Registers,
+    pub scratch: Scratch,
+    pub pc: u64,
+    /// The last instruction that left a trace.
+    pub came_from: u64,
+    /// The return addresses of its calls, outermost first.
+    pub returns: Vec<u64>,
+    pub state: State,
+    /// The barrier's count of completions that its last arrival contributes to.
+    pub signalled: u64,
+    pub block: u64,
+    pub first_thread: u32,
+}
+
+/// A fault, and the lane that caused it.
+pub(super) struct LaneFault {
+    pub kind: FaultKind,
+    pub lane: usize,
+}
+
+/// Why a wave gave up its turn.
+pub(super) enum Pause {
+    OutOfFuel,
+    Sleep,
+    Barrier { signal: bool, wait: bool, tell_first: bool },
+    End,
+    Fault(LaneFault),
+    Refused { name: String, reason: Refusal },
+}
+
+impl Wave {
+    pub fn new(halves: usize) -> Self {
+        let (registers, scratch, state) = (Registers::new(halves), Scratch::default(), State::Ended);
+        Self { registers, scratch, pc: 0, came_from: 0, returns: Vec::new(), state, signalled: 0, block: 0, first_thread: 0 }
+    }
+
+    pub fn first_active_lane(&self) -> usize {
+        self.registers.exec().trailing_zeros() as usize % 64
+    }
+
+    pub fn position(&self, lane: usize) -> Position {
+        let at_barrier = matches!(self.state, State::Waiting { .. });
+        let pc = if at_barrier { self.came_from } else { self.pc };
+        let calls = [pc].into_iter().chain(self.returns.iter().rev().copied()).collect();
+        Position { block: self.block, thread: self.first_thread + lane as u32, calls, at_barrier }
+    }
+
+    fn fault(&mut self, pc: u64, kind: FaultKind) -> Pause {
+        self.pc = pc;
+        Pause::Fault(LaneFault { kind, lane: self.first_active_lane() })
+    }
+
+    /// Runs for about `fuel` instructions, and adds them to the bus's count.
+    pub fn run(&mut self, traces: &mut Traces, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
+        let (mut index, mut limit) = (traces.find(&mut bus.view, self.pc, Mode::of(&self.registers)), bus.instructions + fuel);
+        loop {
+            let (trace, stack_rows) = (&traces.all[index as usize], self.scratch.rows());
+            let (link, slot) = match self.run_trace(trace, bus, lds) {
+                Ok(left) => left,
+                Err(pause) => return pause,
+            };
+            // A wave whose stack grows keeps its turn, so that few deep stacks exist at once.
+            if self.scratch.rows() > stack_rows {
+                limit = bus.instructions + fuel;
+            } else if bus.instructions >= limit {
+                return Pause::OutOfFuel;
+            }
+            let (mode, linked) = (Mode::of(&self.registers), &traces.all[link.get() as usize]);
+            if linked.start == self.pc && linked.mode == mode {
+                index = link.get();
+                continue;
+            }
+            let found = traces.find(&mut bus.view, self.pc, mode);
+            match traces.all[index as usize].ops.get(slot) {
+                Some(Op::Branch { link, .. }) => link.set(found),
+                _ => traces.all[index as usize].link.set(found),
+            }
+            index = found;
+        }
+    }
+
+    /// Gives the link of the way out, and the index of the op that has it.
+    #[inline(always)]
+    fn run_trace<'t>(&mut self, trace: &'t Trace, bus: &mut Bus, lds: &mut Lds) -> Result<(&'t Link, usize), Pause> {
+        self.registers.reach(trace.reach);
+        for (slot, op) in trace.ops.iter().enumerate() {
+            let (outcome, place) = match op {
+                Op::Compute(step) => {
+                    // SAFETY: translation picked the kernel for a level that this processor has.
+                    unsafe { (step.kernel)(&mut self.registers, step) };
+                    continue;
+                }
+                Op::Branch { test, if_zero, target, place, link } => {
+                    if (self.registers.mask(*test) == 0) != *if_zero {
+                        continue;
+                    }
+                    self.leave(bus, *place, *target);
+                    return Ok((link, slot));
+                }
+                Op::Fence => {
+                    if std::mem::take(&mut bus.unfenced) {
+                        fence(SeqCst);
+                    }
+                    continue;
+                }
+                Op::Transfer(transfer, place) => (bus.transfer(self, lds, transfer, place.pc), place),
+                Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),
+            };
+            if let Err(pause) = outcome {
+                self.leave(bus, *place, place.pc);
+                return Err(*pause);
+            }
+        }
+        self.exit(trace, bus).map(|()| (&trace.link, usize::MAX))
+    }
+
+    #[inline(always)]
+    fn leave(&mut self, bus: &mut Bus, place: Place, next: u64) {
+        bus.instructions += u64::from(place.instructions);
+        (self.came_from, self.pc) = (place.pc, next);
+    }
+
+    #[inline(always)]
+    fn exit(&mut self, trace: &Trace, bus: &mut Bus) -> Result<(), Pause> {
+        let caller = self.came_from;
+        self.leave(bus, trace.last, trace.next);
+        let flow = match &trace.exit {
+            Exit::Flow(flow) => *flow,
+            Exit::Refused { name, reason } => {
+                self.pc = trace.last.pc;
+                return Err(Pause::Refused { name: name.clone(), reason });
+            }
+            Exit::NotCode => {
+                // The call that led here has no frame of its own.
+                self.returns.pop_if(|&mut address| address == caller + 4);
+                return Err(self.fault(caller, FaultKind::BadCall { target: trace.start }));
+            }
+        };
+        match flow {
+            Flow::NewMode => {}
+            Flow::Branch { target, .. } => self.pc = target,
+            Flow::Jump { to } => {
+                self.pc = self.registers.pair(to);
+                self.returns.pop_if(|&mut address| address == self.pc);
+            }
+            Flow::Call { to } => {
+                if self.returns.len() < MAX_CALLS {
+                    self.returns.push(self.pc);
+                }
+                self.pc = self.registers.pair(to);
+            }
+            Flow::Sleep => return Err(Pause::Sleep),
+            Flow::Barrier { signal, wait, tell_first } => return Err(Pause::Barrier { signal, wait, tell_first }),
+            Flow::Trap { code } => return Err(self.fault(trace.last.pc, FaultKind::Trap { code })),
+            Flow::End => return Err(Pause::End),
+        }
+        Ok(())
+    }
+
+    pub fn tell(&mut self, condition: bool) {
+        self.registers.set_word(sgpr::SCC, condition.into());
+    }
+}

@@ -1,0 +1,181 @@
+//! Turns runs of instructions into traces: lists of plain steps, made once and run by every wave.
+
+mod mode;
+mod modifiers;
+
+use std::cell::Cell;
+use std::collections::HashMap;
+
+pub(crate) use self::mode::Mode;
+use crate::alu::{self, Operation};
+use crate::isa::{self, Action, Direction, Family, Flow, Refusal, ScalarLoad, Transfer};
+use crate::memory::{Rights, View};
+use crate::registers::{FIRST_MODIFIER, Operand, Step, sgpr};
+use crate::simd::Level;
+
+const MAX_INSTRUCTIONS: u32 = 256;
+
+/// Where in a trace something can end the run.
+#[derive(Clone, Copy)]
+pub(crate) struct Place {
+    pub pc: u64,
+    /// The trace's instructions up to and including this one.
+    pub instructions: u32,
+}
+
+/// The trace that ran next the last time. It is checked before use.
+pub(crate) type Link = Cell<u32>;
+
+pub(crate) enum Op {
+    Compute(Step),
+    Transfer(Transfer, Place),
+    ScalarLoad(ScalarLoad, Place),
+    Fence,
+    /// Leaves the trace if a mask is zero, or if it is not.
+    Branch { test: u8, if_zero: bool, target: u64, place: Place, link: Link },
+}
+
+pub(crate) enum Exit {
+    Flow(Flow),
+    Refused { name: String, reason: Refusal },
+    NotCode,
+}
+
+pub(crate) struct Trace {
+    pub start: u64,
+    pub mode: Mode,
+    pub ops: Vec<Op>,
+    /// One past the highest vector register that it names.
+    pub reach: i16,
+    /// What its last instruction does, where that is, and what follows it.
+    pub exit: Exit,
+    pub last: Place,
+    pub next: u64,
+    pub link: Link,
+}
+
+/// One host thread's traces.
+pub(crate) struct Traces {
+    family: Family,
+    wave32: bool,
+    pub all: Vec<Trace>,
+    by_start: HashMap<(u64, Mode), u32>,
+}
+
+impl Traces {
+    pub fn new(family: Family, wave32: bool) -> Self {
+        Self { family, wave32, all: Vec::new(), by_start: HashMap::new() }
+    }
+
+    /// The index of the trace that starts at `pc`.
+    pub fn find(&mut self, view: &mut View, pc: u64, mode: Mode) -> u32 {
+        if let Some(&index) = self.by_start.get(&(pc, mode)) {
+            return index;
+        }
+        let index = self.all.len() as u32;
+        self.all.push(self.translate(view, pc, mode));
+        self.by_start.insert((pc, mode), index);
+        index
+    }
+
+    fn translate(&self, view: &mut View, start: u64, mode: Mode) -> Trace {
+        let mut builder = Builder { mode, wave32: self.wave32, level: Level::best(), ops: Vec::new(), reach: 0, spare: FIRST_MODIFIER };
+        let (mut last, mut next) = (Place { pc: start, instructions: 0 }, start);
+        let exit = loop {
+            let mut bytes = [0; isa::MAX_LENGTH];
+            let Some(bytes) = fetch(view, next, &mut bytes) else {
+                // A trace of its own, so that the fault is at the jump's target.
+                break if last.instructions == 0 { Exit::NotCode } else { Exit::Flow(Flow::NewMode) };
+            };
+            let instruction = isa::decode(self.family, self.wave32, next, bytes);
+            last = Place { pc: next, instructions: last.instructions + 1 };
+            next += instruction.length;
+            let (before, is_vector) = (builder.ops.len(), !instruction.name.starts_with("s_"));
+            match instruction.actions.and_then(|actions| builder.add(&actions, last)) {
+                _ if is_vector && mode.skips_vectors() => builder.ops.truncate(before),
+                Err(reason) => {
+                    builder.ops.truncate(before);
+                    let word = bytes.iter().take(4).rev().fold(0_u32, |word, &byte| word << 8 | u32::from(byte));
+                    let name = if instruction.name.is_empty() { format!("{word:#010x}") } else { instruction.name.into() };
+                    break Exit::Refused { name, reason };
+                }
+                Ok(Some(flow)) => break Exit::Flow(flow),
+                Ok(None) => {}
+            }
+            // While registers are indexed, any write to M0 may change the mode.
+            if last.instructions == MAX_INSTRUCTIONS || mode.is_indexing() {
+                break Exit::Flow(Flow::NewMode);
+            }
+        };
+        Trace { start, mode, ops: builder.ops, reach: builder.reach, exit, last, next, link: Link::new(0) }
+    }
+}
+
+/// The code at `address`, if it is code.
+fn fetch<'a>(view: &mut View, address: u64, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    let region = view.region(address).filter(|region| region.rights == Rights::Execute && address % 4 == 0)?;
+    let offset = address - region.start;
+    let length = buffer.len().min((region.length - offset) as usize);
+    region.bytes().read(offset as usize, &mut buffer[..length]);
+    Some(&buffer[..length])
+}
+
+struct Builder {
+    mode: Mode,
+    wave32: bool,
+    level: Level,
+    ops: Vec<Op>,
+    reach: i16,
+    /// The next free register for modifiers.
+    spare: i16,
+}
+
+impl Builder {
+    /// Adds one instruction, and gives its flow if that ends the trace.
+    fn add(&mut self, actions: &[Action], place: Place) -> Result<Option<Flow>, Refusal> {
+        for action in actions {
+            match *action {
+                Action::Plain { operation, output, ref inputs } => self.step(operation, output, sgpr::SINK, inputs),
+                Action::Vectors(ref vectors) => self.vectors(vectors)?,
+                Action::ScalarLoad(load) => self.ops.push(Op::ScalarLoad(load, place)),
+                Action::Transfer(transfer) => self.transfer(transfer, place),
+                Action::Fence => self.ops.push(Op::Fence),
+                Action::Flow(Flow::Branch { test, if_zero, target }) if test != sgpr::ZERO || !if_zero => {
+                    self.ops.push(Op::Branch { test, if_zero, target, place, link: Link::new(0) });
+                }
+                Action::Flow(flow) => return Ok(Some(flow)),
+            }
+        }
+        Ok(None)
+    }
+
+    fn touch(&mut self, first: i16, words: usize) {
+        self.reach = self.reach.max(first + words.max(1) as i16);
+    }
+
+    fn step(&mut self, operation: Operation, output: Operand, flag: u8, inputs: &[Operand]) {
+        let signature = operation.signature;
+        for (&operand, kind) in inputs.iter().zip(signature.inputs).chain([(&output, signature.output)]) {
+            if let Operand::Vgpr(first) = operand {
+                self.touch(first, kind.words());
+            }
+        }
+        let step = Step::new(self.level.pick(&operation.kernels), output, flag, inputs);
+        self.ops.push(Op::Compute(Step { detail: operation.detail, ..step }));
+    }
+
+    /// Adds an operation from the tables.
+    fn plain(&mut self, name: &str, output: Operand, inputs: &[Operand]) {
+        self.step(alu::named(name), output, sgpr::SINK, inputs);
+    }
+
+    fn transfer(&mut self, transfer: Transfer, place: Place) {
+        let data = match transfer.direction {
+            Direction::Load { into: first } | Direction::Store { from: first } => first,
+            Direction::Atomic { operands: [first, second], into, .. } => first.max(second).max(into.unwrap_or(0)),
+        };
+        self.touch(data, transfer.bytes.div_ceil(4) as usize);
+        self.touch(transfer.address.vgpr.max(transfer.address.index).unwrap_or(0), 2);
+        self.ops.push(Op::Transfer(transfer, place));
+    }
+}
