@@ -130,6 +130,14 @@ impl Registers {
         &mut self.rows[index]
     }
 
+    /// A register and the next.
+    #[inline(always)]
+    pub fn two_rows(&mut self, vgpr: i16, half: usize) -> [&mut Row; 2] {
+        let (first, halves) = (self.row_index(vgpr, half), self.halves);
+        let (low, high) = self.rows[first..].split_at_mut(halves);
+        [&mut low[0], &mut high[0]]
+    }
+
     /// One lane of the whole wave.
     #[inline(always)]
     pub fn lane_mut(&mut self, vgpr: i16, lane: usize) -> &mut u32 {

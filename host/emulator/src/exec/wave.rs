@@ -49,7 +49,7 @@ pub(super) enum Pause {
     Barrier { signal: bool, wait: bool, tell_first: bool },
     End,
     Fault(LaneFault),
-    Refused { name: String, reason: Refusal },
+    Refused(Refusal),
 }
 
 impl Wave {
@@ -150,9 +150,9 @@ impl Wave {
         self.leave(bus, trace.last, trace.next);
         let flow = match &trace.exit {
             Exit::Flow(flow) => *flow,
-            Exit::Refused { name, reason } => {
+            Exit::Refused(reason) => {
                 self.pc = trace.last.pc;
-                return Err(Pause::Refused { name: name.clone(), reason });
+                return Err(Pause::Refused(reason));
             }
             Exit::NotCode => {
                 // The call that led here has no frame of its own.

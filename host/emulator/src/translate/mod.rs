@@ -37,7 +37,7 @@ pub(crate) enum Op {
 
 pub(crate) enum Exit {
     Flow(Flow),
-    Refused { name: String, reason: Refusal },
+    Refused(Refusal),
     NotCode,
 }
 
@@ -78,6 +78,16 @@ impl Traces {
         index
     }
 
+    /// The mnemonic of the instruction at `pc`, or else its first word.
+    pub fn name_at(&self, view: &mut View, pc: u64) -> String {
+        let mut buffer = [0; isa::MAX_LENGTH];
+        let bytes = fetch(view, pc, &mut buffer).unwrap_or_default();
+        match isa::decode(self.family, self.wave32, pc, bytes).name {
+            "" => format!("{:#010x}", bytemuck::pod_read_unaligned::<u32>(&buffer[..4])),
+            name => name.into(),
+        }
+    }
+
     fn translate(&self, view: &mut View, start: u64, mode: Mode) -> Trace {
         let mut builder = Builder { mode, wave32: self.wave32, level: Level::best(), ops: Vec::new(), reach: 0, spare: FIRST_MODIFIER };
         let (mut last, mut next) = (Place { pc: start, instructions: 0 }, start);
@@ -95,9 +105,7 @@ impl Traces {
                 _ if is_vector && mode.skips_vectors() => builder.ops.truncate(before),
                 Err(reason) => {
                     builder.ops.truncate(before);
-                    let word = bytes.iter().take(4).rev().fold(0_u32, |word, &byte| word << 8 | u32::from(byte));
-                    let name = if instruction.name.is_empty() { format!("{word:#010x}") } else { instruction.name.into() };
-                    break Exit::Refused { name, reason };
+                    break Exit::Refused(reason);
                 }
                 Ok(Some(flow)) => break Exit::Flow(flow),
                 Ok(None) => {}

@@ -1,0 +1,200 @@
+//! The memories that only one host thread sees: a block's LDS and a wave's scratch memory.
+
+use super::access::{Bus, Outcome, Request};
+use super::wave::Wave;
+use crate::isa::Direction;
+use crate::registers::{LANES, Registers, Row, lanes_of};
+use crate::{FaultKind, Space};
+
+/// Memory in which every lane's access is known to be in bounds.
+trait Local {
+    /// Up to 4 bytes.
+    fn get(&self, lane: usize, offset: usize, bytes: usize) -> u32;
+    fn put(&mut self, lane: usize, offset: usize, bytes: usize, value: u32);
+
+    #[inline(always)]
+    fn by_lane(&mut self, registers: &mut Registers, request: Request, offsets: &Row) {
+        let size = request.bytes.min(4) as usize;
+        let place = |lane: usize, word: i16| offsets.0[lane] as usize + 4 * word as usize;
+        match request.direction {
+            Direction::Load { into } => {
+                for word in 0..request.words() {
+                    let row = registers.row_mut(into + word, request.half);
+                    lanes_of(request.mask).for_each(|lane| row.0[lane % LANES] = self.get(lane, place(lane % LANES, word), size));
+                }
+            }
+            Direction::Store { from } => {
+                for word in 0..request.words() {
+                    let row = registers.row(from + word, request.half);
+                    lanes_of(request.mask).for_each(|lane| self.put(lane, place(lane % LANES, word), size, row.0[lane % LANES]));
+                }
+            }
+            Direction::Atomic { atomic, operands, into } => {
+                for lane in lanes_of(request.mask) {
+                    let old = (0..request.words()).map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word)).sum();
+                    let [a, b] = operands.map(|vgpr| request.get(registers, vgpr, lane));
+                    let new = (atomic.update)(old, a, b);
+                    (0..request.words()).for_each(|word| self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32));
+                    if let Some(into) = into {
+                        request.set(registers, into, lane, old);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// The lanes that leave a memory of `size` bytes.
+#[inline(always)]
+fn outside(request: Request, offsets: &Row, size: u32) -> Request {
+    match size.checked_sub(request.bytes) {
+        Some(last) => request.only(|lane| offsets.0[lane] > last),
+        None => request,
+    }
+}
+
+#[derive(Default, Hash)]
+pub(super) struct Lds {
+    /// A row longer than `size`, so that whole rows can be read.
+    bytes: Vec<u8>,
+    size: u32,
+}
+
+impl Local for Lds {
+    #[inline(always)]
+    fn get(&self, _: usize, offset: usize, bytes: usize) -> u32 {
+        bytemuck::pod_read_unaligned::<u32>(&self.bytes[offset..offset + 4]) & u32::MAX >> (32 - 8 * bytes)
+    }
+
+    #[inline(always)]
+    fn put(&mut self, lane: usize, offset: usize, bytes: usize, value: u32) {
+        let kept = u32::MAX.unbounded_shl(8 * bytes as u32);
+        let word = self.get(lane, offset, 4) & kept | value & !kept;
+        self.bytes[offset..offset + 4].copy_from_slice(&word.to_le_bytes());
+    }
+}
+
+impl Lds {
+    pub fn reset(&mut self, size: u32) {
+        self.bytes.clear();
+        self.bytes.resize(size as usize + size_of::<Row>(), 0);
+        self.size = size;
+    }
+
+    #[inline(always)]
+    pub fn access(&mut self, registers: &mut Registers, request: Request, offsets: &Row) -> Outcome {
+        let missed = outside(request, offsets, self.size);
+        if missed.mask != 0 {
+            let (space, address) = (Space::Lds { size: self.size }, offsets.0[missed.first_lane()].into());
+            return missed.fault(FaultKind::OutOfBounds { access: request.access(), space, address, size: request.bytes });
+        }
+        request.check_alignment(|lane| offsets.0[lane].into())?;
+        let first = offsets.0[request.first_lane()];
+        // Where lane 0 would be, if the lanes are next to each other.
+        let start = first.checked_sub(4 * request.first_lane() as u32).filter(|&start| {
+            request.bytes == 4 && request.all(|lane| offsets.0[lane] == start + 4 * lane as u32)
+        });
+        match (request.direction, start) {
+            (Direction::Load { into }, Some(start)) => {
+                let row = Row(bytemuck::pod_read_unaligned(&self.bytes[start as usize..][..size_of::<Row>()]));
+                registers.row_mut(into, request.half).merge(&row, request.mask);
+            }
+            (Direction::Store { from }, Some(start)) => {
+                let place = &mut self.bytes[start as usize..][..size_of::<Row>()];
+                let mut row = Row(bytemuck::pod_read_unaligned(place));
+                row.merge(registers.row(from, request.half), request.mask);
+                place.copy_from_slice(bytemuck::bytes_of(&row.0));
+            }
+            (Direction::Load { into }, _) if request.all(|lane| offsets.0[lane] == first) => {
+                for word in 0..request.words() {
+                    let value = self.get(0, first as usize + 4 * word as usize, request.bytes.min(4) as usize);
+                    registers.row_mut(into + word, request.half).merge(&Row([value; LANES]), request.mask);
+                }
+            }
+            _ => self.by_lane(registers, request, offsets),
+        }
+        Ok(())
+    }
+}
+
+/// As on a GPU, the same word of every lane is one row. Each half grows as it is touched.
+#[derive(Default, Hash)]
+pub(super) struct Scratch([Vec<Row>; 2]);
+
+impl Scratch {
+    #[inline(always)]
+    pub fn rows(&self) -> usize {
+        self.0[0].len() + self.0[1].len()
+    }
+
+    pub fn reset(&mut self) {
+        self.0.iter_mut().for_each(Vec::clear);
+    }
+}
+
+impl Local for Vec<Row> {
+    #[inline(always)]
+    fn get(&self, lane: usize, offset: usize, bytes: usize) -> u32 {
+        let word = |offset: usize| u64::from(self[offset / 4].0[lane % LANES]);
+        ((word(offset) | word(offset + bytes - 1) << 32) >> (offset % 4 * 8)) as u32 & u32::MAX >> (32 - 8 * bytes)
+    }
+
+    #[inline(always)]
+    fn put(&mut self, lane: usize, offset: usize, bytes: usize, value: u32) {
+        if bytes == 4 && offset % 4 == 0 {
+            self[offset / 4].0[lane % LANES] = value;
+            return;
+        }
+        for (offset, byte) in (offset..offset + bytes).zip(value.to_le_bytes()) {
+            bytemuck::bytes_of_mut(&mut self[offset / 4].0[lane % LANES])[offset % 4] = byte;
+        }
+    }
+}
+
+impl Bus<'_> {
+    #[inline(always)]
+    pub(super) fn scratch(&mut self, wave: &mut Wave, request: Request, offsets: &Row) -> Outcome {
+        let missed = outside(request, offsets, self.stack);
+        if missed.mask != 0 {
+            return self.scratch_fault(wave, missed, offsets.0[missed.first_lane()]);
+        }
+        request.check_alignment(|lane| offsets.0[lane].into())?;
+        let first = offsets.0[request.first_lane()];
+        let is_uniform = request.all(|lane| offsets.0[lane] == first);
+        let highest = if is_uniform { first } else { lanes_of(request.mask).map(|lane| offsets.0[lane]).fold(0, u32::max) };
+        let (rows, end) = (&mut wave.scratch.0[request.half], (highest + request.bytes).div_ceil(4));
+        if rows.len() < end as usize {
+            rows.resize(end as usize, Row::default());
+            self.stack_peak = self.stack_peak.max(4 * end);
+        }
+        let whole_rows = is_uniform && first % 4 == 0 && request.bytes >= 4;
+        match request.direction {
+            Direction::Load { into } if whole_rows => {
+                for (vgpr, row) in (into..).zip(&rows[first as usize / 4..end as usize]) {
+                    wave.registers.row_mut(vgpr, request.half).merge(row, request.mask);
+                }
+            }
+            Direction::Store { from } if whole_rows => {
+                for (vgpr, row) in (from..).zip(&mut rows[first as usize / 4..end as usize]) {
+                    row.merge(wave.registers.row(vgpr, request.half), request.mask);
+                }
+            }
+            _ => rows.by_lane(&mut wave.registers, request, offsets),
+        }
+        Ok(())
+    }
+
+    /// Further past the end than any frame reaches, it is a stray pointer and not the stack.
+    #[cold]
+    fn scratch_fault(&self, wave: &Wave, request: Request, offset: u32) -> Outcome {
+        const LARGEST_FRAME: u64 = 1 << 21;
+        let (needed, limit) = (u64::from(offset) + u64::from(request.bytes), self.stack);
+        let can_grow = self.dynamic_stack || !wave.returns.is_empty();
+        request.fault(if can_grow && needed <= u64::from(limit) + LARGEST_FRAME {
+            FaultKind::StackOverflow { needed, limit }
+        } else {
+            let (access, space) = (request.access(), Space::Scratch { size: limit });
+            FaultKind::OutOfBounds { access, space, address: offset.into(), size: request.bytes }
+        })
+    }
+}
