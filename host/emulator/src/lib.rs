@@ -6,12 +6,14 @@
 mod alu;
 mod dispatch;
 mod error;
+mod exec;
 mod image;
 mod isa;
 mod listing;
 mod memory;
 mod registers;
 mod simd;
+mod translate;
 
 pub use crate::dispatch::{Control, Dispatch, End, Observer, Outcome, WaveWrite};
 pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
@@ -25,14 +27,15 @@ use hiprun_object::{Object, Target};
 #[derive(Debug)]
 pub struct Emulator {
     target: Target,
+    family: isa::Family,
     memory: Memory,
 }
 
 impl Emulator {
     /// A GPU for `target`, such as `gfx942`, `gfx90a:xnack-` or `gfx11-generic`.
     pub fn new(target: &str) -> Result<Self, Error> {
-        let unsupported = || Error::UnsupportedTarget { target: target.into() };
-        Ok(Self { target: target.parse().map_err(|_| unsupported())?, memory: Memory::default() })
+        let (target, family) = isa::Family::named(target)?;
+        Ok(Self { target, family, memory: Memory::default() })
     }
 
     /// The GPU's memory.
@@ -49,7 +52,7 @@ impl Emulator {
     pub const RESIDENT_WAVES: u32 = 512;
 
     /// Runs a kernel to its end, on this thread and `dispatch.threads - 1` more.
-    pub fn run(&self, _dispatch: &Dispatch) -> Result<Outcome, Error> {
-        Err(Error::UnsupportedTarget { target: self.target.to_string() })
+    pub fn run(&self, dispatch: &Dispatch) -> Result<Outcome, Error> {
+        exec::run(self, dispatch)
     }
 }

@@ -15,8 +15,8 @@ const MAX_CALLS: usize = 1 << 18;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum State {
     Ready,
-    /// Until the block's barrier has completed this many times.
-    Waiting { until: u64 },
+    /// At the block's barrier.
+    Waiting,
     Faulted,
     Ended,
 }
@@ -63,7 +63,7 @@ impl Wave {
     }
 
     pub fn position(&self, lane: usize) -> Position {
-        let at_barrier = matches!(self.state, State::Waiting { .. });
+        let at_barrier = self.state == State::Waiting;
         let pc = if at_barrier { self.came_from } else { self.pc };
         let calls = [pc].into_iter().chain(self.returns.iter().rev().copied()).collect();
         Position { block: self.block, thread: self.first_thread + lane as u32, calls, at_barrier }
