@@ -37,17 +37,38 @@ pub struct Decoded {
 }
 
 /// Decodes `bytes` from start to end, as code for `processor`.
-pub fn disassemble(processor: &str, wave32: bool, bytes: &[u8]) -> Result<impl Iterator<Item = Decoded>, Error> {
+pub fn disassemble(
+    processor: &str,
+    wave32: bool,
+    bytes: &[u8],
+) -> Result<impl Iterator<Item = Decoded>, Error> {
     let (_, family) = Family::named(processor)?;
     let mut next = 0;
     Ok(std::iter::from_fn(move || {
-        let (offset, rest) = (next, bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?);
-        let isa::Instruction { name, length, actions, reads, writes } = isa::decode(family, wave32, offset, rest);
+        let (offset, rest) = (
+            next,
+            bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?,
+        );
+        let isa::Instruction {
+            name,
+            length,
+            actions,
+            reads,
+            writes,
+        } = isa::decode(family, wave32, offset, rest);
         next += length;
         let branch = match actions.as_deref() {
             Ok([.., Action::Flow(Flow::Branch { target, .. })]) => Some(*target),
             _ => None,
         };
-        Some(Decoded { offset, length, mnemonic: name, writes, reads, branch, refusal: actions.err() })
+        Some(Decoded {
+            offset,
+            length,
+            mnemonic: name,
+            writes,
+            reads,
+            branch,
+            refusal: actions.err(),
+        })
     }))
 }

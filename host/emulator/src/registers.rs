@@ -96,7 +96,11 @@ pub(crate) struct Registers {
 
 impl Registers {
     pub fn new(halves: usize) -> Self {
-        Self { scalars: [0; _], rows: Vec::new(), halves }
+        Self {
+            scalars: [0; _],
+            rows: Vec::new(),
+            halves,
+        }
     }
 
     /// Zeroes all that a program can see.
@@ -172,7 +176,11 @@ impl Registers {
     /// A bit per lane: one register in a wave of 32, else two.
     #[inline(always)]
     pub fn mask(&self, sgpr: u8) -> u64 {
-        if self.halves == 1 { self.word(sgpr).into() } else { self.pair(sgpr) }
+        if self.halves == 1 {
+            self.word(sgpr).into()
+        } else {
+            self.pair(sgpr)
+        }
     }
 
     #[inline(always)]
@@ -225,7 +233,15 @@ impl Step {
             Operand::Constant(_) => sgpr::SINK.into(),
         };
         let (constants, sgprs, vgprs) = ([0; 3], [sgpr::ZERO; 4], [Self::SCALAR; 3]);
-        let mut step = Self { kernel, constants, sgprs, vgprs, output, flag, detail: 0 };
+        let mut step = Self {
+            kernel,
+            constants,
+            sgprs,
+            vgprs,
+            output,
+            flag,
+            detail: 0,
+        };
         for (index, &input) in inputs.iter().enumerate() {
             match input {
                 Operand::Sgpr(sgpr) => step.sgprs[index] = sgpr,
@@ -241,13 +257,20 @@ impl Step {
     #[inline(always)]
     pub fn scalar(&self, registers: &Registers, index: usize, wide: bool) -> u64 {
         let (sgpr, constant) = (self.sgprs[index], *self.constants.get(index).unwrap_or(&0));
-        if wide { registers.pair(sgpr) | constant } else { (registers.word(sgpr) | constant as u32).into() }
+        if wide {
+            registers.pair(sgpr) | constant
+        } else {
+            (registers.word(sgpr) | constant as u32).into()
+        }
     }
 
     /// The vector register of an input, if it has one.
     #[inline(always)]
     pub fn vgpr(&self, index: usize) -> Option<i16> {
-        self.vgprs.get(index).copied().filter(|&vgpr| vgpr != Self::SCALAR)
+        self.vgprs
+            .get(index)
+            .copied()
+            .filter(|&vgpr| vgpr != Self::SCALAR)
     }
 
     /// One word of one lane of an input of any kind.

@@ -60,7 +60,9 @@ fn differ<F: Float>(a: F, b: F) -> bool {
 fn class<F: Float>(value: F) -> u16 {
     let (format, bits) = (F::FORMAT, value.raw());
     let size = format.magnitude(bits);
-    let rank = u16::from(size > 0) + u16::from(size >> format.mantissa > 0) + u16::from(size == format.infinity());
+    let rank = u16::from(size > 0)
+        + u16::from(size >> format.mantissa > 0)
+        + u16::from(size == format.infinity());
     match (format.is_nan(bits), bits & format.sign() != 0) {
         (true, _) => (bits & format.quiet() != 0).into(),
         (false, true) => 5 - rank,

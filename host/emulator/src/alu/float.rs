@@ -3,8 +3,8 @@
 use super::format::Format;
 use super::real::spread::{ALL as ANY_NAN, NONE as NO_NAN, SIGNALLING};
 use super::real::{
-    cos_of_turns, div_fixup, div_fmas, div_scale, flush, fma, fract, frexp, ldexp, mad, max, median, min,
-    sin_of_turns, trig_preop, via_f64, without_denormals,
+    cos_of_turns, div_fixup, div_fmas, div_scale, flush, fma, fract, frexp, ldexp, mad, max,
+    median, min, sin_of_turns, trig_preop, via_f64, without_denormals,
 };
 use super::value::{Bf16, F16, Float, Value};
 use super::{Operation, operations};
@@ -19,16 +19,25 @@ fn dot2<F: Float>(a: [F; 2], b: [F; 2], sum: f64) -> f64 {
 }
 
 fn dot4(a: u32, a_format: Format, b: u32, b_format: Format, sum: f32) -> f32 {
-    let product = |shift: u32| a_format.decode((a >> shift).into()) * b_format.decode((b >> shift).into());
+    let product =
+        |shift: u32| a_format.decode((a >> shift).into()) * b_format.decode((b >> shift).into());
     ([0, 8, 16, 24].map(product).iter().sum::<f64>() + f64::from(sum)) as f32
 }
 
 /// The face of a cube map, its two coordinates, and twice the major axis.
 fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
     if z.abs() >= x.abs() && z.abs() >= y.abs() {
-        if z < 0.0 { [5.0, -x, -y, 2.0 * z] } else { [4.0, x, -y, 2.0 * z] }
+        if z < 0.0 {
+            [5.0, -x, -y, 2.0 * z]
+        } else {
+            [4.0, x, -y, 2.0 * z]
+        }
     } else if y.abs() >= x.abs() {
-        if y < 0.0 { [3.0, x, -z, 2.0 * y] } else { [2.0, x, z, 2.0 * y] }
+        if y < 0.0 {
+            [3.0, x, -z, 2.0 * y]
+        } else {
+            [2.0, x, z, 2.0 * y]
+        }
     } else if x < 0.0 {
         [1.0, z, -y, 2.0 * x]
     } else {

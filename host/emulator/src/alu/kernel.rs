@@ -5,7 +5,11 @@ use crate::registers::{FIRST_VGPR, LANES, Registers, Row, Step, lanes_of, sgpr};
 
 /// Once for the wave, on scalar registers. The flag is SCC.
 #[inline(always)]
-pub(super) fn scalar<I: Inputs, O: Outputs>(registers: &mut Registers, step: &Step, apply: impl Fn(I) -> O) {
+pub(super) fn scalar<I: Inputs, O: Outputs>(
+    registers: &mut Registers,
+    step: &Step,
+    apply: impl Fn(I) -> O,
+) {
     let input = |index: usize| step.scalar(registers, index, I::TYPES[index].words() == 2);
     let inputs = [input(0), input(1), input(2), input(3)];
     let (value, flag) = apply(I::from_raw(inputs)).split();
@@ -22,18 +26,31 @@ pub(super) fn scalar<I: Inputs, O: Outputs>(registers: &mut Registers, step: &St
 
 /// Makes EXEC the result, and saves the second input, which is the old EXEC.
 #[inline(always)]
-pub(super) fn save_exec<I: Inputs, O: Outputs>(registers: &mut Registers, step: &Step, apply: impl Fn(I) -> O) {
+pub(super) fn save_exec<I: Inputs, O: Outputs>(
+    registers: &mut Registers,
+    step: &Step,
+    apply: impl Fn(I) -> O,
+) {
     let (wide, old) = (O::TYPE.words() == 2, registers.pair(sgpr::EXEC));
     let (new, _) = apply(I::from_raw([step.scalar(registers, 0, wide), old, 0, 0])).split();
     for (sgpr, value) in [(step.output as u8, old), (sgpr::EXEC, new)] {
-        if wide { registers.set_pair(sgpr, value) } else { registers.set_word(sgpr, value as u32) }
+        if wide {
+            registers.set_pair(sgpr, value)
+        } else {
+            registers.set_word(sgpr, value as u32)
+        }
     }
     registers.set_word(sgpr::SCC, (new != 0).into());
 }
 
 /// Lane by lane. One copy of this loop serves all the rarer operations.
 #[inline(never)]
-pub(super) fn each_lane(registers: &mut Registers, step: &Step, signature: &Signature, apply: fn([u64; 4]) -> (u64, bool)) {
+pub(super) fn each_lane(
+    registers: &mut Registers,
+    step: &Step,
+    signature: &Signature,
+    apply: fn([u64; 4]) -> (u64, bool),
+) {
     let mut flags = 0;
     for lane in lanes_of(registers.exec()) {
         let word = |index, word| u64::from(step.lane(registers, index, word, lane));
@@ -56,9 +73,15 @@ pub(super) fn each_lane(registers: &mut Registers, step: &Step, signature: &Sign
 
 /// What [`each_lane`] calls.
 #[inline(always)]
-pub(super) fn one_lane<I: Inputs, O: Outputs>(inputs: [u64; 4], apply: impl Fn(I) -> O) -> (u64, bool) {
+pub(super) fn one_lane<I: Inputs, O: Outputs>(
+    inputs: [u64; 4],
+    apply: impl Fn(I) -> O,
+) -> (u64, bool) {
     let (value, flag) = apply(I::from_raw(inputs)).split();
-    (const { Signature::new::<I, O>() }.settle(inputs, value), flag)
+    (
+        const { Signature::new::<I, O>() }.settle(inputs, value),
+        flag,
+    )
 }
 
 /// Where an input's low word is in `rows`, and a mask for the half. A scalar is first copied to
@@ -71,7 +94,10 @@ fn locate(registers: &mut Registers, step: &Step, index: usize, kind: Type) -> (
     if let Some(vgpr) = step.vgpr(index) {
         return (registers.row_index(vgpr, 0), 1);
     }
-    let (spare, value) = (FIRST_VGPR + 2 * index as i16, step.scalar(registers, index, kind.words() == 2));
+    let (spare, value) = (
+        FIRST_VGPR + 2 * index as i16,
+        step.scalar(registers, index, kind.words() == 2),
+    );
     for word in 0..kind.words() {
         *registers.row_mut(spare + word as i16, 0) = Row([(value >> (32 * word)) as u32; LANES]);
     }
@@ -87,13 +113,31 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     #[inline(always)]
-    fn new(registers: &'a Registers, step: &Step, index: usize, kind: Type, (row, mask): (usize, usize), half: usize) -> Self {
+    fn new(
+        registers: &'a Registers,
+        step: &Step,
+        index: usize,
+        kind: Type,
+        (row, mask): (usize, usize),
+        half: usize,
+    ) -> Self {
         const UNUSED: &Row = &Row([0; LANES]);
         let (rows, row) = (&registers.rows, row + (half & mask));
         let low = if kind.bits() > 1 { &rows[row] } else { UNUSED };
-        let high = if kind.bits() > 32 { &rows[row + registers.halves] } else { UNUSED };
-        let flags = if kind.bits() == 1 { step.scalar(registers, index, true) >> (32 * half) } else { 0 };
-        Self { words: [low, high], flags: flags as u32 }
+        let high = if kind.bits() > 32 {
+            &rows[row + registers.halves]
+        } else {
+            UNUSED
+        };
+        let flags = if kind.bits() == 1 {
+            step.scalar(registers, index, true) >> (32 * half)
+        } else {
+            0
+        };
+        Self {
+            words: [low, high],
+            flags: flags as u32,
+        }
     }
 
     #[inline(always)]
@@ -110,14 +154,27 @@ impl<'a> Source<'a> {
 #[inline(always)]
 fn lane_inputs<I: Inputs>([a, b, c, d]: [Source; 4], lane: usize) -> [u64; 4] {
     let types = I::TYPES;
-    [a.lane(types[0], lane), b.lane(types[1], lane), c.lane(types[2], lane), d.lane(types[3], lane)]
+    [
+        a.lane(types[0], lane),
+        b.lane(types[1], lane),
+        c.lane(types[2], lane),
+        d.lane(types[3], lane),
+    ]
 }
 
 /// On whole rows, inactive lanes too, in loops that the compiler vectorises.
 #[inline(always)]
-pub(super) fn rows<I: Inputs, O: Outputs>(registers: &mut Registers, step: &Step, apply: impl Fn(I) -> O) {
+pub(super) fn rows<I: Inputs, O: Outputs>(
+    registers: &mut Registers,
+    step: &Step,
+    apply: impl Fn(I) -> O,
+) {
     let types = I::TYPES;
-    let places = [locate(registers, step, 0, types[0]), locate(registers, step, 1, types[1]), locate(registers, step, 2, types[2])];
+    let places = [
+        locate(registers, step, 0, types[0]),
+        locate(registers, step, 1, types[1]),
+        locate(registers, step, 2, types[2]),
+    ];
     let mut all_flags = 0;
     for half in 0..registers.halves {
         let exec = registers.exec_half(half);
@@ -130,7 +187,8 @@ pub(super) fn rows<I: Inputs, O: Outputs>(registers: &mut Registers, step: &Step
             Source::new(registers, step, 2, types[2], places[2], half),
             Source::new(registers, step, 3, types[3], (0, 0), half),
         ];
-        let (mut low, mut high, mut flags, mut any_nan) = (Row::default(), Row::default(), 0_u32, false);
+        let (mut low, mut high, mut flags, mut any_nan) =
+            (Row::default(), Row::default(), 0_u32, false);
         for lane in 0..LANES {
             let (value, flag) = apply(I::from_raw(lane_inputs::<I>(sources, lane))).split();
             (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
@@ -145,7 +203,8 @@ pub(super) fn rows<I: Inputs, O: Outputs>(registers: &mut Registers, step: &Step
             std::hint::cold_path();
             for lane in 0..LANES {
                 let value = u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32;
-                let value = const { Signature::new::<I, O>() }.settle(lane_inputs::<I>(sources, lane), value);
+                let value = const { Signature::new::<I, O>() }
+                    .settle(lane_inputs::<I>(sources, lane), value);
                 (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
             }
         }

@@ -20,7 +20,11 @@ fn clamp<F: Float>(a: F, nan_is_zero: u32) -> F {
 /// An output modifier flushes denormals, and makes a zero positive.
 fn scale<F: Float>(a: F, factor: f32) -> F {
     let scaled = F::round(a.wide() * f64::from(factor));
-    if F::FORMAT.biased_exponent(scaled.raw()) == 0 { F::from_raw(0) } else { scaled }
+    if F::FORMAT.biased_exponent(scaled.raw()) == 0 {
+        F::from_raw(0)
+    } else {
+        scaled
+    }
 }
 
 pub(super) const ALL: &[Operation] = operations! {
@@ -40,12 +44,16 @@ pub(super) const ALL: &[Operation] = operations! {
 /// Any function of three bits, on every bit of values of type `kind`.
 pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
     let kernels: [Kernel; 3] = versions!(|registers: &mut Registers, step: &Step| {
-        let entries: [u32; 8] = std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
+        let entries: [u32; 8] =
+            std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
         let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
         kernel::rows(registers, step, |(a, b, c): (u32, u32, u32)| {
             let by_c = |row: usize| pick(c, entries[row], entries[row + 1]);
             pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
         })
     });
-    Operation { kernels, ..Operation::custom(kernels[0], kind, &[kind; 3], table.into()) }
+    Operation {
+        kernels,
+        ..Operation::custom(kernels[0], kind, &[kind; 3], table.into())
+    }
 }

@@ -38,10 +38,21 @@ impl Conversion {
         let mut format = || {
             let word = words.next()?;
             let mut named = (0..FORMATS.len()).filter(|&index| FORMATS[index].0 == word);
-            Some(if fnuz { named.next_back()? } else { named.next()? } as u8)
+            Some(if fnuz {
+                named.next_back()?
+            } else {
+                named.next()?
+            } as u8)
         };
         let (from, to) = (format()?, format()?);
-        let mut conversion = Self { from, to, count: 1, sources: 1, stochastic: false, scaled: false };
+        let mut conversion = Self {
+            from,
+            to,
+            count: 1,
+            sources: 1,
+            stochastic: false,
+            scaled: false,
+        };
         for word in words {
             match word {
                 "pk" => conversion.count = 2,
@@ -90,22 +101,61 @@ impl Conversion {
         let mut inputs = vec![kind(self.source(), self.input_bits()); self.sources.into()];
         inputs.extend(self.stochastic.then_some(Type::Int32));
         inputs.extend(self.scaled.then_some(Type::F32));
-        let Self { from, to, count, sources, stochastic, scaled } = self;
-        let detail = u64::from_le_bytes([from, to, count, sources, stochastic.into(), scaled.into(), 0, 0]);
-        Operation::custom(convert, kind(self.result(), self.output_bits()), &inputs, detail)
+        let Self {
+            from,
+            to,
+            count,
+            sources,
+            stochastic,
+            scaled,
+        } = self;
+        let detail = u64::from_le_bytes([
+            from,
+            to,
+            count,
+            sources,
+            stochastic.into(),
+            scaled.into(),
+            0,
+            0,
+        ]);
+        Operation::custom(
+            convert,
+            kind(self.result(), self.output_bits()),
+            &inputs,
+            detail,
+        )
     }
 }
 
 fn convert(registers: &mut Registers, step: &Step) {
     let [from, to, count, sources, stochastic, scaled, ..] = step.detail.to_le_bytes();
-    let conversion = Conversion { from, to, count, sources, stochastic: stochastic != 0, scaled: scaled != 0 };
-    let (from, to, sources) = (conversion.source(), conversion.result(), usize::from(sources));
+    let conversion = Conversion {
+        from,
+        to,
+        count,
+        sources,
+        stochastic: stochastic != 0,
+        scaled: scaled != 0,
+    };
+    let (from, to, sources) = (
+        conversion.source(),
+        conversion.result(),
+        usize::from(sources),
+    );
     for lane in lanes_of(registers.exec()) {
-        let word = |input: usize, word: u32| u64::from(step.lane(registers, input, word as i16, lane));
-        let exponent = conversion.scaled.then(|| Format::F32.biased_exponent(word(sources + usize::from(stochastic), 0)));
+        let word =
+            |input: usize, word: u32| u64::from(step.lane(registers, input, word as i16, lane));
+        let exponent = conversion
+            .scaled
+            .then(|| Format::F32.biased_exponent(word(sources + usize::from(stochastic), 0)));
         let scale = match exponent.unwrap_or(127) {
             255 => f64::NAN,
-            exponent => power_of_two(if conversion.widens() { exponent - 127 } else { 127 - exponent }),
+            exponent => power_of_two(if conversion.widens() {
+                exponent - 127
+            } else {
+                127 - exponent
+            }),
         };
         let mut random = conversion.stochastic.then(|| word(sources, 0) as u32);
         let mut results = [0; 33];
@@ -114,12 +164,15 @@ fn convert(registers: &mut Registers, step: &Step) {
             let bits = word(input, first / 32) | word(input, (first + from.bits() - 1) / 32) << 32;
             let rounding = random.map_or(Rounding::NearestEven, Rounding::Stochastic);
             let first_out = element * to.bits() as usize;
-            let result = to.encode(from.decode(bits >> (first % 32)) * scale, rounding) << (first_out % 32);
+            let result =
+                to.encode(from.decode(bits >> (first % 32)) * scale, rounding) << (first_out % 32);
             results[first_out / 32] |= result as u32;
             results[first_out / 32 + 1] |= (result >> 32) as u32;
             random = random.map(next_random);
         }
-        for (vgpr, &result) in (step.output..).zip(&results[..conversion.output_bits().div_ceil(32) as usize]) {
+        for (vgpr, &result) in
+            (step.output..).zip(&results[..conversion.output_bits().div_ceil(32) as usize])
+        {
             *registers.lane_mut(vgpr, lane) = result;
         }
     }

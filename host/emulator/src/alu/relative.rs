@@ -7,7 +7,11 @@ use crate::registers::{FIRST_AGPR, Registers, Step, lanes_of, sgpr};
 /// Numbers wrap around within the VGPRs or the AGPRs.
 fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
     let within = FIRST_AGPR - 1;
-    let found = if vgpr < 0 { vgpr } else { vgpr & !within | (vgpr + i16::from(by as u8)) & within };
+    let found = if vgpr < 0 {
+        vgpr
+    } else {
+        vgpr & !within | (vgpr + i16::from(by as u8)) & within
+    };
     registers.reach(found + 1);
     found
 }
@@ -19,7 +23,8 @@ pub(crate) fn move_vector() -> Operation {
         let output = displaced(registers, step.output, to);
         for lane in lanes_of(registers.exec()) {
             let scalar = step.scalar(registers, 0, false) as u32;
-            *registers.lane_mut(output, lane) = source.map_or(scalar, |vgpr| *registers.lane_mut(vgpr, lane));
+            *registers.lane_mut(output, lane) =
+                source.map_or(scalar, |vgpr| *registers.lane_mut(vgpr, lane));
         }
     };
     Operation::custom(kernel, Type::Int32, &[Type::Int32; 3], 0)
@@ -40,5 +45,10 @@ pub(crate) fn move_scalar(kind: Type) -> Operation {
             (None, _) => {}
         }
     };
-    Operation::custom(kernel, kind, &[kind, Type::Int32, Type::Int32], kind.words() as u64)
+    Operation::custom(
+        kernel,
+        kind,
+        &[kind, Type::Int32, Type::Int32],
+        kind.words() as u64,
+    )
 }

@@ -94,7 +94,11 @@ values! {
 }
 
 impl<F: Float> Value for [F; 2] {
-    const TYPE: Type = if F::TYPE.bits() == 16 { Type::Pair(F::FORMAT) } else { Type::Unsigned64 };
+    const TYPE: Type = if F::TYPE.bits() == 16 {
+        Type::Pair(F::FORMAT)
+    } else {
+        Type::Unsigned64
+    };
     fn from_raw(bits: u64) -> Self {
         [F::from_raw(bits), F::from_raw(bits >> F::TYPE.bits())]
     }
@@ -166,7 +170,11 @@ pub(crate) trait Outputs {
 }
 
 impl<V: Value> Outputs for V {
-    const TYPE: Type = if <Self as Outputs>::FLAG { Type::None } else { V::TYPE };
+    const TYPE: Type = if <Self as Outputs>::FLAG {
+        Type::None
+    } else {
+        V::TYPE
+    };
     const FLAG: bool = matches!(V::TYPE, Type::Flag);
     #[inline(always)]
     fn split(self) -> (u64, bool) {
@@ -193,7 +201,11 @@ pub(crate) struct Signature {
 
 impl Signature {
     pub const fn new<I: Inputs, O: Outputs>() -> Self {
-        Self { inputs: I::TYPES, output: O::TYPE, flag: O::FLAG }
+        Self {
+            inputs: I::TYPES,
+            output: O::TYPE,
+            flag: O::FLAG,
+        }
     }
 
     pub const fn of<I: Inputs, O: Outputs>(_: &impl Fn(I) -> O) -> Self {
@@ -203,10 +215,14 @@ impl Signature {
     /// Makes a NaN result the same on every host: the first NaN input, quieted, else the default.
     #[inline(always)]
     pub fn settle(&self, inputs: [u64; 4], result: u64) -> u64 {
-        let Type::Float(format) = self.output else { return result };
+        let Type::Float(format) = self.output else {
+            return result;
+        };
         let mut nan = format.default_nan();
         for index in [2, 1, 0] {
-            if let Type::Float(from) = self.inputs[index] && from.is_nan(inputs[index]) {
+            if let Type::Float(from) = self.inputs[index]
+                && from.is_nan(inputs[index])
+            {
                 nan = format.carry_nan(from, inputs[index]);
             }
         }

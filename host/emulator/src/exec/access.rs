@@ -57,7 +57,10 @@ impl Request {
         for lane in 0..LANES {
             passed |= if test(lane) { 1 << lane } else { 0 };
         }
-        Self { mask: self.mask & passed, ..self }
+        Self {
+            mask: self.mask & passed,
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -67,7 +70,10 @@ impl Request {
 
     #[inline(always)]
     pub fn without(self, other: Self) -> Self {
-        Self { mask: self.mask & !other.mask, ..self }
+        Self {
+            mask: self.mask & !other.mask,
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -86,16 +92,24 @@ impl Request {
     /// Blames its first lane.
     #[cold]
     pub fn fault(self, kind: FaultKind) -> Outcome {
-        Err(Box::new(Pause::Fault(LaneFault { kind, lane: self.half * LANES + self.first_lane() })))
+        Err(Box::new(Pause::Fault(LaneFault {
+            kind,
+            lane: self.half * LANES + self.first_lane(),
+        })))
     }
 
     /// An atomic must be at a multiple of its size.
     #[inline(always)]
     pub fn check_alignment(self, address: impl Fn(usize) -> u64) -> Outcome {
-        let Direction::Atomic { .. } = self.direction else { return Ok(()) };
+        let Direction::Atomic { .. } = self.direction else {
+            return Ok(());
+        };
         match self.only(|lane| address(lane) & u64::from(self.bytes - 1) != 0) {
             Self { mask: 0, .. } => Ok(()),
-            odd => odd.fault(FaultKind::MisalignedAtomic { address: address(odd.first_lane()), size: self.bytes }),
+            odd => odd.fault(FaultKind::MisalignedAtomic {
+                address: address(odd.first_lane()),
+                size: self.bytes,
+            }),
         }
     }
 
@@ -103,7 +117,11 @@ impl Request {
     #[inline(always)]
     pub fn get(self, registers: &Registers, vgpr: i16, lane: usize) -> u64 {
         let word = |index| u64::from(registers.row(vgpr + index, self.half).0[lane]);
-        if self.bytes == 8 { word(0) | word(1) << 32 } else { word(0) }
+        if self.bytes == 8 {
+            word(0) | word(1) << 32
+        } else {
+            word(0)
+        }
     }
 
     #[inline(always)]
@@ -128,8 +146,13 @@ pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, bas
 fn addresses(registers: &Registers, address: &Address, half: usize) -> Addresses {
     const ZEROS: &Row = &Row([0; LANES]);
     let low = address.vgpr.map_or(ZEROS, |vgpr| registers.row(vgpr, half));
-    let high = address.vgpr.filter(|_| address.wide).map_or(ZEROS, |vgpr| registers.row(vgpr + 1, half));
-    let mut sums = [registers.pair(address.base).wrapping_add_signed(address.offset.into()); LANES];
+    let high = address
+        .vgpr
+        .filter(|_| address.wide)
+        .map_or(ZEROS, |vgpr| registers.row(vgpr + 1, half));
+    let mut sums = [registers
+        .pair(address.base)
+        .wrapping_add_signed(address.offset.into()); LANES];
     for (lane, sum) in sums.iter_mut().enumerate() {
         *sum = sum.wrapping_add(u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32);
     }
@@ -140,10 +163,19 @@ type Version = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> Outcome;
 
 impl Bus<'_> {
     #[inline(always)]
-    pub fn transfer(&mut self, wave: &mut Wave, lds: &mut Lds, transfer: &Transfer, pc: u64) -> Outcome {
-        const VERSIONS: [Version; 3] = versions!(|bus: &mut Bus, wave: &mut Wave, lds: &mut Lds, transfer: &Transfer| -> Outcome {
-            bus.both_halves(wave, lds, transfer)
-        });
+    pub fn transfer(
+        &mut self,
+        wave: &mut Wave,
+        lds: &mut Lds,
+        transfer: &Transfer,
+        pc: u64,
+    ) -> Outcome {
+        const VERSIONS: [Version; 3] =
+            versions!(|bus: &mut Bus,
+                       wave: &mut Wave,
+                       lds: &mut Lds,
+                       transfer: &Transfer|
+             -> Outcome { bus.both_halves(wave, lds, transfer) });
         // SAFETY: the level is one that this processor has.
         let outcome = unsafe { self.level.pick(&VERSIONS)(self, wave, lds, transfer) };
         if !self.written.is_empty() {
@@ -155,7 +187,13 @@ impl Bus<'_> {
     #[inline(never)]
     fn report(&mut self, wave: &Wave, bytes: u32, pc: u64) {
         if let Some(observer) = self.observer {
-            observer.wrote(&WaveWrite { block: wave.block, lanes: &self.written, bytes, pc, returns: &wave.returns });
+            observer.wrote(&WaveWrite {
+                block: wave.block,
+                lanes: &self.written,
+                bytes,
+                pc,
+                returns: &wave.returns,
+            });
         }
         self.written.clear();
         self.view.refresh();
@@ -163,19 +201,42 @@ impl Bus<'_> {
 
     #[inline(always)]
     fn both_halves(&mut self, wave: &mut Wave, lds: &mut Lds, transfer: &Transfer) -> Outcome {
-        let Transfer { ref address, bytes, direction } = *transfer;
+        let Transfer {
+            ref address,
+            bytes,
+            direction,
+        } = *transfer;
         for half in 0..wave.registers.halves {
-            let request = Request { half, mask: wave.registers.exec_half(half), bytes, direction };
-            let base = wave.registers.word(address.base).wrapping_add_signed(address.offset);
+            let request = Request {
+                half,
+                mask: wave.registers.exec_half(half),
+                bytes,
+                direction,
+            };
+            let base = wave
+                .registers
+                .word(address.base)
+                .wrapping_add_signed(address.offset);
             match address.segment {
                 _ if request.mask == 0 => {}
                 Segment::Lds => {
                     let offsets = offsets(&wave.registers, address.vgpr, half, base);
                     lds.access(&mut wave.registers, request, &offsets)?;
                 }
-                Segment::Scratch => self.scratch(wave, request, &offsets(&wave.registers, address.vgpr, half, base))?,
-                Segment::Global => self.global(wave, request, &addresses(&wave.registers, address, half))?,
-                Segment::Flat => self.flat(wave, lds, request, &addresses(&wave.registers, address, half))?,
+                Segment::Scratch => self.scratch(
+                    wave,
+                    request,
+                    &offsets(&wave.registers, address.vgpr, half, base),
+                )?,
+                Segment::Global => {
+                    self.global(wave, request, &addresses(&wave.registers, address, half))?
+                }
+                Segment::Flat => self.flat(
+                    wave,
+                    lds,
+                    request,
+                    &addresses(&wave.registers, address, half),
+                )?,
                 Segment::Buffer => self.buffer(wave, request, address)?,
             }
         }
@@ -183,8 +244,15 @@ impl Bus<'_> {
     }
 
     #[inline(never)]
-    fn flat(&mut self, wave: &mut Wave, lds: &mut Lds, request: Request, addresses: &Addresses) -> Outcome {
-        let [in_lds, in_scratch] = [LDS_APERTURE, SCRATCH_APERTURE].map(|base| request.only(|lane| addresses[lane] >> 32 == base >> 32));
+    fn flat(
+        &mut self,
+        wave: &mut Wave,
+        lds: &mut Lds,
+        request: Request,
+        addresses: &Addresses,
+    ) -> Outcome {
+        let [in_lds, in_scratch] = [LDS_APERTURE, SCRATCH_APERTURE]
+            .map(|base| request.only(|lane| addresses[lane] >> 32 == base >> 32));
         let offsets = Row(addresses.map(|address| address as u32));
         if in_lds.mask != 0 {
             lds.access(&mut wave.registers, in_lds, &offsets)?;

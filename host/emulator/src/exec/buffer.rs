@@ -22,12 +22,24 @@ pub(super) struct Descriptor {
 
 impl Descriptor {
     /// The descriptor of scratch memory, as ROCr makes it: swizzled, endless and by lane.
-    pub const SCRATCH: [u32; 4] = [SCRATCH_BASE as u32, (SCRATCH_BASE >> 32) as u32 | 1 << 31, u32::MAX, 1 << 23];
+    pub const SCRATCH: [u32; 4] = [
+        SCRATCH_BASE as u32,
+        (SCRATCH_BASE >> 32) as u32 | 1 << 31,
+        u32::MAX,
+        1 << 23,
+    ];
 
     pub fn read(registers: &Registers, first: u8) -> Self {
         let [second, records, last] = [1, 2, 3].map(|index| registers.word(first + index));
         let base = registers.pair(first) & 0xffff_ffff_ffff;
-        Self { base, stride: second >> 16 & 0x3fff, swizzled: second >> 31 != 0, records, adds_lane: last >> 23 & 1 != 0, check: last >> 28 & 3 }
+        Self {
+            base,
+            stride: second >> 16 & 0x3fff,
+            swizzled: second >> 31 != 0,
+            records,
+            adds_lane: last >> 23 & 1 != 0,
+            check: last >> 28 & 3,
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -37,7 +49,12 @@ impl Descriptor {
 
 impl Bus<'_> {
     #[inline(never)]
-    pub(super) fn buffer(&mut self, wave: &mut Wave, request: Request, address: &Address) -> Outcome {
+    pub(super) fn buffer(
+        &mut self,
+        wave: &mut Wave,
+        request: Request,
+        address: &Address,
+    ) -> Outcome {
         let (registers, half) = (&wave.registers, request.half);
         let descriptor = Descriptor::read(registers, address.base);
         let scalar = match address.scalar_offset {
@@ -47,19 +64,40 @@ impl Bus<'_> {
         };
         if descriptor.base >> 32 == SCRATCH_BASE >> 32 {
             // The scalar parts count the bytes of all lanes.
-            let frame = (descriptor.base as u32).wrapping_add(scalar).cast_signed() >> registers.lane_count().ilog2();
-            let offsets = offsets(registers, address.vgpr, half, frame.wrapping_add(address.offset).cast_unsigned());
+            let frame = (descriptor.base as u32).wrapping_add(scalar).cast_signed()
+                >> registers.lane_count().ilog2();
+            let offsets = offsets(
+                registers,
+                address.vgpr,
+                half,
+                frame.wrapping_add(address.offset).cast_unsigned(),
+            );
             return self.scratch(wave, request, &offsets);
         }
         if descriptor.swizzled {
-            return Err(Box::new(Pause::Refused("swizzled buffers are not emulated")));
+            return Err(Box::new(Pause::Refused(
+                "swizzled buffers are not emulated",
+            )));
         }
-        let within = offsets(registers, address.vgpr, half, address.offset.cast_unsigned()).0;
+        let within = offsets(
+            registers,
+            address.vgpr,
+            half,
+            address.offset.cast_unsigned(),
+        )
+        .0;
         let mut indices = offsets(registers, address.index, half, 0).0;
         if descriptor.adds_lane {
-            (0..LANES).for_each(|lane| indices[lane] = indices[lane].wrapping_add((half * LANES + lane) as u32));
+            (0..LANES).for_each(|lane| {
+                indices[lane] = indices[lane].wrapping_add((half * LANES + lane) as u32)
+            });
         }
-        let Descriptor { base, stride, records, .. } = descriptor;
+        let Descriptor {
+            base,
+            stride,
+            records,
+            ..
+        } = descriptor;
         let check = match self.generation {
             9 if stride == 0 || address.index.is_none() && !descriptor.adds_lane => 3,
             9 => 1,
@@ -71,25 +109,52 @@ impl Bus<'_> {
                 0 => indices[lane] < records && end <= stride.into(),
                 1 => indices[lane] < records,
                 2 => records != 0,
-                _ => end <= if self.generation == 9 { descriptor.size() } else { records.into() },
+                _ => {
+                    end <= if self.generation == 9 {
+                        descriptor.size()
+                    } else {
+                        records.into()
+                    }
+                }
             }
         };
         // Each word of a load or store is checked by itself.
-        let is_whole = matches!(request.direction, Direction::Atomic { .. }) || request.all(|lane| fits(lane, request.bytes));
-        let bytes = if is_whole { request.bytes } else { request.bytes.min(4) };
-        let pieces: Vec<_> = (0..request.bytes / bytes).map(|piece| request.only(|lane| fits(lane, (piece + 1) * bytes)).mask).collect();
+        let is_whole = matches!(request.direction, Direction::Atomic { .. })
+            || request.all(|lane| fits(lane, request.bytes));
+        let bytes = if is_whole {
+            request.bytes
+        } else {
+            request.bytes.min(4)
+        };
+        let pieces: Vec<_> = (0..request.bytes / bytes)
+            .map(|piece| request.only(|lane| fits(lane, (piece + 1) * bytes)).mask)
+            .collect();
         for (piece, mask) in (0..).zip(pieces) {
             let start = base + u64::from(scalar) + 4 * piece as u64;
-            let addresses = std::array::from_fn(|lane| start + u64::from(indices[lane]) * u64::from(stride) + u64::from(within[lane]));
+            let addresses = std::array::from_fn(|lane| {
+                start + u64::from(indices[lane]) * u64::from(stride) + u64::from(within[lane])
+            });
             let (direction, result) = match request.direction {
-                Direction::Load { into } => (Direction::Load { into: into + piece }, Some(into + piece)),
+                Direction::Load { into } => {
+                    (Direction::Load { into: into + piece }, Some(into + piece))
+                }
                 Direction::Store { from } => (Direction::Store { from: from + piece }, None),
                 Direction::Atomic { into, .. } => (request.direction, into),
             };
-            let inside = Request { half, mask, bytes, direction };
+            let inside = Request {
+                half,
+                mask,
+                bytes,
+                direction,
+            };
             self.global(wave, inside, &addresses)?;
-            for vgpr in result.into_iter().flat_map(|first| first..first + inside.words()) {
-                wave.registers.row_mut(vgpr, half).merge(&Row::default(), request.mask & !mask);
+            for vgpr in result
+                .into_iter()
+                .flat_map(|first| first..first + inside.words())
+            {
+                wave.registers
+                    .row_mut(vgpr, half)
+                    .merge(&Row::default(), request.mask & !mask);
             }
         }
         Ok(())

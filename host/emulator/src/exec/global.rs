@@ -13,20 +13,40 @@ use crate::{Access, FaultKind, Space};
 impl Bus<'_> {
     #[cold]
     fn out_of_bounds(&self, access: Access, address: u64, size: u32) -> FaultKind {
-        FaultKind::OutOfBounds { access, space: Space::Global { nearest: self.view.memory.nearest(address) }, address, size }
+        FaultKind::OutOfBounds {
+            access,
+            space: Space::Global {
+                nearest: self.view.memory.nearest(address),
+            },
+            address,
+            size,
+        }
     }
 
     /// Serves the lanes one region at a time, which is usually all at once.
     #[inline(always)]
-    pub(super) fn global(&mut self, wave: &mut Wave, mut request: Request, addresses: &Addresses) -> Outcome {
+    pub(super) fn global(
+        &mut self,
+        wave: &mut Wave,
+        mut request: Request,
+        addresses: &Addresses,
+    ) -> Outcome {
         let size = request.bytes;
         request.check_alignment(|lane| addresses[lane])?;
         while request.mask != 0 {
             let address = addresses[request.first_lane()];
-            let Some(region) = self.view.region(address).filter(|region| region.holds(address, size.into())) else {
+            let Some(region) = self
+                .view
+                .region(address)
+                .filter(|region| region.holds(address, size.into()))
+            else {
                 return request.fault(self.out_of_bounds(request.access(), address, size));
             };
-            let (start, last, bytes) = (region.start, region.length - u64::from(size), region.bytes());
+            let (start, last, bytes) = (
+                region.start,
+                region.length - u64::from(size),
+                region.bytes(),
+            );
             let inside = request.only(|lane| addresses[lane].wrapping_sub(start) <= last);
             let offset = |lane: usize| addresses[lane % LANES].wrapping_sub(start) as usize;
             request = request.without(inside);
@@ -36,7 +56,9 @@ impl Bus<'_> {
                     self.has_read = true;
                     continue;
                 }
-                _ if region.rights != Rights::Write => return inside.fault(FaultKind::ReadOnly { address, size }),
+                _ if region.rights != Rights::Write => {
+                    return inside.fault(FaultKind::ReadOnly { address, size });
+                }
                 Direction::Store { from } => {
                     store(bytes, &wave.registers, inside, from, offset);
                     (self.unfenced, self.has_changed) = (true, true);
@@ -46,10 +68,15 @@ impl Bus<'_> {
                     self.has_read = true;
                 }
             }
-            for range in self.watched.iter().filter(|range| range.start < start + region.length && start < range.end) {
+            for range in self
+                .watched
+                .iter()
+                .filter(|range| range.start < start + region.length && start < range.end)
+            {
                 let lanes = lanes_of(inside.only(|lane| range.contains(&addresses[lane])).mask);
                 let first_thread = wave.first_thread + (inside.half * LANES) as u32;
-                self.written.extend(lanes.map(|lane| (first_thread + lane as u32, addresses[lane])));
+                self.written
+                    .extend(lanes.map(|lane| (first_thread + lane as u32, addresses[lane])));
             }
         }
         Ok(())
@@ -62,7 +89,10 @@ impl Bus<'_> {
         if load.buffer {
             let descriptor = Descriptor::read(registers, load.base);
             let left = descriptor.size().saturating_sub(offset.cast_unsigned());
-            (base, wanted) = (descriptor.base, wanted.min(left & !u64::from(load.bytes.min(4) - 1)));
+            (base, wanted) = (
+                descriptor.base,
+                wanted.min(left & !u64::from(load.bytes.min(4) - 1)),
+            );
         }
         let address = base.wrapping_add_signed(offset) & !u64::from(load.bytes.min(4) - 1);
         let words = &mut registers.scalars[load.into.into()..][..load.bytes.div_ceil(4) as usize];
@@ -71,21 +101,43 @@ impl Bus<'_> {
             return Ok(());
         }
         // Compilers round a scalar load up to whole words, and three or more words to a power of two.
-        let needed = if wanted >= 16 { wanted / 2 + 1 } else if wanted >= 4 { wanted - 3 } else { wanted };
-        let Some(region) = self.view.region(address).filter(|region| region.holds(address, needed)) else {
+        let needed = if wanted >= 16 {
+            wanted / 2 + 1
+        } else if wanted >= 4 {
+            wanted - 3
+        } else {
+            wanted
+        };
+        let Some(region) = self
+            .view
+            .region(address)
+            .filter(|region| region.holds(address, needed))
+        else {
             let kind = self.out_of_bounds(Access::Read, address, load.bytes);
-            return Err(Box::new(Pause::Fault(LaneFault { kind, lane: wave.first_active_lane() })));
+            return Err(Box::new(Pause::Fault(LaneFault {
+                kind,
+                lane: wave.first_active_lane(),
+            })));
         };
         let offset = address - region.start;
         let present = wanted.min(region.length - offset) as usize;
-        region.bytes().read(offset as usize, &mut bytemuck::cast_slice_mut(words)[..present]);
+        region.bytes().read(
+            offset as usize,
+            &mut bytemuck::cast_slice_mut(words)[..present],
+        );
         self.has_read = true;
         Ok(())
     }
 }
 
 #[inline(always)]
-fn load(bytes: Bytes, registers: &mut Registers, request: Request, into: i16, offset: impl Fn(usize) -> usize) {
+fn load(
+    bytes: Bytes,
+    registers: &mut Registers,
+    request: Request,
+    into: i16,
+    offset: impl Fn(usize) -> usize,
+) {
     let (first, size) = (offset(request.first_lane()), request.bytes as usize);
     if size % 8 == 0 {
         for word in (0..request.words()).step_by(2) {
@@ -95,12 +147,23 @@ fn load(bytes: Bytes, registers: &mut Registers, request: Request, into: i16, of
                 (low.0[lane % LANES], high.0[lane % LANES]) = (value as u32, (value >> 32) as u32);
             }
         }
-    } else if size == 4 && let Some(words) = neighbours(request, &offset).then(|| bytes.words(first, LANES)).flatten() {
-        for (lane, word) in registers.row_mut(into, request.half).0.iter_mut().zip(words) {
+    } else if size == 4
+        && let Some(words) = neighbours(request, &offset)
+            .then(|| bytes.words(first, LANES))
+            .flatten()
+    {
+        for (lane, word) in registers
+            .row_mut(into, request.half)
+            .0
+            .iter_mut()
+            .zip(words)
+        {
             *lane = word.load(Acquire);
         }
     } else if size <= 4 && request.all(|lane| offset(lane) == first) {
-        registers.row_mut(into, request.half).merge(&Row([bytes.load(first, size); LANES]), request.mask);
+        registers
+            .row_mut(into, request.half)
+            .merge(&Row([bytes.load(first, size); LANES]), request.mask);
     } else {
         for word in 0..request.words() {
             let row = registers.row_mut(into + word, request.half);
@@ -114,12 +177,23 @@ fn load(bytes: Bytes, registers: &mut Registers, request: Request, into: i16, of
 /// Every lane is active, and has the word after that of the lane before.
 #[inline(always)]
 fn neighbours(request: Request, offset: impl Fn(usize) -> usize) -> bool {
-    request.only(|lane| offset(lane) == offset(0).wrapping_add(4 * lane)).mask == u32::MAX
+    request
+        .only(|lane| offset(lane) == offset(0).wrapping_add(4 * lane))
+        .mask
+        == u32::MAX
 }
 
 #[inline(always)]
-fn store(bytes: Bytes, registers: &Registers, request: Request, from: i16, offset: impl Fn(usize) -> usize) {
-    let (size, row) = (request.bytes as usize, |word: i16| &registers.row(from + word, request.half).0);
+fn store(
+    bytes: Bytes,
+    registers: &Registers,
+    request: Request,
+    from: i16,
+    offset: impl Fn(usize) -> usize,
+) {
+    let (size, row) = (request.bytes as usize, |word: i16| {
+        &registers.row(from + word, request.half).0
+    });
     if size % 8 == 0 {
         for word in (0..request.words()).step_by(2) {
             let (low, high) = (row(word), row(word + 1));
@@ -128,7 +202,11 @@ fn store(bytes: Bytes, registers: &Registers, request: Request, from: i16, offse
                 bytes.store_double(offset(lane) + 4 * word as usize, value);
             }
         }
-    } else if size == 4 && let Some(words) = neighbours(request, &offset).then(|| bytes.words(offset(0), LANES)).flatten() {
+    } else if size == 4
+        && let Some(words) = neighbours(request, &offset)
+            .then(|| bytes.words(offset(0), LANES))
+            .flatten()
+    {
         for (&lane, word) in row(0).iter().zip(words) {
             word.store(lane, Release);
         }
@@ -136,7 +214,11 @@ fn store(bytes: Bytes, registers: &Registers, request: Request, from: i16, offse
         for word in 0..request.words() {
             let row = row(word);
             for lane in lanes_of(request.mask) {
-                bytes.store(offset(lane) + 4 * word as usize, size.min(4), row[lane % LANES]);
+                bytes.store(
+                    offset(lane) + 4 * word as usize,
+                    size.min(4),
+                    row[lane % LANES],
+                );
             }
         }
     }
@@ -145,12 +227,26 @@ fn store(bytes: Bytes, registers: &Registers, request: Request, from: i16, offse
 /// Runs an atomic, and tells whether memory changed. Lanes next to each other with one address
 /// are one exchange on the host.
 #[inline(never)]
-fn update(bytes: Bytes, registers: &mut Registers, mut request: Request, offset: impl Fn(usize) -> usize) -> bool {
-    let Direction::Atomic { atomic, operands, into } = request.direction else { return false };
+fn update(
+    bytes: Bytes,
+    registers: &mut Registers,
+    mut request: Request,
+    offset: impl Fn(usize) -> usize,
+) -> bool {
+    let Direction::Atomic {
+        atomic,
+        operands,
+        into,
+    } = request.direction
+    else {
+        return false;
+    };
     let (mut before, mut changed) = ([0; LANES], false);
     while request.mask != 0 {
         let place = offset(request.first_lane());
-        let run = lanes_of(request.mask).take_while(|&lane| offset(lane) == place).fold(0_u32, |run, lane| run | 1 << lane);
+        let run = lanes_of(request.mask)
+            .take_while(|&lane| offset(lane) == place)
+            .fold(0_u32, |run, lane| run | 1 << lane);
         let mut apply = |old: u64| {
             let new = lanes_of(run).fold(old, |value, lane| {
                 let [a, b] = operands.map(|vgpr| request.get(registers, vgpr, lane));
@@ -160,8 +256,16 @@ fn update(bytes: Bytes, registers: &mut Registers, mut request: Request, offset:
             Some(new).filter(|&new| new != old)
         };
         changed |= match request.bytes {
-            8 => bytes.double(place).fetch_update(SeqCst, SeqCst, apply).is_ok(),
-            _ => bytes.word(place).fetch_update(SeqCst, SeqCst, |old| apply(old.into()).map(|new| new as u32)).is_ok(),
+            8 => bytes
+                .double(place)
+                .fetch_update(SeqCst, SeqCst, apply)
+                .is_ok(),
+            _ => bytes
+                .word(place)
+                .fetch_update(SeqCst, SeqCst, |old| {
+                    apply(old.into()).map(|new| new as u32)
+                })
+                .is_ok(),
         };
         if let Some(into) = into {
             lanes_of(run).for_each(|lane| request.set(registers, into, lane, before[lane]));

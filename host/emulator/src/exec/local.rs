@@ -20,21 +20,33 @@ trait Local {
             Direction::Load { into } => {
                 for word in 0..request.words() {
                     let row = registers.row_mut(into + word, request.half);
-                    lanes_of(request.mask).for_each(|lane| row.0[lane % LANES] = self.get(lane, place(lane % LANES, word), size));
+                    lanes_of(request.mask).for_each(|lane| {
+                        row.0[lane % LANES] = self.get(lane, place(lane % LANES, word), size)
+                    });
                 }
             }
             Direction::Store { from } => {
                 for word in 0..request.words() {
                     let row = registers.row(from + word, request.half);
-                    lanes_of(request.mask).for_each(|lane| self.put(lane, place(lane % LANES, word), size, row.0[lane % LANES]));
+                    lanes_of(request.mask).for_each(|lane| {
+                        self.put(lane, place(lane % LANES, word), size, row.0[lane % LANES])
+                    });
                 }
             }
-            Direction::Atomic { atomic, operands, into } => {
+            Direction::Atomic {
+                atomic,
+                operands,
+                into,
+            } => {
                 for lane in lanes_of(request.mask) {
-                    let old = (0..request.words()).map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word)).sum();
+                    let old = (0..request.words())
+                        .map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word))
+                        .sum();
                     let [a, b] = operands.map(|vgpr| request.get(registers, vgpr, lane));
                     let new = (atomic.update)(old, a, b);
-                    (0..request.words()).for_each(|word| self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32));
+                    (0..request.words()).for_each(|word| {
+                        self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32)
+                    });
                     if let Some(into) = into {
                         request.set(registers, into, lane, old);
                     }
@@ -63,7 +75,8 @@ pub(super) struct Lds {
 impl Local for Lds {
     #[inline(always)]
     fn get(&self, _: usize, offset: usize, bytes: usize) -> u32 {
-        bytemuck::pod_read_unaligned::<u32>(&self.bytes[offset..offset + 4]) & u32::MAX >> (32 - 8 * bytes)
+        bytemuck::pod_read_unaligned::<u32>(&self.bytes[offset..offset + 4])
+            & u32::MAX >> (32 - 8 * bytes)
     }
 
     #[inline(always)]
@@ -82,22 +95,41 @@ impl Lds {
     }
 
     #[inline(always)]
-    pub fn access(&mut self, registers: &mut Registers, request: Request, offsets: &Row) -> Outcome {
+    pub fn access(
+        &mut self,
+        registers: &mut Registers,
+        request: Request,
+        offsets: &Row,
+    ) -> Outcome {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
-            let (space, address) = (Space::Lds { size: self.size }, offsets.0[missed.first_lane()].into());
-            return missed.fault(FaultKind::OutOfBounds { access: request.access(), space, address, size: request.bytes });
+            let (space, address) = (
+                Space::Lds { size: self.size },
+                offsets.0[missed.first_lane()].into(),
+            );
+            return missed.fault(FaultKind::OutOfBounds {
+                access: request.access(),
+                space,
+                address,
+                size: request.bytes,
+            });
         }
         request.check_alignment(|lane| offsets.0[lane].into())?;
         let first = offsets.0[request.first_lane()];
         // Where lane 0 would be, if the lanes are next to each other.
-        let start = first.checked_sub(4 * request.first_lane() as u32).filter(|&start| {
-            request.bytes == 4 && request.all(|lane| offsets.0[lane] == start + 4 * lane as u32)
-        });
+        let start = first
+            .checked_sub(4 * request.first_lane() as u32)
+            .filter(|&start| {
+                request.bytes == 4 && request.all(|lane| offsets.0[lane] == start + 4 * lane as u32)
+            });
         match (request.direction, start) {
             (Direction::Load { into }, Some(start)) => {
-                let row = Row(bytemuck::pod_read_unaligned(&self.bytes[start as usize..][..size_of::<Row>()]));
-                registers.row_mut(into, request.half).merge(&row, request.mask);
+                let row = Row(bytemuck::pod_read_unaligned(
+                    &self.bytes[start as usize..][..size_of::<Row>()],
+                ));
+                registers
+                    .row_mut(into, request.half)
+                    .merge(&row, request.mask);
             }
             (Direction::Store { from }, Some(start)) => {
                 let place = &mut self.bytes[start as usize..][..size_of::<Row>()];
@@ -107,8 +139,14 @@ impl Lds {
             }
             (Direction::Load { into }, _) if request.all(|lane| offsets.0[lane] == first) => {
                 for word in 0..request.words() {
-                    let value = self.get(0, first as usize + 4 * word as usize, request.bytes.min(4) as usize);
-                    registers.row_mut(into + word, request.half).merge(&Row([value; LANES]), request.mask);
+                    let value = self.get(
+                        0,
+                        first as usize + 4 * word as usize,
+                        request.bytes.min(4) as usize,
+                    );
+                    registers
+                        .row_mut(into + word, request.half)
+                        .merge(&Row([value; LANES]), request.mask);
                 }
             }
             _ => self.by_lane(registers, request, offsets),
@@ -136,7 +174,8 @@ impl Local for Vec<Row> {
     #[inline(always)]
     fn get(&self, lane: usize, offset: usize, bytes: usize) -> u32 {
         let word = |offset: usize| u64::from(self[offset / 4].0[lane % LANES]);
-        ((word(offset) | word(offset + bytes - 1) << 32) >> (offset % 4 * 8)) as u32 & u32::MAX >> (32 - 8 * bytes)
+        ((word(offset) | word(offset + bytes - 1) << 32) >> (offset % 4 * 8)) as u32
+            & u32::MAX >> (32 - 8 * bytes)
     }
 
     #[inline(always)]
@@ -161,8 +200,17 @@ impl Bus<'_> {
         request.check_alignment(|lane| offsets.0[lane].into())?;
         let first = offsets.0[request.first_lane()];
         let is_uniform = request.all(|lane| offsets.0[lane] == first);
-        let highest = if is_uniform { first } else { lanes_of(request.mask).map(|lane| offsets.0[lane]).fold(0, u32::max) };
-        let (rows, end) = (&mut wave.scratch.0[request.half], (highest + request.bytes).div_ceil(4));
+        let highest = if is_uniform {
+            first
+        } else {
+            lanes_of(request.mask)
+                .map(|lane| offsets.0[lane])
+                .fold(0, u32::max)
+        };
+        let (rows, end) = (
+            &mut wave.scratch.0[request.half],
+            (highest + request.bytes).div_ceil(4),
+        );
         if rows.len() < end as usize {
             rows.resize(end as usize, Row::default());
             self.stack_peak = self.stack_peak.max(4 * end);
@@ -171,7 +219,9 @@ impl Bus<'_> {
         match request.direction {
             Direction::Load { into } if whole_rows => {
                 for (vgpr, row) in (into..).zip(&rows[first as usize / 4..end as usize]) {
-                    wave.registers.row_mut(vgpr, request.half).merge(row, request.mask);
+                    wave.registers
+                        .row_mut(vgpr, request.half)
+                        .merge(row, request.mask);
                 }
             }
             Direction::Store { from } if whole_rows => {
@@ -194,7 +244,12 @@ impl Bus<'_> {
             FaultKind::StackOverflow { needed, limit }
         } else {
             let (access, space) = (request.access(), Space::Scratch { size: limit });
-            FaultKind::OutOfBounds { access, space, address: offset.into(), size: request.bytes }
+            FaultKind::OutOfBounds {
+                access,
+                space,
+                address: offset.into(),
+                size: request.bytes,
+            }
         })
     }
 }

@@ -30,7 +30,13 @@ fn hash_registers(blocks: &[Block]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for block in blocks {
         for wave in &block.waves {
-            (wave.pc, wave.state, block.has_arrived(wave), &wave.registers).hash(&mut hasher);
+            (
+                wave.pc,
+                wave.state,
+                block.has_arrived(wave),
+                &wave.registers,
+            )
+                .hash(&mut hasher);
         }
     }
     hasher.finish()
@@ -40,7 +46,10 @@ fn hash_memories(blocks: &[Block]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for block in blocks {
         block.lds.hash(&mut hasher);
-        block.waves.iter().for_each(|wave| wave.scratch.hash(&mut hasher));
+        block
+            .waves
+            .iter()
+            .for_each(|wave| wave.scratch.hash(&mut hasher));
     }
     hasher.finish()
 }
@@ -49,7 +58,9 @@ impl Stall {
     pub fn after_round(&mut self, blocks: &[Block], has_read: bool) -> Verdict {
         (self.rounds, self.since_mark) = (self.rounds + 1, self.since_mark + 1);
         self.has_read |= has_read;
-        let is_due = self.period.map_or(self.rounds > PATIENCE, |period| period == self.since_mark);
+        let is_due = self
+            .period
+            .map_or(self.rounds > PATIENCE, |period| period == self.since_mark);
         if is_due {
             if self.mark.0 == hash_registers(blocks) && self.mark.1 == hash_memories(blocks) {
                 self.period = Some(std::mem::take(&mut self.since_mark));
@@ -58,7 +69,8 @@ impl Stall {
             }
         }
         if self.period.is_none() && self.rounds >= PATIENCE && self.rounds.is_power_of_two() {
-            (self.mark, self.since_mark, self.has_read) = ((hash_registers(blocks), hash_memories(blocks)), 0, false);
+            (self.mark, self.since_mark, self.has_read) =
+                ((hash_registers(blocks), hash_memories(blocks)), 0, false);
         }
         match self.period {
             None => Verdict::Unknown,

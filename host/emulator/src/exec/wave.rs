@@ -46,7 +46,11 @@ pub(super) struct LaneFault {
 pub(super) enum Pause {
     OutOfFuel,
     Sleep,
-    Barrier { signal: bool, wait: bool, tell_first: bool },
+    Barrier {
+        signal: bool,
+        wait: bool,
+        tell_first: bool,
+    },
     End,
     Fault(LaneFault),
     Refused(Refusal),
@@ -54,8 +58,19 @@ pub(super) enum Pause {
 
 impl Wave {
     pub fn new(halves: usize) -> Self {
-        let (registers, scratch, state) = (Registers::new(halves), Scratch::default(), State::Ended);
-        Self { registers, scratch, pc: 0, came_from: 0, returns: Vec::new(), state, signalled: 0, block: 0, first_thread: 0 }
+        let (registers, scratch, state) =
+            (Registers::new(halves), Scratch::default(), State::Ended);
+        Self {
+            registers,
+            scratch,
+            pc: 0,
+            came_from: 0,
+            returns: Vec::new(),
+            state,
+            signalled: 0,
+            block: 0,
+            first_thread: 0,
+        }
     }
 
     pub fn first_active_lane(&self) -> usize {
@@ -65,18 +80,32 @@ impl Wave {
     pub fn position(&self, lane: usize) -> Position {
         let at_barrier = self.state == State::Waiting;
         let pc = if at_barrier { self.came_from } else { self.pc };
-        let calls = [pc].into_iter().chain(self.returns.iter().rev().copied()).collect();
-        Position { block: self.block, thread: self.first_thread + lane as u32, calls, at_barrier }
+        let calls = [pc]
+            .into_iter()
+            .chain(self.returns.iter().rev().copied())
+            .collect();
+        Position {
+            block: self.block,
+            thread: self.first_thread + lane as u32,
+            calls,
+            at_barrier,
+        }
     }
 
     fn fault(&mut self, pc: u64, kind: FaultKind) -> Pause {
         self.pc = pc;
-        Pause::Fault(LaneFault { kind, lane: self.first_active_lane() })
+        Pause::Fault(LaneFault {
+            kind,
+            lane: self.first_active_lane(),
+        })
     }
 
     /// Runs for about `fuel` instructions, and adds them to the bus's count.
     pub fn run(&mut self, traces: &mut Traces, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
-        let (mut index, mut limit) = (traces.find(&mut bus.view, self.pc, Mode::of(&self.registers)), bus.instructions + fuel);
+        let (mut index, mut limit) = (
+            traces.find(&mut bus.view, self.pc, Mode::of(&self.registers)),
+            bus.instructions + fuel,
+        );
         loop {
             let (trace, stack_rows) = (&traces.all[index as usize], self.scratch.rows());
             let (link, slot) = match self.run_trace(trace, bus, lds) {
@@ -105,7 +134,12 @@ impl Wave {
 
     /// Gives the link of the way out, and the index of the op that has it.
     #[inline(always)]
-    fn run_trace<'t>(&mut self, trace: &'t Trace, bus: &mut Bus, lds: &mut Lds) -> Result<(&'t Link, usize), Pause> {
+    fn run_trace<'t>(
+        &mut self,
+        trace: &'t Trace,
+        bus: &mut Bus,
+        lds: &mut Lds,
+    ) -> Result<(&'t Link, usize), Pause> {
         self.registers.reach(trace.reach);
         for (slot, op) in trace.ops.iter().enumerate() {
             let (outcome, place) = match op {
@@ -114,7 +148,13 @@ impl Wave {
                     unsafe { (step.kernel)(&mut self.registers, step) };
                     continue;
                 }
-                Op::Branch { test, if_zero, target, place, link } => {
+                Op::Branch {
+                    test,
+                    if_zero,
+                    target,
+                    place,
+                    link,
+                } => {
                     if (self.registers.mask(*test) == 0) != *if_zero {
                         continue;
                     }
@@ -127,7 +167,9 @@ impl Wave {
                     }
                     continue;
                 }
-                Op::Transfer(transfer, place) => (bus.transfer(self, lds, transfer, place.pc), place),
+                Op::Transfer(transfer, place) => {
+                    (bus.transfer(self, lds, transfer, place.pc), place)
+                }
                 Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),
             };
             if let Err(pause) = outcome {
@@ -157,7 +199,12 @@ impl Wave {
             Exit::NotCode => {
                 // The call that led here has no frame of its own.
                 self.returns.pop_if(|&mut address| address == caller + 4);
-                return Err(self.fault(caller, FaultKind::BadCall { target: trace.start }));
+                return Err(self.fault(
+                    caller,
+                    FaultKind::BadCall {
+                        target: trace.start,
+                    },
+                ));
             }
         };
         match flow {
@@ -174,7 +221,17 @@ impl Wave {
                 self.pc = self.registers.pair(to);
             }
             Flow::Sleep => return Err(Pause::Sleep),
-            Flow::Barrier { signal, wait, tell_first } => return Err(Pause::Barrier { signal, wait, tell_first }),
+            Flow::Barrier {
+                signal,
+                wait,
+                tell_first,
+            } => {
+                return Err(Pause::Barrier {
+                    signal,
+                    wait,
+                    tell_first,
+                });
+            }
             Flow::Trap { code } => return Err(self.fault(trace.last.pc, FaultKind::Trap { code })),
             Flow::End => return Err(Pause::End),
         }

@@ -66,11 +66,22 @@ impl<'a> Worker<'a> {
         };
         let traces = Traces::new(start.family, start.descriptor.wave32);
         let (resident, spare, report) = Default::default();
-        Self { launch, number, bus, traces, resident, spare, report, has_ended: false, has_lingered: false }
+        Self {
+            launch,
+            number,
+            bus,
+            traces,
+            resident,
+            spare,
+            report,
+            has_ended: false,
+            has_lingered: false,
+        }
     }
 
     pub fn run(mut self) -> Report {
-        let (mut deadline, mut stall, mut rounds, mut polling_rounds) = (None, Stall::default(), 0, 0);
+        let (mut deadline, mut stall, mut rounds, mut polling_rounds) =
+            (None, Stall::default(), 0, 0);
         while !self.launch.must_stop() && (!self.resident.is_empty() || self.admit()) {
             self.round();
             if self.launch.has_faulted() {
@@ -80,30 +91,52 @@ impl<'a> Worker<'a> {
                 }
                 continue;
             }
-            let (has_read, has_changed) = (std::mem::take(&mut self.bus.has_read), std::mem::take(&mut self.bus.has_changed));
+            let (has_read, has_changed) = (
+                std::mem::take(&mut self.bus.has_read),
+                std::mem::take(&mut self.bus.has_changed),
+            );
             rounds = if self.has_ended { 0 } else { rounds + 1 };
-            polling_rounds = if self.has_ended || has_changed { 0 } else { polling_rounds + u64::from(has_read && self.has_lingered) };
-            let wants_more = polling_rounds >= POLLING_ROUNDS || rounds % BUSY_ROUNDS == BUSY_ROUNDS - 1;
+            polling_rounds = if self.has_ended || has_changed {
+                0
+            } else {
+                polling_rounds + u64::from(has_read && self.has_lingered)
+            };
+            let wants_more =
+                polling_rounds >= POLLING_ROUNDS || rounds % BUSY_ROUNDS == BUSY_ROUNDS - 1;
             let verdict = if wants_more && self.admit() || self.has_ended || has_changed {
                 stall = Stall::default();
                 Verdict::Unknown
             } else {
                 stall.after_round(&self.resident, has_read)
             };
-            let is_hopeless = self.launch.note_stall(self.number, !matches!(verdict, Verdict::Unknown));
+            let is_hopeless = self
+                .launch
+                .note_stall(self.number, !matches!(verdict, Verdict::Unknown));
             if is_hopeless || matches!(verdict, Verdict::Endless) {
                 self.report_deadlock(is_hopeless);
             }
         }
         self.launch.note_stall(self.number, false);
         self.launch.note_stall(self.number, true);
-        self.report.unfinished.extend(self.resident.iter().flat_map(Block::unfinished));
-        Report { instructions: self.bus.instructions, stack_peak: self.bus.stack_peak, ..self.report }
+        self.report
+            .unfinished
+            .extend(self.resident.iter().flat_map(Block::unfinished));
+        Report {
+            instructions: self.bus.instructions,
+            stack_peak: self.bus.stack_peak,
+            ..self.report
+        }
     }
 
     fn admit(&mut self) -> bool {
-        let waves = self.resident.first().map_or(0, |block| block.waves.len() * (self.resident.len() + 1));
-        let Some(index) = (waves <= Emulator::RESIDENT_WAVES as usize).then(|| self.launch.claim()).flatten() else {
+        let waves = self
+            .resident
+            .first()
+            .map_or(0, |block| block.waves.len() * (self.resident.len() + 1));
+        let Some(index) = (waves <= Emulator::RESIDENT_WAVES as usize)
+            .then(|| self.launch.claim())
+            .flatten()
+        else {
             return false;
         };
         let mut block = std::mem::take(&mut self.spare);
@@ -116,9 +149,15 @@ impl<'a> Worker<'a> {
     fn report_deadlock(&mut self, is_everyone_stuck: bool) {
         let positions: Vec<_> = self.resident.iter().flat_map(Block::unfinished).collect();
         let holds_up_blocks = is_everyone_stuck && self.launch.has_unclaimed();
-        let held_up = positions.iter().find(|position| position.at_barrier).or(positions.first().filter(|_| holds_up_blocks));
+        let held_up = positions
+            .iter()
+            .find(|position| position.at_barrier)
+            .or(positions.first().filter(|_| holds_up_blocks));
         if let Some(position) = held_up {
-            self.report.faults.push(Fault { kind: FaultKind::Deadlock, position: position.clone() });
+            self.report.faults.push(Fault {
+                kind: FaultKind::Deadlock,
+                position: position.clone(),
+            });
             self.launch.halt();
         }
     }
@@ -129,7 +168,9 @@ impl<'a> Worker<'a> {
         self.bus.view.refresh();
         for block in 0..self.resident.len() {
             for wave in 0..self.resident[block].waves.len() {
-                if self.resident[block].waves[wave].state == State::Ready && !self.launch.must_stop() {
+                if self.resident[block].waves[wave].state == State::Ready
+                    && !self.launch.must_stop()
+                {
                     self.turn(block, wave);
                 }
             }
@@ -148,7 +189,11 @@ impl<'a> Worker<'a> {
             let wave = &mut block.waves[number];
             match wave.run(&mut self.traces, &mut self.bus, &mut block.lds, FUEL) {
                 Pause::OutOfFuel | Pause::Sleep => self.has_lingered = true,
-                Pause::Barrier { signal, wait, tell_first } => {
+                Pause::Barrier {
+                    signal,
+                    wait,
+                    tell_first,
+                } => {
                     if signal {
                         let is_first = block.signal(number);
                         if tell_first {
@@ -168,14 +213,27 @@ impl<'a> Worker<'a> {
                     block.release();
                 }
                 Pause::Fault(LaneFault { kind, lane }) => {
-                    self.report.faults.push(Fault { kind, position: wave.position(lane) });
+                    self.report.faults.push(Fault {
+                        kind,
+                        position: wave.position(lane),
+                    });
                     (wave.state, wave.scratch) = (State::Faulted, Default::default());
                     self.launch.fault();
                 }
                 Pause::Refused(reason) => {
-                    let (address, mnemonic) = (wave.pc, self.traces.name_at(&mut self.bus.view, wave.pc));
-                    let offset = self.launch.memory.find(address).map_or(address, |image| address - image.address());
-                    self.report.error = Some(Error::UnsupportedInstruction { mnemonic, reason, address, offset });
+                    let (address, mnemonic) =
+                        (wave.pc, self.traces.name_at(&mut self.bus.view, wave.pc));
+                    let offset = self
+                        .launch
+                        .memory
+                        .find(address)
+                        .map_or(address, |image| address - image.address());
+                    self.report.error = Some(Error::UnsupportedInstruction {
+                        mnemonic,
+                        reason,
+                        address,
+                        offset,
+                    });
                     self.launch.halt();
                 }
             }

@@ -47,12 +47,26 @@ fn sdwa_part(selector: u32) -> Result<Part, Refusal> {
 impl Form {
     pub fn short(destination: u32, first: u32, second: u32) -> Self {
         let vcc = sgpr::VCC.into();
-        Self { destination, flag: vcc, sources: [first, FIRST_VGPR_CODE + second, vcc], ..Self::default() }
+        Self {
+            destination,
+            flag: vcc,
+            sources: [first, FIRST_VGPR_CODE + second, vcc],
+            ..Self::default()
+        }
     }
 
     /// A long form that writes both a value and a mask has the mask in place of two modifiers.
     pub fn with_carry_out(self, word: Word) -> Self {
-        if self.long { Self { flag: word.field(14, 8), abs: 0, op_sel: 0, ..self } } else { self }
+        if self.long {
+            Self {
+                flag: word.field(14, 8),
+                abs: 0,
+                op_sel: 0,
+                ..self
+            }
+        } else {
+            self
+        }
     }
 }
 
@@ -73,9 +87,12 @@ impl Decoder {
             },
             _ => Form::short(self.field(24, 17), self.field(8, 0), self.field(16, 9)),
         };
-        let Some(extension) = self.extension else { return Ok(form) };
+        let Some(extension) = self.extension else {
+            return Ok(form);
+        };
         let extra = Word(extension.into());
-        let per_source = |first: u32, second: u32| extra.field(first, first) | extra.field(second, second) << 1;
+        let per_source =
+            |first: u32, second: u32| extra.field(first, first) | extra.field(second, second) << 1;
         match form.sources[0] {
             code::DPP if Dpp::is_control(extra.field(16, 8)) => {
                 let fetch_inactive = u32::from(self.family.generation() == 9) << 18;
@@ -85,20 +102,29 @@ impl Decoder {
                 }
             }
             selector @ (code::DPP8 | code::DPP8_FETCH_INACTIVE) if self.family.generation() > 9 => {
-                form.dpp = Some(Dpp::Eights { selectors: extension >> 8, fetch_inactive: selector != code::DPP8 });
+                form.dpp = Some(Dpp::Eights {
+                    selectors: extension >> 8,
+                    fetch_inactive: selector != code::DPP8,
+                });
             }
             code::SDWA if !form.long && self.family.generation() < 11 => {
                 (form.neg, form.abs) = (per_source(20, 28), per_source(21, 29));
-                let source = |low: u32| Ok::<_, Refusal>((sdwa_part(extra.field(low + 2, low))?, extra.bit(low + 3)));
+                let source = |low: u32| {
+                    Ok::<_, Refusal>((sdwa_part(extra.field(low + 2, low))?, extra.bit(low + 3)))
+                };
                 let mut destination = (Part::WHOLE, Rest::Zero);
                 if self.encoding != Encoding::Vopc {
-                    let rest = [Rest::Zero, Rest::SignExtend, Rest::Keep].get(extra.field(12, 11) as usize);
+                    let rest = [Rest::Zero, Rest::SignExtend, Rest::Keep]
+                        .get(extra.field(12, 11) as usize);
                     destination = (sdwa_part(extra.field(10, 8))?, *rest.ok_or(INVALID)?);
                     (form.clamp, form.scale) = (extra.bit(13), extra.field(15, 14));
                 } else if extra.bit(15) {
                     form.flag = extra.field(14, 8);
                 }
-                form.sdwa = Some(Sdwa { sources: [source(16)?, source(24)?], destination });
+                form.sdwa = Some(Sdwa {
+                    sources: [source(16)?, source(24)?],
+                    destination,
+                });
                 form.sources[1] -= FIRST_VGPR_CODE * extra.field(31, 31);
                 form.sources[0] = extra.field(7, 0) + FIRST_VGPR_CODE * u32::from(!extra.bit(23));
                 return Ok(form);

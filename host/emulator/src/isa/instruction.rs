@@ -21,7 +21,11 @@ pub(crate) struct Instruction {
 
 pub(crate) enum Action {
     /// An operation on registers, to which neither modifiers nor the float mode apply.
-    Plain { operation: Operation, output: Operand, inputs: Vec<Operand> },
+    Plain {
+        operation: Operation,
+        output: Operand,
+        inputs: Vec<Operand>,
+    },
     /// All read their inputs before any writes.
     Vectors(Vec<Vector>),
     ScalarLoad(ScalarLoad),
@@ -42,11 +46,17 @@ impl Part {
     pub const WHOLE: Self = Self { shift: 0, bits: 32 };
 
     pub fn byte(index: u32) -> Self {
-        Self { shift: 8 * index, bits: 8 }
+        Self {
+            shift: 8 * index,
+            bits: 8,
+        }
     }
 
     pub fn half(high: bool) -> Self {
-        Self { shift: 16 * u32::from(high), bits: 16 }
+        Self {
+            shift: 16 * u32::from(high),
+            bits: 16,
+        }
     }
 
     pub fn mask(self) -> u32 {
@@ -69,7 +79,14 @@ pub(crate) struct Input {
 
 impl From<Operand> for Input {
     fn from(operand: Operand) -> Self {
-        Self { operand, part: Part::WHOLE, sign_extend: false, from_half: false, clear: 0, flip: 0 }
+        Self {
+            operand,
+            part: Part::WHOLE,
+            sign_extend: false,
+            from_half: false,
+            clear: 0,
+            flip: 0,
+        }
     }
 }
 
@@ -80,7 +97,11 @@ impl Input {
             Type::Pair(_) => 0x8000_8000,
             _ => 1 << (kind.bits().clamp(1, 64) - 1),
         };
-        Self { clear: sign * u64::from(abs), flip: sign * u64::from(neg), ..self }
+        Self {
+            clear: sign * u64::from(abs),
+            flip: sign * u64::from(neg),
+            ..self
+        }
     }
 }
 
@@ -101,7 +122,11 @@ pub(crate) struct Output {
 
 impl From<Operand> for Output {
     fn from(operand: Operand) -> Self {
-        Self { operand, part: Part::WHOLE, rest: Rest::Zero }
+        Self {
+            operand,
+            part: Part::WHOLE,
+            rest: Rest::Zero,
+        }
     }
 }
 
@@ -173,16 +198,32 @@ pub(crate) struct Address {
 
 impl Address {
     pub fn new(segment: Segment, base: u8, vgpr: Option<i16>, offset: i32) -> Self {
-        Self { segment, base, vgpr, wide: false, offset, index: None, scalar_offset: Operand::NONE }
+        Self {
+            segment,
+            base,
+            vgpr,
+            wide: false,
+            offset,
+            index: None,
+            scalar_offset: Operand::NONE,
+        }
     }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Direction {
     /// Less than a word is extended with zeros.
-    Load { into: i16 },
-    Store { from: i16 },
-    Atomic { atomic: Atomic, operands: [i16; 2], into: Option<i16> },
+    Load {
+        into: i16,
+    },
+    Store {
+        from: i16,
+    },
+    Atomic {
+        atomic: Atomic,
+        operands: [i16; 2],
+        into: Option<i16>,
+    },
 }
 
 /// A memory access by every active lane.
@@ -208,16 +249,30 @@ pub(crate) struct ScalarLoad {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Flow {
     /// Goes to `target` if a mask or SCC is zero, or if it is not.
-    Branch { test: u8, if_zero: bool, target: u64 },
+    Branch {
+        test: u8,
+        if_zero: bool,
+        target: u64,
+    },
     /// To the address in a pair of registers.
-    Jump { to: u8 },
-    Call { to: u8 },
+    Jump {
+        to: u8,
+    },
+    Call {
+        to: u8,
+    },
     /// Goes on to the next instruction, in a mode that may have changed.
     NewMode,
     /// Lets other waves run.
     Sleep,
     /// Arrives at the block's barrier, waits for it, or both. SCC can say who arrived first.
-    Barrier { signal: bool, wait: bool, tell_first: bool },
-    Trap { code: u32 },
+    Barrier {
+        signal: bool,
+        wait: bool,
+        tell_first: bool,
+    },
+    Trap {
+        code: u32,
+    },
     End,
 }

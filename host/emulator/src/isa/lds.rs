@@ -27,30 +27,60 @@ impl Decoder {
         if has(&["gs_reg", "bvh"]) {
             return Err(GRAPHICS);
         }
-        if has(&["gws", "ordered"]) || self.family.generation() < 12 && self.word.bit(self.family.by([16, 17, 17, 17])) {
+        if has(&["gws", "ordered"])
+            || self.family.generation() < 12 && self.word.bit(self.family.by([16, 17, 17, 17]))
+        {
             return Err("the global data share is not emulated");
         }
-        let (loads, stores) = (has(&["read", "load"]), name.starts_with("write") || name.starts_with("store_"));
+        let (loads, stores) = (
+            has(&["read", "load"]),
+            name.starts_with("write") || name.starts_with("store_"),
+        );
         match name {
             "nop" => {}
             "append" | "consume" => self.counter(offset)?,
             "swizzle_b32" => {
-                let (output, value) = (self.lds_result(1), self.vector_source(self.field(39, 32), 1));
-                self.push(lanes::swizzle(offset as u16), Operand::Vgpr(output), &[Operand::Vgpr(value)]);
+                let (output, value) = (
+                    self.lds_result(1),
+                    self.vector_source(self.field(39, 32), 1),
+                );
+                self.push(
+                    lanes::swizzle(offset as u16),
+                    Operand::Vgpr(output),
+                    &[Operand::Vgpr(value)],
+                );
             }
             _ if has(&["permute"]) => {
                 let output = Operand::Vgpr(self.lds_result(1));
-                let inputs = [self.vector_source(self.field(39, 32), 1), self.lds_data(0, 1)].map(Operand::Vgpr);
-                let width = if self.wave32 { 32 } else { self.family.by([64, 32, 32, 64]) };
-                self.push(lanes::permute(name.starts_with('b'), offset as u16, width, has(&["_fi_"])), output, &inputs);
+                let inputs = [
+                    self.vector_source(self.field(39, 32), 1),
+                    self.lds_data(0, 1),
+                ]
+                .map(Operand::Vgpr);
+                let width = if self.wave32 {
+                    32
+                } else {
+                    self.family.by([64, 32, 32, 64])
+                };
+                self.push(
+                    lanes::permute(name.starts_with('b'), offset as u16, width, has(&["_fi_"])),
+                    output,
+                    &inputs,
+                );
             }
             _ if has(&["_tr_"]) => return Err(MATRIX),
             _ if has(&["src2"]) => self.lds_from_lds()?,
-            _ if has(&["read2", "write2", "xchg2", "2addr"]) => self.two_addresses(loads, stores)?,
+            _ if has(&["read2", "write2", "xchg2", "2addr"]) => {
+                self.two_addresses(loads, stores)?
+            }
             _ if loads || stores => {
                 let shape = Shape::of(name)?;
                 let into = loads.then(|| self.lds_result(shape.words()));
-                let address = if has(&["addtid"]) { self.lds_by_lane(4, offset.cast_signed()) } else { self.lds_address(offset) };
+                let address = if has(&["addtid"]) {
+                    self.lds_by_lane(4, offset.cast_signed())
+                } else {
+                    self.lds_address(offset)
+                };
                 match into {
                     Some(into) => self.load(address, shape, into),
                     None => {
@@ -65,9 +95,18 @@ impl Decoder {
                 let address = self.lds_address(offset);
                 let mut operands = [self.lds_data(0, atomic.words); 2];
                 if atomic.operands == 2 {
-                    operands[usize::from(!name.starts_with("cmpst_"))] = self.lds_data(1, atomic.words);
+                    operands[usize::from(!name.starts_with("cmpst_"))] =
+                        self.lds_data(1, atomic.words);
                 }
-                self.transfer(address, 4 * atomic.words as u32, Direction::Atomic { atomic, operands, into });
+                self.transfer(
+                    address,
+                    4 * atomic.words as u32,
+                    Direction::Atomic {
+                        atomic,
+                        operands,
+                        into,
+                    },
+                );
             }
         }
         Ok(())
@@ -76,14 +115,31 @@ impl Decoder {
     /// Loads, stores or exchanges two values, whose offsets count in values or in 64 of them.
     fn two_addresses(&mut self, loads: bool, stores: bool) -> Result<(), Refusal> {
         let shape = Shape::of(self.name)?;
-        let (words, stride) = (shape.words(), shape.bytes << if self.name.contains("st64") || self.name.contains("stride64") { 6 } else { 0 });
+        let (words, stride) = (
+            shape.words(),
+            shape.bytes
+                << if self.name.contains("st64") || self.name.contains("stride64") {
+                    6
+                } else {
+                    0
+                },
+        );
         let into = (!stores).then(|| self.lds_result(2 * words));
         let mut address = self.lds_address(0);
         let data = (!loads).then(|| [0, 1].map(|index| self.lds_data(index, words)));
         // The first result must not replace what the second access still needs.
-        let overlaps = |into: i16| loads && address.vgpr.is_some_and(|vgpr| (into..into + words as i16).contains(&vgpr));
+        let overlaps = |into: i16| {
+            loads
+                && address
+                    .vgpr
+                    .is_some_and(|vgpr| (into..into + words as i16).contains(&vgpr))
+        };
         if let (Some(vgpr), true) = (address.vgpr, into.is_some_and(overlaps)) {
-            self.plain("v_mov_b32", Operand::Vgpr(COMPUTED_ADDRESS), &[Operand::Vgpr(vgpr)]);
+            self.plain(
+                "v_mov_b32",
+                Operand::Vgpr(COMPUTED_ADDRESS),
+                &[Operand::Vgpr(vgpr)],
+            );
             address.vgpr = Some(COMPUTED_ADDRESS);
         }
         for index in 0..2 {
@@ -100,7 +156,11 @@ impl Decoder {
         }
         if let (Some(into), Some(_)) = (into, data) {
             for word in 0..2 * words {
-                self.plain("v_mov_b32", Operand::Vgpr(into).word(word), &[Operand::Vgpr(STAGED).word(word)]);
+                self.plain(
+                    "v_mov_b32",
+                    Operand::Vgpr(into).word(word),
+                    &[Operand::Vgpr(STAGED).word(word)],
+                );
             }
         }
         Ok(())
@@ -108,11 +168,23 @@ impl Decoder {
 
     /// Adds or subtracts the number of active lanes, which all get the old value.
     fn counter(&mut self, offset: u32) -> Result<(), Refusal> {
-        let atomic = find_atomic(if self.name == "ds_append" { "add" } else { "sub" })?;
+        let atomic = find_atomic(if self.name == "ds_append" {
+            "add"
+        } else {
+            "sub"
+        })?;
         let (output, staged) = (Operand::Vgpr(self.lds_result(1)), Operand::Vgpr(STAGED));
         let address = Address::new(Segment::Lds, self.lds_base(), None, offset.cast_signed());
         let count = Operand::Sgpr(sgpr::TEMPORARY + 2);
-        self.plain(if self.wave32 { "count_bits_b32" } else { "count_bits_b64" }, count, &[Operand::Sgpr(sgpr::EXEC)]);
+        self.plain(
+            if self.wave32 {
+                "count_bits_b32"
+            } else {
+                "count_bits_b64"
+            },
+            count,
+            &[Operand::Sgpr(sgpr::EXEC)],
+        );
         self.with_lanes(constant(1), |decoder| {
             decoder.plain("v_mov_b32", staged, &[count]);
             decoder.atomic(address, atomic, STAGED, Some(STAGED));
@@ -125,18 +197,37 @@ impl Decoder {
     /// The operand is in LDS too, a signed number of words away. Bit 15 of the offset says that
     /// this number is in the top of the address.
     fn lds_from_lds(&mut self) -> Result<(), Refusal> {
-        let (shape, mut target) = (Shape::of(&self.name.replace("_f", "_b"))?, self.lds_address(0));
-        let (given, computed) = (Operand::Vgpr(self.field(39, 32) as i16), Operand::Vgpr(COMPUTED_ADDRESS));
+        let (shape, mut target) = (
+            Shape::of(&self.name.replace("_f", "_b"))?,
+            self.lds_address(0),
+        );
+        let (given, computed) = (
+            Operand::Vgpr(self.field(39, 32) as i16),
+            Operand::Vgpr(COMPUTED_ADDRESS),
+        );
         let mut distance = constant(self.word.signed(14, 0).cast_unsigned());
         let mut base = given;
         if self.word.bit(15) {
-            (distance, base, target.vgpr) = (computed, computed.word(1), Some(COMPUTED_ADDRESS + 1));
+            (distance, base, target.vgpr) =
+                (computed, computed.word(1), Some(COMPUTED_ADDRESS + 1));
             self.plain("v_ashrrev_i32", distance, &[constant(17), given]);
             self.plain("v_and_b32", base, &[constant(0x1_ffff), given]);
         }
         self.plain("v_lshl_add_u32", computed, &[distance, constant(2), base]);
-        self.load(Address { vgpr: Some(COMPUTED_ADDRESS), ..target }, shape, STAGED);
-        self.atomic(target, find_atomic(&self.name[3..].replace("src2_", "").replace("write", "swap"))?, STAGED, None);
+        self.load(
+            Address {
+                vgpr: Some(COMPUTED_ADDRESS),
+                ..target
+            },
+            shape,
+            STAGED,
+        );
+        self.atomic(
+            target,
+            find_atomic(&self.name[3..].replace("src2_", "").replace("write", "swap"))?,
+            STAGED,
+            None,
+        );
         Ok(())
     }
 }

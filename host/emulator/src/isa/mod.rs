@@ -44,15 +44,39 @@ pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -
         let (actions, reads, writes) = Default::default();
         let extension = (length > fixed_length).then_some(extension);
         let next = address.wrapping_add(length);
-        let decoder = Decoder { family, wave32, word, encoding, opcode, name, extension, next, actions, reads, writes };
+        let decoder = Decoder {
+            family,
+            wave32,
+            word,
+            encoding,
+            opcode,
+            name,
+            extension,
+            next,
+            actions,
+            reads,
+            writes,
+        };
         (length <= bytes.len() as u64).then_some((decoder, length))
     });
     let Some((mut decoder, length)) = decoder else {
         let actions = Err("these bits are not an instruction of this processor");
-        return Instruction { name: "", length: 4, actions, reads: Vec::new(), writes: Vec::new() };
+        return Instruction {
+            name: "",
+            length: 4,
+            actions,
+            reads: Vec::new(),
+            writes: Vec::new(),
+        };
     };
     let actions = decoder.instruction().map(|()| decoder.actions);
-    Instruction { name: decoder.name, length, actions, reads: decoder.reads, writes: decoder.writes }
+    Instruction {
+        name: decoder.name,
+        length,
+        actions,
+        reads: decoder.reads,
+        writes: decoder.writes,
+    }
 }
 
 /// One instruction, while it is decoded.
@@ -95,7 +119,11 @@ impl Decoder {
     }
 
     fn push(&mut self, operation: Operation, output: Operand, inputs: &[Operand]) {
-        self.actions.push(Action::Plain { operation, output, inputs: inputs.to_vec() });
+        self.actions.push(Action::Plain {
+            operation,
+            output,
+            inputs: inputs.to_vec(),
+        });
     }
 
     /// Adds an operation from the tables.

@@ -13,12 +13,18 @@ impl Decoder {
     pub(super) fn packed(&mut self) -> Result<(), Refusal> {
         let form = self.form()?;
         let op_sel_hi = form.scale | form.op_sel >> 3 << 2;
-        let form = Form { scale: 0, op_sel: form.op_sel & 7, ..form };
+        let form = Form {
+            scale: 0,
+            op_sel: form.op_sel & 7,
+            ..form
+        };
         match self.name {
             "v_accvgpr_read_b32" => self.accumulator_move(form, true, false),
             "v_accvgpr_write_b32" => self.accumulator_move(form, false, true),
             "v_pk_mov_b32" => self.packed_move(form),
-            name if name.starts_with("v_pk_") => self.halves(&name.replace("pk_", ""), form, op_sel_hi),
+            name if name.starts_with("v_pk_") => {
+                self.halves(&name.replace("pk_", ""), form, op_sel_hi)
+            }
             name if name.contains("_mix") => self.mixed(form, op_sel_hi),
             name if name.starts_with("v_dot") => self.dot(form, op_sel_hi),
             _ => Err(MATRIX),
@@ -39,7 +45,8 @@ impl Decoder {
         let mut vectors = Vec::new();
         for index in 0..2 {
             let mut vector = self.arithmetic("v_mov_b32", false)?;
-            let source = self.two_words(form.sources[index])?[usize::from(is_set(form.op_sel, index))];
+            let source =
+                self.two_words(form.sources[index])?[usize::from(is_set(form.op_sel, index))];
             (vector.inputs, vector.output) = (vec![source.into()], output.word(index).into());
             vectors.push(vector);
         }
@@ -52,26 +59,52 @@ impl Decoder {
         let mut vector = self.arithmetic(name, form.clamp)?;
         let signature = vector.operation.signature;
         let is_wide = signature.output == Type::F32;
-        let output = Operand::Vgpr(self.vector_destination(form.destination, 1 + usize::from(is_wide)));
+        let output =
+            Operand::Vgpr(self.vector_destination(form.destination, 1 + usize::from(is_wide)));
         if form.sdwa.is_some() || form.abs | form.neg != 0 && signature.output == Type::Int16 {
             return Err(INVALID);
         }
         vector.dpp = form.dpp;
         let mut vectors = vec![vector; 2];
-        for (index, kind) in signature.inputs.into_iter().enumerate().filter(|(_, kind)| *kind != Type::None) {
+        for (index, kind) in signature
+            .inputs
+            .into_iter()
+            .enumerate()
+            .filter(|(_, kind)| *kind != Type::None)
+        {
             let choices: [Input; 2] = if is_wide {
                 self.two_words(form.sources[index])?.map(Input::from)
             } else {
                 let operand = self.source(form.sources[index], kind)?;
-                [false, true].map(|high| Input { part: Part::half(high), ..operand.into() })
+                [false, true].map(|high| Input {
+                    part: Part::half(high),
+                    ..operand.into()
+                })
             };
-            for (vector, (selects, negates)) in vectors.iter_mut().zip([(form.op_sel, form.neg), (op_sel_hi, form.abs)]) {
-                vector.inputs.push(choices[usize::from(is_set(selects, index))].signed(kind, false, is_set(negates, index)));
+            for (vector, (selects, negates)) in vectors
+                .iter_mut()
+                .zip([(form.op_sel, form.neg), (op_sel_hi, form.abs)])
+            {
+                vector
+                    .inputs
+                    .push(choices[usize::from(is_set(selects, index))].signed(
+                        kind,
+                        false,
+                        is_set(negates, index),
+                    ));
             }
         }
         for (half, vector) in vectors.iter_mut().enumerate() {
-            let narrow = Output { operand: output, part: Part::half(half == 1), rest: Rest::Keep };
-            vector.output = if is_wide { output.word(half).into() } else { narrow };
+            let narrow = Output {
+                operand: output,
+                part: Part::half(half == 1),
+                rest: Rest::Keep,
+            };
+            vector.output = if is_wide {
+                output.word(half).into()
+            } else {
+                narrow
+            };
         }
         self.actions.push(Action::Vectors(vectors));
         Ok(())
@@ -81,13 +114,32 @@ impl Decoder {
     fn mixed(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Refusal> {
         let mut vector = self.arithmetic(self.name, form.clamp)?;
         let op_sel = u32::from(self.name.contains("mixhi")) << 3;
-        vector.output = self.output(&Form { op_sel, ..form }, vector.operation.signature.output, self.name);
+        vector.output = self.output(
+            &Form { op_sel, ..form },
+            vector.operation.signature.output,
+            self.name,
+        );
         for index in 0..3 {
             let from_half = is_set(op_sel_hi, index);
-            let operand = self.source(form.sources[index], if from_half { Type::F16 } else { Type::F32 })?;
-            let part = if from_half { Part::half(is_set(form.op_sel, index)) } else { Part::WHOLE };
-            let input = Input { part, from_half, ..operand.into() };
-            vector.inputs.push(input.signed(Type::F32, is_set(form.abs, index), is_set(form.neg, index)));
+            let operand = self.source(
+                form.sources[index],
+                if from_half { Type::F16 } else { Type::F32 },
+            )?;
+            let part = if from_half {
+                Part::half(is_set(form.op_sel, index))
+            } else {
+                Part::WHOLE
+            };
+            let input = Input {
+                part,
+                from_half,
+                ..operand.into()
+            };
+            vector.inputs.push(input.signed(
+                Type::F32,
+                is_set(form.abs, index),
+                is_set(form.neg, index),
+            ));
         }
         if vector.output.part != Part::WHOLE {
             vector.output.rest = Rest::Keep;
@@ -111,10 +163,20 @@ impl Decoder {
         }
         let vector = self.arithmetic(&name, form.clamp)?;
         let kinds = vector.operation.signature.inputs;
-        let mut vector = self.with_operands(vector, Form { op_sel: 0, abs: 0, neg: 0, ..form }, self.name)?;
+        let mut vector = self.with_operands(
+            vector,
+            Form {
+                op_sel: 0,
+                abs: 0,
+                neg: 0,
+                ..form
+            },
+            self.name,
+        )?;
         for (index, input) in vector.inputs.iter_mut().enumerate() {
             let [low, high] = [form.neg, form.abs].map(|negates| is_set(negates, index));
-            let [first, second] = [form.op_sel, op_sel_hi].map(|selects| u64::from(is_set(selects, index)));
+            let [first, second] =
+                [form.op_sel, op_sel_hi].map(|selects| u64::from(is_set(selects, index)));
             match kinds[index] {
                 Type::Pair(_) => input.flip = u64::from(low) << 15 | u64::from(high) << 31,
                 Type::F32 => *input = input.signed(Type::F32, high, low),
@@ -122,8 +184,15 @@ impl Decoder {
                 _ => {}
             }
             if index < 2 && name.starts_with("v_dot2") && (first, second) != (0, 1) {
-                let (picked, selectors) = (Operand::Vgpr(FIRST_TEMPORARY).word(index), 0x0100_0100 + 0x0202 * (first | second << 16));
-                self.plain("v_perm_b32", picked, &[Operand::NONE, input.operand, Operand::Constant(selectors)]);
+                let (picked, selectors) = (
+                    Operand::Vgpr(FIRST_TEMPORARY).word(index),
+                    0x0100_0100 + 0x0202 * (first | second << 16),
+                );
+                self.plain(
+                    "v_perm_b32",
+                    picked,
+                    &[Operand::NONE, input.operand, Operand::Constant(selectors)],
+                );
                 input.operand = picked;
             }
         }
@@ -140,8 +209,18 @@ impl Decoder {
         // The two destinations are one odd and one even.
         let destination = self.field(63, 56);
         let forms = [
-            (self.name, Form::short(destination, self.field(8, 0), self.field(16, 9))),
-            (second, Form::short(self.field(55, 49) << 1 | !destination & 1, self.field(40, 32), self.field(48, 41))),
+            (
+                self.name,
+                Form::short(destination, self.field(8, 0), self.field(16, 9)),
+            ),
+            (
+                second,
+                Form::short(
+                    self.field(55, 49) << 1 | !destination & 1,
+                    self.field(40, 32),
+                    self.field(48, 41),
+                ),
+            ),
         ];
         let mut vectors = Vec::new();
         for (name, form) in forms {

@@ -30,11 +30,16 @@ const NAMED_BARRIER: Refusal = "only the block's own barrier is emulated";
 
 impl Decoder {
     fn branch_target(&self) -> u64 {
-        self.next.wrapping_add_signed(4 * i64::from(self.word.signed(15, 0)))
+        self.next
+            .wrapping_add_signed(4 * i64::from(self.word.signed(15, 0)))
     }
 
     fn branch(&mut self, test: u8, if_zero: bool) {
-        self.flow(Flow::Branch { test, if_zero, target: self.branch_target() });
+        self.flow(Flow::Branch {
+            test,
+            if_zero,
+            target: self.branch_target(),
+        });
     }
 
     /// Writes the address of the next instruction.
@@ -44,7 +49,11 @@ impl Decoder {
     }
 
     fn insert(&mut self, register: Operand, value: Operand, mask: u32) {
-        self.plain("insert_bits", register, &[register, value, Operand::Constant(mask.into())]);
+        self.plain(
+            "insert_bits",
+            register,
+            &[register, value, Operand::Constant(mask.into())],
+        );
     }
 
     fn set_mode(&mut self, value: Operand, mask: u32) {
@@ -59,7 +68,9 @@ impl Decoder {
             "branch" => self.branch(sgpr::ZERO, true),
             "cbranch_scc0" | "cbranch_scc1" => self.branch(sgpr::SCC, self.name.ends_with('0')),
             "cbranch_vccz" | "cbranch_vccnz" => self.branch(sgpr::VCC, !self.name.ends_with("nz")),
-            "cbranch_execz" | "cbranch_execnz" => self.branch(sgpr::EXEC, !self.name.ends_with("nz")),
+            "cbranch_execz" | "cbranch_execnz" => {
+                self.branch(sgpr::EXEC, !self.name.ends_with("nz"))
+            }
             // No debugger is attached.
             name if name.starts_with("cbranch_cdbg") => self.branch(sgpr::ZERO, false),
             "getpc_b64" => self.link(),
@@ -82,12 +93,24 @@ impl Decoder {
             "trap" => self.flow(Flow::Trap { code: first }),
             "sleep" | "sleep_var" => self.flow(Flow::Sleep),
 
-            "barrier" => self.flow(Flow::Barrier { signal: true, wait: true, tell_first: false }),
+            "barrier" => self.flow(Flow::Barrier {
+                signal: true,
+                wait: true,
+                tell_first: false,
+            }),
             "barrier_signal" | "barrier_signal_isfirst" if first == 193 => {
-                self.flow(Flow::Barrier { signal: true, wait: false, tell_first: self.name.ends_with("first") });
+                self.flow(Flow::Barrier {
+                    signal: true,
+                    wait: false,
+                    tell_first: self.name.ends_with("first"),
+                });
             }
             "barrier_wait" if immediate == 0xffff => {
-                self.flow(Flow::Barrier { signal: false, wait: true, tell_first: false });
+                self.flow(Flow::Barrier {
+                    signal: false,
+                    wait: true,
+                    tell_first: false,
+                });
             }
             name if name.contains("barrier") => return Err(NAMED_BARRIER),
 
@@ -106,7 +129,10 @@ impl Decoder {
             "set_gpr_idx_mode" => self.insert(M0, constant, 0xf000),
             "set_gpr_idx_off" => self.set_mode(Operand::NONE, mode::GPR_INDEXING),
             "setvskip" => {
-                let inputs = [self.source(first, Type::Int32)?, self.source(self.field(15, 8), Type::Int32)?];
+                let inputs = [
+                    self.source(first, Type::Int32)?,
+                    self.source(self.field(15, 8), Type::Int32)?,
+                ];
                 self.plain("test_bit", Operand::Sgpr(TARGET), &inputs);
                 self.set_mode(Operand::Sgpr(TARGET), mode::SKIP_VECTORS);
             }
@@ -123,11 +149,28 @@ impl Decoder {
             }
 
             // Waits and hints: an instruction here is complete before the next one starts.
-            "nop" | "clause" | "delay_alu" | "setprio" | "wakeup" | "version" | "icache_inv" | "inst_prefetch"
-            | "set_inst_prefetch_distance" | "incperflevel" | "decperflevel" | "ttracedata" | "ttracedata_imm" => {}
-            name if name.starts_with("wait") => self.actions.extend(self.waits_for_stores().then_some(Action::Fence)),
+            "nop"
+            | "clause"
+            | "delay_alu"
+            | "setprio"
+            | "wakeup"
+            | "version"
+            | "icache_inv"
+            | "inst_prefetch"
+            | "set_inst_prefetch_distance"
+            | "incperflevel"
+            | "decperflevel"
+            | "ttracedata"
+            | "ttracedata_imm" => {}
+            name if name.starts_with("wait") => self
+                .actions
+                .extend(self.waits_for_stores().then_some(Action::Fence)),
             "code_end" => return Err("the wave ran past the end of its code"),
-            "cbranch_join" | "cbranch_g_fork" | "cbranch_i_fork" | "subvector_loop_begin" | "subvector_loop_end" => {
+            "cbranch_join"
+            | "cbranch_g_fork"
+            | "cbranch_i_fork"
+            | "subvector_loop_begin"
+            | "subvector_loop_end" => {
                 return Err("branch stacks and sub-vector loops are not emulated");
             }
             "alloc_vgpr" | "endpgm_ordered_ps_done" => return Err(GRAPHICS),
@@ -154,7 +197,10 @@ impl Decoder {
 
     /// The register, and the mask of the field.
     fn hardware_field(&self) -> (u32, u32) {
-        (self.field(5, 0), u32::MAX >> (31 - self.field(15, 11)) << self.field(10, 6))
+        (
+            self.field(5, 0),
+            u32::MAX >> (31 - self.field(15, 11)) << self.field(10, 6),
+        )
     }
 
     fn get_register(&mut self) -> Result<(), Refusal> {
@@ -162,7 +208,9 @@ impl Decoder {
         let ((register, mask), generation) = (self.hardware_field(), self.family.generation());
         let value = match register {
             hardware::MODE => MODE,
-            hardware::SH_MEM_BASES if generation < 12 => Operand::Constant(LDS_APERTURE >> 32 | SCRATCH_APERTURE >> 48),
+            hardware::SH_MEM_BASES if generation < 12 => {
+                Operand::Constant(LDS_APERTURE >> 32 | SCRATCH_APERTURE >> 48)
+            }
             // Every wave is on the first compute unit, and FLAT_SCRATCH is not needed.
             hardware::HW_ID if generation == 9 => Operand::NONE,
             _ if hardware::HW_ID_PARTS.contains(&register) && generation > 9 => Operand::NONE,
@@ -186,7 +234,8 @@ impl Decoder {
         };
         match self.hardware_field() {
             (hardware::MODE, mask) => self.set_mode(value, mask),
-            (register, _) if hardware::FLAT_SCRATCH.contains(&register) && self.family.generation() > 9 => {}
+            (register, _)
+                if hardware::FLAT_SCRATCH.contains(&register) && self.family.generation() > 9 => {}
             _ => return Err("this hardware register is not emulated"),
         }
         Ok(())

@@ -13,7 +13,8 @@ impl Decoder {
     pub(super) fn scalar(&mut self) -> Result<(), Refusal> {
         let name = self.name;
         let Some(operation) = alu::find(name) else {
-            let is_float = name.ends_with("_f32") || name.ends_with("_f16") || name.starts_with("s_cvt");
+            let is_float =
+                name.ends_with("_f32") || name.ends_with("_f16") || name.starts_with("s_cvt");
             return match name {
                 _ if is_float => self.scalar_float(),
                 _ if name.starts_with("s_movrel") => self.scalar_relative(),
@@ -35,7 +36,15 @@ impl Decoder {
         inputs.extend((signature.inputs[2] == Type::Flag).then_some(SCC));
         if name.contains("wrexec") {
             self.push(operation, EXEC, &inputs);
-            self.plain(if signature.output.words() == 1 { "s_mov_b32" } else { "s_mov_b64" }, output, &[EXEC]);
+            self.plain(
+                if signature.output.words() == 1 {
+                    "s_mov_b32"
+                } else {
+                    "s_mov_b64"
+                },
+                output,
+                &[EXEC],
+            );
         } else {
             self.push(operation, output, &inputs);
         }
@@ -51,14 +60,22 @@ impl Decoder {
             _ => [0, 1].map(|index| {
                 let field = Operand::Sgpr(sgpr::TEMPORARY + index);
                 let shift = Operand::Constant(16 * u64::from(index));
-                self.plain("extract_bits", field, &[M0, shift, Operand::Constant(0x3ff)]);
+                self.plain(
+                    "extract_bits",
+                    field,
+                    &[M0, shift, Operand::Constant(0x3ff)],
+                );
                 field
             }),
         }
     }
 
     fn scalar_relative(&mut self) -> Result<(), Refusal> {
-        let kind = if self.name.ends_with("64") { Type::Unsigned64 } else { Type::Int32 };
+        let kind = if self.name.ends_with("64") {
+            Type::Unsigned64
+        } else {
+            Type::Int32
+        };
         let output = Operand::Sgpr(self.scalar_destination(self.field(22, 16), kind.words()));
         let source = self.source(self.field(7, 0), kind)?;
         let [from, to] = self.displacements();
@@ -71,7 +88,9 @@ impl Decoder {
         let (result, flag) = (Operand::Vgpr(FIRST_TEMPORARY), sgpr::TEMPORARY);
         let is_comparison = vector.operation.signature.flag;
         (vector.output, vector.flag) = (result.into(), flag);
-        self.with_lanes(Operand::Constant(1), |decoder| decoder.actions.push(Action::Vectors(vec![vector])));
+        self.with_lanes(Operand::Constant(1), |decoder| {
+            decoder.actions.push(Action::Vectors(vec![vector]))
+        });
         if is_comparison {
             self.plain("s_mov_b32", SCC, &[Operand::Sgpr(flag)]);
         } else {
@@ -108,14 +127,27 @@ impl Decoder {
 
     pub(super) fn scalar_with_constant(&mut self) -> Result<(), Refusal> {
         let (name, register) = (self.name, self.field(22, 16));
-        let extended = if name.ends_with("u32") { self.field(15, 0) } else { self.word.signed(15, 0).cast_unsigned() };
+        let extended = if name.ends_with("u32") {
+            self.field(15, 0)
+        } else {
+            self.word.signed(15, 0).cast_unsigned()
+        };
         let constant = Operand::Constant(extended.into());
         if let Some(comparison) = name.strip_prefix("s_cmpk_") {
-            let inputs = [Operand::Sgpr(self.scalar_source(register, 1)), self.read(constant, 1)];
-            self.push(alu::find(&format!("s_cmp_{comparison}")).ok_or(INVALID)?, Operand::NONE, &inputs);
+            let inputs = [
+                Operand::Sgpr(self.scalar_source(register, 1)),
+                self.read(constant, 1),
+            ];
+            self.push(
+                alu::find(&format!("s_cmp_{comparison}")).ok_or(INVALID)?,
+                Operand::NONE,
+                &inputs,
+            );
             return Ok(());
         }
-        let Some(operation) = alu::find(name) else { return self.program_control() };
+        let Some(operation) = alu::find(name) else {
+            return self.program_control();
+        };
         let output = Operand::Sgpr(self.scalar_destination(register, 1));
         let mut inputs = vec![self.read(constant, 1)];
         if name != "s_movk_i32" {

@@ -2,7 +2,9 @@
 
 use super::form::{Form, is_set};
 use super::operand::FIRST_VGPR_CODE;
-use super::{Action, Decoder, Family, GRAPHICS, INVALID, Input, Output, Part, Refusal, Rest, Vector};
+use super::{
+    Action, Decoder, Family, GRAPHICS, INVALID, Input, Output, Part, Refusal, Rest, Vector,
+};
 use crate::alu::narrow::Conversion;
 use crate::alu::{self, Operation, Type, lanes, relative};
 use crate::registers::{FIRST_AGPR, FIRST_TEMPORARY, Operand};
@@ -19,28 +21,61 @@ impl Decoder {
             "permlane64_b32" => self.across_lanes(lanes::swap_halves(), form),
             "permlane16_b32" | "permlanex16_b32" | "permlane16_var_b32" | "permlanex16_var_b32" => {
                 let (across, variable) = (name.contains('x'), name.contains("var"));
-                self.across_lanes(lanes::permute_rows(across, variable, fetch_inactive, bound_control), form)
+                self.across_lanes(
+                    lanes::permute_rows(across, variable, fetch_inactive, bound_control),
+                    form,
+                )
             }
             "mbcnt_lo_u32_b32" => self.custom(lanes::count_below(0), form),
             "mbcnt_hi_u32_b32" => self.custom(lanes::count_below(32), form),
             "bitop3_b32" | "bitop3_b16" => {
                 let table = (form.scale << 6 | form.abs << 3 | form.neg) as u8;
-                let kind = if name.ends_with("16") { Type::Int16 } else { Type::Int32 };
-                self.custom(alu::truth_table(table, kind), Form { scale: 0, abs: 0, neg: 0, ..form })
+                let kind = if name.ends_with("16") {
+                    Type::Int16
+                } else {
+                    Type::Int32
+                };
+                self.custom(
+                    alu::truth_table(table, kind),
+                    Form {
+                        scale: 0,
+                        abs: 0,
+                        neg: 0,
+                        ..form
+                    },
+                )
             }
             "accvgpr_mov_b32" => self.accumulator_move(form, true, true),
-            "swap_b32" | "swap_b16" | "permlane16_swap_b32" | "permlane32_swap_b32" => self.exchange(form),
-            "movrels_b32" | "movreld_b32" | "movrelsd_b32" | "movrelsd_2_b32" | "swaprel_b32" => self.vector_relative(form),
+            "swap_b32" | "swap_b16" | "permlane16_swap_b32" | "permlane32_swap_b32" => {
+                self.exchange(form)
+            }
+            "movrels_b32" | "movreld_b32" | "movrelsd_b32" | "movrelsd_2_b32" | "swaprel_b32" => {
+                self.vector_relative(form)
+            }
             "mqsad_u32_u8" => self.four_sums(form),
             // The accumulator is the destination, and each half uses its own halves.
             "pk_fmac_f16" => {
-                let sources = [form.sources[0], form.sources[1], FIRST_VGPR_CODE + form.destination];
-                self.halves("v_fma_f16", Form { sources, abs: form.neg, ..form }, 7)
+                let sources = [
+                    form.sources[0],
+                    form.sources[1],
+                    FIRST_VGPR_CODE + form.destination,
+                ];
+                self.halves(
+                    "v_fma_f16",
+                    Form {
+                        sources,
+                        abs: form.neg,
+                        ..form
+                    },
+                    7,
+                )
             }
             rest if rest.starts_with("s_") => {
                 let mut vector = self.arithmetic(&format!("v{}", &rest[1..]), form.clamp)?;
                 let output = Operand::Sgpr(self.scalar_destination(form.destination, 1));
-                vector.inputs.push(self.input(&form, 0, vector.operation.signature.inputs[0])?);
+                vector
+                    .inputs
+                    .push(self.input(&form, 0, vector.operation.signature.inputs[0])?);
                 vector.scale = form.scale;
                 self.in_one_lane(vector, output);
                 Ok(())
@@ -53,7 +88,11 @@ impl Decoder {
     }
 
     fn custom(&mut self, operation: Operation, form: Form) -> Result<(), Refusal> {
-        let vector = self.with_operands(Vector::new(operation, Operand::NONE, Vec::new()), form, self.name)?;
+        let vector = self.with_operands(
+            Vector::new(operation, Operand::NONE, Vec::new()),
+            form,
+            self.name,
+        )?;
         self.actions.push(Action::Vectors(vec![vector]));
         Ok(())
     }
@@ -67,40 +106,86 @@ impl Decoder {
             true => Operand::Sgpr(self.scalar_destination(form.destination, 1)),
             false => Operand::Vgpr(self.vector_destination(form.destination, 1)),
         };
-        let sources = form.sources.iter().zip(operation.signature.inputs).filter(|(_, kind)| *kind != Type::None);
-        let inputs = sources.map(|(&code, kind)| self.source(code, kind)).collect::<Result<Vec<_>, _>>()?;
+        let sources = form
+            .sources
+            .iter()
+            .zip(operation.signature.inputs)
+            .filter(|(_, kind)| *kind != Type::None);
+        let inputs = sources
+            .map(|(&code, kind)| self.source(code, kind))
+            .collect::<Result<Vec<_>, _>>()?;
         self.push(operation, output, &inputs);
         Ok(())
     }
 
-    pub(super) fn accumulator_move(&mut self, form: Form, from: bool, to: bool) -> Result<(), Refusal> {
+    pub(super) fn accumulator_move(
+        &mut self,
+        form: Form,
+        from: bool,
+        to: bool,
+    ) -> Result<(), Refusal> {
         let first = |is_agpr: bool| if is_agpr { FIRST_AGPR as u32 } else { 0 };
         let output = Operand::Vgpr(self.vector_destination(form.destination + first(to), 1));
-        let code = if from { (form.sources[0] | FIRST_VGPR_CODE) + first(true) } else { form.sources[0] };
+        let code = if from {
+            (form.sources[0] | FIRST_VGPR_CODE) + first(true)
+        } else {
+            form.sources[0]
+        };
         let source = self.source(code, Type::Int32)?;
-        self.actions.push(Action::Vectors(vec![Vector::new(alu::named("v_mov_b32"), output, vec![source.into()])]));
+        self.actions.push(Action::Vectors(vec![Vector::new(
+            alu::named("v_mov_b32"),
+            output,
+            vec![source.into()],
+        )]));
         Ok(())
     }
 
     /// Both operands are read and written.
     fn exchange(&mut self, form: Form) -> Result<(), Refusal> {
-        let kind = if self.name.ends_with("b16") { Type::Int16 } else { Type::Int32 };
-        let other = form.sources[0].checked_sub(FIRST_VGPR_CODE).ok_or(INVALID)?;
-        let [first, second] = [form.destination, other]
-            .map(|destination| self.output(&Form { destination, op_sel: 0, ..form }, kind, self.name));
-        let mut read = |output: Output| Input { part: output.part, ..self.read(output.operand, 1).into() };
+        let kind = if self.name.ends_with("b16") {
+            Type::Int16
+        } else {
+            Type::Int32
+        };
+        let other = form.sources[0]
+            .checked_sub(FIRST_VGPR_CODE)
+            .ok_or(INVALID)?;
+        let [first, second] = [form.destination, other].map(|destination| {
+            self.output(
+                &Form {
+                    destination,
+                    op_sel: 0,
+                    ..form
+                },
+                kind,
+                self.name,
+            )
+        });
+        let mut read = |output: Output| Input {
+            part: output.part,
+            ..self.read(output.operand, 1).into()
+        };
         let (from_first, from_second) = (read(first), read(second));
         let width = if self.name.contains("lane16") { 16 } else { 32 };
-        self.actions.push(Action::Vectors(match self.name.contains("permlane") {
-            true => vec![
-                Vector::new(lanes::interleave(width, true), first, vec![from_first, from_second]),
-                Vector::new(lanes::interleave(width, false), second, vec![from_second, from_first]),
-            ],
-            false => vec![
-                Vector::new(alu::named("v_mov_b32"), first, vec![from_second]),
-                Vector::new(alu::named("v_mov_b32"), second, vec![from_first]),
-            ],
-        }));
+        self.actions
+            .push(Action::Vectors(match self.name.contains("permlane") {
+                true => vec![
+                    Vector::new(
+                        lanes::interleave(width, true),
+                        first,
+                        vec![from_first, from_second],
+                    ),
+                    Vector::new(
+                        lanes::interleave(width, false),
+                        second,
+                        vec![from_second, from_first],
+                    ),
+                ],
+                false => vec![
+                    Vector::new(alu::named("v_mov_b32"), first, vec![from_second]),
+                    Vector::new(alu::named("v_mov_b32"), second, vec![from_first]),
+                ],
+            }));
         Ok(())
     }
 
@@ -110,7 +195,8 @@ impl Decoder {
         }
         let output = Operand::Vgpr(self.vector_destination(form.destination, 1));
         let source = self.source(form.sources[0], Type::Int32)?;
-        let ([from, to], moved, none) = (self.displacements(), relative::move_vector(), Operand::NONE);
+        let ([from, to], moved, none) =
+            (self.displacements(), relative::move_vector(), Operand::NONE);
         if self.name != "v_swaprel_b32" {
             self.push(moved, output, &[source, from, to]);
             return Ok(());
@@ -134,9 +220,19 @@ impl Decoder {
         let mut vectors = Vec::new();
         for index in 0..4 {
             let window = Operand::Vgpr(FIRST_TEMPORARY).word(index);
-            self.plain("v_alignbyte_b32", window, &[bytes.word(1), bytes, Operand::Constant(index as u64)]);
-            let inputs = [window, reference, sums.word(index)].map(Input::from).to_vec();
-            vectors.push(Vector { inputs, output: output.word(index).into(), ..self.arithmetic("v_msad_u8", form.clamp)? });
+            self.plain(
+                "v_alignbyte_b32",
+                window,
+                &[bytes.word(1), bytes, Operand::Constant(index as u64)],
+            );
+            let inputs = [window, reference, sums.word(index)]
+                .map(Input::from)
+                .to_vec();
+            vectors.push(Vector {
+                inputs,
+                output: output.word(index).into(),
+                ..self.arithmetic("v_msad_u8", form.clamp)?
+            });
         }
         self.actions.push(Action::Vectors(vectors));
         Ok(())
@@ -146,7 +242,11 @@ impl Decoder {
     fn narrow(&mut self, conversion: Conversion, mut form: Form) -> Result<(), Refusal> {
         let mut op_sel = std::mem::take(&mut form.op_sel);
         let (from, to) = (conversion.input_bits(), conversion.output_bits());
-        if self.family.generation() >= 12 && !form.long && from == 16 && form.sources[0] >= FIRST_VGPR_CODE + 128 {
+        if self.family.generation() >= 12
+            && !form.long
+            && from == 16
+            && form.sources[0] >= FIRST_VGPR_CODE + 128
+        {
             (form.sources[0], op_sel) = (form.sources[0] - 128, 1);
         }
         let vector = Vector::new(conversion.operation(), Operand::NONE, Vec::new());
@@ -155,7 +255,11 @@ impl Decoder {
         if form.clamp || form.scale != 0 {
             return Err("output modifiers are not emulated for this conversion");
         }
-        let byte = if conversion.scaled { op_sel & 3 } else { (op_sel & 1) << 1 | op_sel >> 1 & 1 };
+        let byte = if conversion.scaled {
+            op_sel & 3
+        } else {
+            (op_sel & 1) << 1 | op_sel >> 1 & 1
+        };
         match from {
             8 if form.sdwa.is_none() => vector.inputs[0].part = Part::byte(byte),
             16 if form.sdwa.is_none() => vector.inputs[0].part = Part::half(is_set(op_sel, 0)),
@@ -163,7 +267,10 @@ impl Decoder {
         }
         match to {
             8 => (vector.output.part, vector.output.rest) = (Part::byte(op_sel >> 2), Rest::Keep),
-            16 => (vector.output.part, vector.output.rest) = (Part::half(is_set(op_sel, 3)), Rest::Keep),
+            16 => {
+                (vector.output.part, vector.output.rest) =
+                    (Part::half(is_set(op_sel, 3)), Rest::Keep)
+            }
             _ => {}
         }
         self.actions.push(Action::Vectors(vec![vector]));

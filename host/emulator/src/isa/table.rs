@@ -36,11 +36,29 @@ use Encoding::*;
 
 /// As `opcodes.txt` spells them.
 const SPELLINGS: [(&str, Encoding); 23] = [
-    ("sop1", Sop1), ("sop2", Sop2), ("sopk", Sopk), ("sopc", Sopc), ("sopp", Sopp), ("smem", Smem),
-    ("vop1", Vop1), ("vop2", Vop2), ("vopc", Vopc), ("vop3", Vop3), ("vop3p", Vop3p), ("vopd", Vopd),
-    ("ds", Ds), ("flat", Flat), ("scratch", Scratch), ("global", Global), ("buffer", Buffer),
-    ("typed", Typed), ("image", Image), ("sample", Sample), ("export", Export),
-    ("interpolation", Interpolation), ("direct", Direct),
+    ("sop1", Sop1),
+    ("sop2", Sop2),
+    ("sopk", Sopk),
+    ("sopc", Sopc),
+    ("sopp", Sopp),
+    ("smem", Smem),
+    ("vop1", Vop1),
+    ("vop2", Vop2),
+    ("vopc", Vopc),
+    ("vop3", Vop3),
+    ("vop3p", Vop3p),
+    ("vopd", Vopd),
+    ("ds", Ds),
+    ("flat", Flat),
+    ("scratch", Scratch),
+    ("global", Global),
+    ("buffer", Buffer),
+    ("typed", Typed),
+    ("image", Image),
+    ("sample", Sample),
+    ("export", Export),
+    ("interpolation", Interpolation),
+    ("direct", Direct),
 ];
 
 /// LLVM's name for an opcode.
@@ -53,8 +71,17 @@ pub(super) fn name(family: Family, encoding: Encoding, opcode: u32) -> Option<&'
         let &(_, encoding) = SPELLINGS.iter().find(|&&(known, _)| known == spelling)?;
         Some(((encoding, opcode), name))
     };
-    let read = || include_str!("opcodes.txt").lines().skip(1).filter_map(entry).collect();
-    COLUMNS[family as usize].get_or_init(read).get(&(encoding, opcode)).copied()
+    let read = || {
+        include_str!("opcodes.txt")
+            .lines()
+            .skip(1)
+            .filter_map(entry)
+            .collect()
+    };
+    COLUMNS[family as usize]
+        .get_or_init(read)
+        .get(&(encoding, opcode))
+        .copied()
 }
 
 /// An instruction's bits, and those that follow it.
@@ -79,7 +106,11 @@ impl Word {
 /// The encoding, the opcode, and the length without a literal or a DPP or SDWA word.
 pub(super) fn classify(family: Family, word: Word) -> Option<(Encoding, u32, u64)> {
     let field = |high, low| word.field(high, low);
-    let segment = |low| [Flat, Scratch, Global].get(field(low + 1, low) as usize).copied();
+    let segment = |low| {
+        [Flat, Scratch, Global]
+            .get(field(low + 1, low) as usize)
+            .copied()
+    };
     Some(match (family.generation(), field(31, 23)) {
         (_, 0x0f8..=0x0fb) => (Vopc, field(24, 17), 4),
         (_, 0x0fc..=0x0ff) => (Vop1, field(16, 9), 4),
@@ -106,7 +137,11 @@ pub(super) fn classify(family: Family, word: Word) -> Option<(Encoding, u32, u64
             (9 | 11, 0xe8..=0xeb) => (Typed, field(18, 15), 8),
             (10, 0xe8..=0xeb) => (Typed, field(18, 16) | field(53, 53) << 3, 8),
             (9, 0xf0..=0xf3) => (Image, field(24, 18), 8),
-            (10, 0xf0..=0xf3) => (Image, field(24, 18) | field(0, 0) << 7, 8 + 4 * u64::from(field(2, 1))),
+            (10, 0xf0..=0xf3) => (
+                Image,
+                field(24, 18) | field(0, 0) << 7,
+                8 + 4 * u64::from(field(2, 1)),
+            ),
             (11, 0xf0..=0xf3) => (Image, field(25, 18), 8 + 4 * u64::from(field(0, 0))),
             (12, 0xd0..=0xd3) => (Image, field(21, 14), 12),
             (12, 0xe4..=0xe7) => (Sample, field(21, 14), 12),
@@ -130,13 +165,23 @@ pub(super) mod code {
 
 /// The multiply-adds that always have a literal.
 pub(super) fn has_constant(name: &str) -> bool {
-    ["madak", "madmk", "fmaak", "fmamk"].iter().any(|kind| name.contains(kind))
+    ["madak", "madmk", "fmaak", "fmamk"]
+        .iter()
+        .any(|kind| name.contains(kind))
 }
 
 /// A literal, or a DPP or SDWA word, follows.
 pub(super) fn is_extended(family: Family, encoding: Encoding, name: &str, word: Word) -> bool {
-    let literal = |lows: &[u32], bits: u32| lows.iter().any(|&low| word.field(low + bits - 1, low) == code::LITERAL);
-    let dpp = |low: u32| matches!(word.field(low + 8, low), code::DPP | code::DPP8 | code::DPP8_FETCH_INACTIVE);
+    let literal = |lows: &[u32], bits: u32| {
+        lows.iter()
+            .any(|&low| word.field(low + bits - 1, low) == code::LITERAL)
+    };
+    let dpp = |low: u32| {
+        matches!(
+            word.field(low + 8, low),
+            code::DPP | code::DPP8 | code::DPP8_FETCH_INACTIVE
+        )
+    };
     has_constant(name)
         || match encoding {
             Sop1 => literal(&[0], 8) && !name.starts_with("s_sendmsg") && name != "s_getpc_b64",
@@ -145,7 +190,10 @@ pub(super) fn is_extended(family: Family, encoding: Encoding, name: &str, word: 
             Sopk => name == "s_setreg_imm32_b32",
             Vop1 | Vop2 | Vopc => literal(&[0], 9) || dpp(0) || word.field(8, 0) == code::SDWA,
             Vop3 | Vop3p => family.generation() > 9 && (literal(&[32, 41, 50], 9) || dpp(32)),
-            Vopd => literal(&[0, 32], 9) || self::name(family, Vopd, word.field(25, 22)).is_some_and(has_constant),
+            Vopd => {
+                literal(&[0, 32], 9)
+                    || self::name(family, Vopd, word.field(25, 22)).is_some_and(has_constant)
+            }
             _ => false,
         }
 }

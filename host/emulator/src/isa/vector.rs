@@ -13,13 +13,18 @@ fn has_any(name: &str, words: &[&str]) -> bool {
 
 /// The destination is also the third input.
 fn accumulates(name: &str) -> bool {
-    has_any(name, &["mac_", "dot2c", "dot4c", "dot8c", "dot2acc", "pkaccum"])
+    has_any(
+        name,
+        &["mac_", "dot2c", "dot4c", "dot8c", "dot2acc", "pkaccum"],
+    )
 }
 
 impl Decoder {
     pub(super) fn vector(&mut self) -> Result<(), Refusal> {
         let form = self.form()?;
-        let Some(name) = Some(self.name.replace("cmpx", "cmp")).filter(|name| self.is_ordinary(name)) else {
+        let Some(name) =
+            Some(self.name.replace("cmpx", "cmp")).filter(|name| self.is_ordinary(name))
+        else {
             return self.special(form);
         };
         let vector = self.arithmetic(&name, form.clamp)?;
@@ -39,7 +44,20 @@ impl Decoder {
         let is_selection = has_any(name, &["min", "max", "med3"]);
         let gives_float = matches!(operation.signature.output, Type::Float(_) | Type::Pair(_));
         let takes_float = matches!(operation.signature.inputs[0], Type::Float(_));
-        let is_exact = has_any(name, &["floor", "ceil", "trunc", "rndne", "frexp", "rtz", "ubyte", "_f64_", "cvt_f32_f16"]);
+        let is_exact = has_any(
+            name,
+            &[
+                "floor",
+                "ceil",
+                "trunc",
+                "rndne",
+                "frexp",
+                "rtz",
+                "ubyte",
+                "_f64_",
+                "cvt_f32_f16",
+            ],
+        );
         vector.rounds = gives_float && !is_selection && !is_exact;
         vector.keeps_denormals = has_any(name, &["class", "div_fmas"]);
         if is_selection && let Some((stem, kind)) = name.rsplit_once('_') {
@@ -59,15 +77,24 @@ impl Decoder {
     /// In the short forms of gfx11 and later, bit 7 of a 16-bit operand's number picks the high half.
     fn split_half(&self, form: &Form, number: u32, kind: Type) -> (u32, bool) {
         let has_halves = !form.long && self.family.generation() >= 11 && kind.bits() == 16;
-        if has_halves { (number & !128, number & 128 != 0) } else { (number, false) }
+        if has_halves {
+            (number & !128, number & 128 != 0)
+        } else {
+            (number, false)
+        }
     }
 
     /// gfx9 clears the high half in the instructions that it has from gfx8.
     fn rest_of_half(&self, form: &Form, name: &str) -> Rest {
         const FIRST_ONLY_LONG: u32 = 0x1c0;
         let is_old = !form.long || self.opcode < FIRST_ONLY_LONG;
-        let clears = is_old && !accumulates(name) && !has_constant(name) || name.contains("_legacy_");
-        if self.family.generation() == 9 && clears { Rest::Zero } else { Rest::Keep }
+        let clears =
+            is_old && !accumulates(name) && !has_constant(name) || name.contains("_legacy_");
+        if self.family.generation() == 9 && clears {
+            Rest::Zero
+        } else {
+            Rest::Keep
+        }
     }
 
     pub(super) fn output(&mut self, form: &Form, kind: Type, name: &str) -> Output {
@@ -75,14 +102,26 @@ impl Decoder {
         let operand = Operand::Vgpr(self.vector_destination(number, kind.words()));
         let (part, rest) = match form.sdwa {
             Some(sdwa) => sdwa.destination,
-            None if kind.bits() == 16 => (Part::half(high || is_set(form.op_sel, 3)), self.rest_of_half(form, name)),
+            None if kind.bits() == 16 => (
+                Part::half(high || is_set(form.op_sel, 3)),
+                self.rest_of_half(form, name),
+            ),
             None => (Part::WHOLE, Rest::Zero),
         };
-        Output { operand, part, rest }
+        Output {
+            operand,
+            part,
+            rest,
+        }
     }
 
     /// The source field `index`, with its modifiers.
-    pub(super) fn input(&mut self, form: &Form, index: usize, kind: Type) -> Result<Input, Refusal> {
+    pub(super) fn input(
+        &mut self,
+        form: &Form,
+        index: usize,
+        kind: Type,
+    ) -> Result<Input, Refusal> {
         let (code, high) = match form.sources[index] {
             code @ FIRST_VGPR_CODE.. => self.split_half(form, code, kind),
             code => (code, false),
@@ -100,7 +139,12 @@ impl Decoder {
         Ok(input.signed(kind, is_set(form.abs, index), is_set(form.neg, index)))
     }
 
-    pub(super) fn with_operands(&mut self, mut vector: Vector, mut form: Form, name: &str) -> Result<Vector, Refusal> {
+    pub(super) fn with_operands(
+        &mut self,
+        mut vector: Vector,
+        mut form: Form,
+        name: &str,
+    ) -> Result<Vector, Refusal> {
         let mut signature = vector.operation.signature;
         if name.contains("class") && signature.inputs[0] != Type::F16 {
             signature.inputs[1] = Type::Int32;
@@ -116,14 +160,22 @@ impl Decoder {
             vector.flag = self.scalar_destination(form.flag, self.mask_type().words());
         }
         let mut fields = 0..3;
-        for (index, &kind) in signature.inputs.iter().enumerate().filter(|(_, kind)| **kind != Type::None) {
+        for (index, &kind) in signature
+            .inputs
+            .iter()
+            .enumerate()
+            .filter(|(_, kind)| **kind != Type::None)
+        {
             let input = match index {
                 _ if has_constant(name) && index == if name.contains("mk") { 1 } else { 2 } => {
                     self.read(self.literal(kind)?, 1).into()
                 }
                 2 if accumulates(name) => {
                     let Output { operand, part, .. } = vector.output;
-                    let input = Input { part, ..self.read(operand, kind.words()).into() };
+                    let input = Input {
+                        part,
+                        ..self.read(operand, kind.words()).into()
+                    };
                     input.signed(kind, is_set(form.abs, 2), is_set(form.neg, 2))
                 }
                 3 => Operand::Sgpr(sgpr::VCC).into(),
@@ -131,9 +183,13 @@ impl Decoder {
             };
             let is_float = matches!(kind, Type::Float(_) | Type::Pair(_));
             let has_sign = is_float || kind != Type::Flag && has_any(name, &["cndmask", "mov_"]);
-            let picks_half = form.sdwa.is_some() || kind.bits() == 16 || has_any(name, &["align", "fp8", "bf8"]);
+            let picks_half =
+                form.sdwa.is_some() || kind.bits() == 16 || has_any(name, &["align", "fp8", "bf8"]);
             let is_vector_mask = kind == Type::Flag && matches!(input.operand, Operand::Vgpr(_));
-            if input.clear | input.flip != 0 && !has_sign || input.part != Part::WHOLE && !picks_half || is_vector_mask {
+            if input.clear | input.flip != 0 && !has_sign
+                || input.part != Part::WHOLE && !picks_half
+                || is_vector_mask
+            {
                 return Err(INVALID);
             }
             vector.inputs.push(input);

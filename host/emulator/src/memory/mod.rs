@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 pub(crate) use self::storage::{Bytes, Storage};
-pub(crate) use self::view::{Region, View};
+pub(crate) use self::view::View;
 use crate::Error;
 
 /// Allocations lie here: within 47 bits, and below where Linux puts the host's own memory.
@@ -99,18 +99,35 @@ impl Memory {
     ) -> Result<Arc<Allocation>, Error> {
         let mut storage = Storage::new(bytes)?;
         let source = io::ErrorKind::OutOfMemory.into();
-        let address = self.map().reserve(bytes).ok_or(Error::OutOfMemory { bytes, source })?;
+        let address = self
+            .map()
+            .reserve(bytes)
+            .ok_or(Error::OutOfMemory { bytes, source })?;
         let filled = fill(address, &mut storage.exclusive()[..bytes as usize]);
         let allocation = self.publish(address, bytes, storage, zones);
         filled.map(|()| allocation)
     }
 
-    fn publish(&self, address: u64, size: u64, storage: Storage, mut zones: Vec<Zone>) -> Arc<Allocation> {
+    fn publish(
+        &self,
+        address: u64,
+        size: u64,
+        storage: Storage,
+        mut zones: Vec<Zone>,
+    ) -> Arc<Allocation> {
         zones.retain(|zone| zone.range.end <= size && (!zone.range.is_empty() || size == 0));
         zones.sort_by_key(|zone| zone.range.start);
         let (storage, memory) = (Arc::new(storage), self.clone());
-        let allocation = Arc::new(Allocation { address, size, storage, zones, memory });
-        self.map().entries.insert(address, (address + size, Arc::downgrade(&allocation)));
+        let allocation = Arc::new(Allocation {
+            address,
+            size,
+            storage,
+            zones,
+            memory,
+        });
+        self.map()
+            .entries
+            .insert(address, (address + size, Arc::downgrade(&allocation)));
         allocation
     }
 
@@ -122,7 +139,9 @@ impl Memory {
 
     /// Copies the bytes at `address`, as far as their allocation goes, and says how many.
     pub fn peek(&self, address: u64, into: &mut [u8]) -> usize {
-        let Some(allocation) = self.find(address) else { return 0 };
+        let Some(allocation) = self.find(address) else {
+            return 0;
+        };
         let offset = address - allocation.address;
         let count = into.len().min((allocation.size - offset) as usize);
         allocation.read(offset, &mut into[..count]);
@@ -134,12 +153,17 @@ impl Memory {
         let distance = |zone: &Range<u64>| {
             let below = zone.start.saturating_sub(address);
             // Padding counts with the variable before it.
-            below.max(address.saturating_sub(zone.end)).max(u64::from(below > 0) * 256)
+            below
+                .max(address.saturating_sub(zone.end))
+                .max(u64::from(below > 0) * 256)
         };
         let neighbours = self.neighbours(address);
         let zones = neighbours.iter().flatten().flat_map(|allocation| {
             let base = allocation.address;
-            allocation.zones.iter().map(move |zone| base + zone.range.start..base + zone.range.end)
+            allocation
+                .zones
+                .iter()
+                .map(move |zone| base + zone.range.start..base + zone.range.end)
         });
         let closest = zones.min_by_key(|zone| (distance(zone), !zone.contains(&address)));
         closest.filter(|zone| distance(zone) <= 1 << 32)
@@ -159,7 +183,10 @@ impl Memory {
 }
 
 fn whole(bytes: u64) -> Vec<Zone> {
-    vec![Zone { range: 0..bytes, rights: Rights::Write }]
+    vec![Zone {
+        range: 0..bytes,
+        rights: Rights::Write,
+    }]
 }
 
 /// Device memory, freed on drop. The host may use it while a kernel does.
@@ -195,7 +222,9 @@ impl Allocation {
 
     /// Atomically exchanges eight aligned bytes. Panics if they are not all inside.
     pub fn swap(&self, offset: u64, value: u64) -> u64 {
-        self.bytes().double(offset as usize).swap(value, Ordering::SeqCst)
+        self.bytes()
+            .double(offset as usize)
+            .swap(value, Ordering::SeqCst)
     }
 
     fn bytes(&self) -> Bytes<'_> {

@@ -32,7 +32,13 @@ pub(crate) enum Op {
     ScalarLoad(ScalarLoad, Place),
     Fence,
     /// Leaves the trace if a mask is zero, or if it is not.
-    Branch { test: u8, if_zero: bool, target: u64, place: Place, link: Link },
+    Branch {
+        test: u8,
+        if_zero: bool,
+        target: u64,
+        place: Place,
+        link: Link,
+    },
 }
 
 pub(crate) enum Exit {
@@ -64,7 +70,12 @@ pub(crate) struct Traces {
 
 impl Traces {
     pub fn new(family: Family, wave32: bool) -> Self {
-        Self { family, wave32, all: Vec::new(), by_start: HashMap::new() }
+        Self {
+            family,
+            wave32,
+            all: Vec::new(),
+            by_start: HashMap::new(),
+        }
     }
 
     /// The index of the trace that starts at `pc`.
@@ -83,25 +94,51 @@ impl Traces {
         let mut buffer = [0; isa::MAX_LENGTH];
         let bytes = fetch(view, pc, &mut buffer).unwrap_or_default();
         match isa::decode(self.family, self.wave32, pc, bytes).name {
-            "" => format!("{:#010x}", bytemuck::pod_read_unaligned::<u32>(&buffer[..4])),
+            "" => format!(
+                "{:#010x}",
+                bytemuck::pod_read_unaligned::<u32>(&buffer[..4])
+            ),
             name => name.into(),
         }
     }
 
     fn translate(&self, view: &mut View, start: u64, mode: Mode) -> Trace {
-        let mut builder = Builder { mode, wave32: self.wave32, level: Level::best(), ops: Vec::new(), reach: 0, spare: FIRST_MODIFIER };
-        let (mut last, mut next) = (Place { pc: start, instructions: 0 }, start);
+        let mut builder = Builder {
+            mode,
+            wave32: self.wave32,
+            level: Level::best(),
+            ops: Vec::new(),
+            reach: 0,
+            spare: FIRST_MODIFIER,
+        };
+        let (mut last, mut next) = (
+            Place {
+                pc: start,
+                instructions: 0,
+            },
+            start,
+        );
         let exit = loop {
             let mut bytes = [0; isa::MAX_LENGTH];
             let Some(bytes) = fetch(view, next, &mut bytes) else {
                 // A trace of its own, so that the fault is at the jump's target.
-                break if last.instructions == 0 { Exit::NotCode } else { Exit::Flow(Flow::NewMode) };
+                break if last.instructions == 0 {
+                    Exit::NotCode
+                } else {
+                    Exit::Flow(Flow::NewMode)
+                };
             };
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
-            last = Place { pc: next, instructions: last.instructions + 1 };
+            last = Place {
+                pc: next,
+                instructions: last.instructions + 1,
+            };
             next += instruction.length;
             let (before, is_vector) = (builder.ops.len(), !instruction.name.starts_with("s_"));
-            match instruction.actions.and_then(|actions| builder.add(&actions, last)) {
+            match instruction
+                .actions
+                .and_then(|actions| builder.add(&actions, last))
+            {
                 _ if is_vector && mode.skips_vectors() => builder.ops.truncate(before),
                 Err(reason) => {
                     builder.ops.truncate(before);
@@ -115,13 +152,24 @@ impl Traces {
                 break Exit::Flow(Flow::NewMode);
             }
         };
-        Trace { start, mode, ops: builder.ops, reach: builder.reach, exit, last, next, link: Link::new(0) }
+        Trace {
+            start,
+            mode,
+            ops: builder.ops,
+            reach: builder.reach,
+            exit,
+            last,
+            next,
+            link: Link::new(0),
+        }
     }
 }
 
 /// The code at `address`, if it is code.
 fn fetch<'a>(view: &mut View, address: u64, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
-    let region = view.region(address).filter(|region| region.rights == Rights::Execute && address % 4 == 0)?;
+    let region = view
+        .region(address)
+        .filter(|region| region.rights == Rights::Execute && address % 4 == 0)?;
     let offset = address - region.start;
     let length = buffer.len().min((region.length - offset) as usize);
     region.bytes().read(offset as usize, &mut buffer[..length]);
@@ -143,13 +191,27 @@ impl Builder {
     fn add(&mut self, actions: &[Action], place: Place) -> Result<Option<Flow>, Refusal> {
         for action in actions {
             match *action {
-                Action::Plain { operation, output, ref inputs } => self.step(operation, output, sgpr::SINK, inputs),
+                Action::Plain {
+                    operation,
+                    output,
+                    ref inputs,
+                } => self.step(operation, output, sgpr::SINK, inputs),
                 Action::Vectors(ref vectors) => self.vectors(vectors)?,
                 Action::ScalarLoad(load) => self.ops.push(Op::ScalarLoad(load, place)),
                 Action::Transfer(transfer) => self.transfer(transfer, place),
                 Action::Fence => self.ops.push(Op::Fence),
-                Action::Flow(Flow::Branch { test, if_zero, target }) if test != sgpr::ZERO || !if_zero => {
-                    self.ops.push(Op::Branch { test, if_zero, target, place, link: Link::new(0) });
+                Action::Flow(Flow::Branch {
+                    test,
+                    if_zero,
+                    target,
+                }) if test != sgpr::ZERO || !if_zero => {
+                    self.ops.push(Op::Branch {
+                        test,
+                        if_zero,
+                        target,
+                        place,
+                        link: Link::new(0),
+                    });
                 }
                 Action::Flow(flow) => return Ok(Some(flow)),
             }
@@ -163,13 +225,20 @@ impl Builder {
 
     fn step(&mut self, operation: Operation, output: Operand, flag: u8, inputs: &[Operand]) {
         let signature = operation.signature;
-        for (&operand, kind) in inputs.iter().zip(signature.inputs).chain([(&output, signature.output)]) {
+        for (&operand, kind) in inputs
+            .iter()
+            .zip(signature.inputs)
+            .chain([(&output, signature.output)])
+        {
             if let Operand::Vgpr(first) = operand {
                 self.touch(first, kind.words());
             }
         }
         let step = Step::new(self.level.pick(&operation.kernels), output, flag, inputs);
-        self.ops.push(Op::Compute(Step { detail: operation.detail, ..step }));
+        self.ops.push(Op::Compute(Step {
+            detail: operation.detail,
+            ..step
+        }));
     }
 
     /// Adds an operation from the tables.
@@ -180,10 +249,21 @@ impl Builder {
     fn transfer(&mut self, transfer: Transfer, place: Place) {
         let data = match transfer.direction {
             Direction::Load { into: first } | Direction::Store { from: first } => first,
-            Direction::Atomic { operands: [first, second], into, .. } => first.max(second).max(into.unwrap_or(0)),
+            Direction::Atomic {
+                operands: [first, second],
+                into,
+                ..
+            } => first.max(second).max(into.unwrap_or(0)),
         };
         self.touch(data, transfer.bytes.div_ceil(4) as usize);
-        self.touch(transfer.address.vgpr.max(transfer.address.index).unwrap_or(0), 2);
+        self.touch(
+            transfer
+                .address
+                .vgpr
+                .max(transfer.address.index)
+                .unwrap_or(0),
+            2,
+        );
         self.ops.push(Op::Transfer(transfer, place));
     }
 }

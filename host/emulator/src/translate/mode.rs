@@ -26,13 +26,21 @@ impl Mode {
             (descriptor.ieee_mode && !is_gfx12, IEEE),
             (descriptor.fp16_overflow, FP16_OVERFLOW),
         ];
-        flags.iter().filter(|(set, _)| *set).fold(rounding | denormals << 4, |bits, (_, bit)| bits | bit)
+        flags
+            .iter()
+            .filter(|(set, _)| *set)
+            .fold(rounding | denormals << 4, |bits, (_, bit)| bits | bit)
     }
 
     #[inline(always)]
     pub fn of(registers: &Registers) -> Self {
-        let bits = registers.word(sgpr::MODE) & (0x3ff | FP16_OVERFLOW | mode::GPR_INDEXING | mode::SKIP_VECTORS);
-        Self(if bits & mode::GPR_INDEXING == 0 { bits } else { bits | registers.word(sgpr::M0) & INDEXED })
+        let bits = registers.word(sgpr::MODE)
+            & (0x3ff | FP16_OVERFLOW | mode::GPR_INDEXING | mode::SKIP_VECTORS);
+        Self(if bits & mode::GPR_INDEXING == 0 {
+            bits
+        } else {
+            bits | registers.word(sgpr::M0) & INDEXED
+        })
     }
 
     /// f32 has one field of two bits, and f16 and f64 share the next.
