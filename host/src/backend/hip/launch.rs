@@ -99,12 +99,8 @@ fn wait(gpu: &Arc<Gpu>, stream: Handle, host: &mut Host) -> Result<End, HipError
     let (sender, ended) = mpsc::channel();
     let gpu = gpu.clone();
     // SAFETY: streams are never destroyed.
-    std::thread::spawn(move || {
-        sender.send(
-            gpu.enter()
-                .and_then(|api| unsafe { api.hipStreamSynchronize(stream) }),
-        )
-    });
+    let synchronize = move |api: &Api| unsafe { api.hipStreamSynchronize(stream) };
+    std::thread::spawn(move || sender.send(gpu.enter().and_then(synchronize)));
 
     let mut pause = Duration::ZERO;
     loop {
@@ -180,10 +176,7 @@ impl<'a> StackLimit<'a> {
 impl Drop for StackLimit<'_> {
     fn drop(&mut self) {
         // SAFETY: the call takes no pointer. HIP held this value before, so it fails only when the GPU is lost.
-        drop(
-            self.gpu
-                .enter()
-                .and_then(|api| unsafe { api.hipDeviceSetLimit(STACK_LIMIT, self.before) }),
-        );
+        let restore = |api: &Api| unsafe { api.hipDeviceSetLimit(STACK_LIMIT, self.before) };
+        drop(self.gpu.enter().and_then(restore));
     }
 }
