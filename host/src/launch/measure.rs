@@ -1,6 +1,6 @@
 //! Measuring a GPU launch's stack by running it on the emulator first.
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use super::{Callbacks, Launch, Passed, Settings};
 use crate::buffer::RawBuffer;
@@ -22,11 +22,10 @@ pub(super) fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
     let mut args = launch.settings.args.clone();
     for Arg(passed) in &mut args {
         if let Passed::Buffer(buffer) = passed {
-            let address = buffer.memory.address();
-            if !copies.contains_key(&address) {
-                copies.insert(address, copy_buffer(buffer, &emulator)?);
-            }
-            *buffer = copies[&address].clone();
+            *buffer = match copies.entry(buffer.memory.address()) {
+                Entry::Occupied(copy) => RawBuffer::clone(copy.get()),
+                Entry::Vacant(room) => room.insert(copy_buffer(buffer, &emulator)?).clone(),
+            };
         }
     }
     let printf_buffer = launch.settings.printf_buffer.or(Some(GPU_DEFAULT_BYTES));
