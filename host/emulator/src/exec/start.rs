@@ -215,9 +215,11 @@ impl Start {
         let [width, height, _] = place.size;
         let (row, mut x) = (first_thread as u32 / width, first_thread as u32 % width);
         let (mut y, mut z) = (row % height, row / height);
+        // Ids that the descriptor does not ask for are zero: LLVM then reads x without a mask.
+        let wanted_ids = !(u32::MAX << (10 * (descriptor.workitem_id_dimension.min(2) + 1)));
         for lane in 0..lanes {
             if self.family.packs_workitem_ids() {
-                *registers.lane_mut(0, lane) = x | y << 10 | z << 20;
+                *registers.lane_mut(0, lane) = (x | y << 10 | z << 20) & wanted_ids;
             } else {
                 for (vgpr, id) in (0..=descriptor.workitem_id_dimension as i16).zip([x, y, z]) {
                     *registers.lane_mut(vgpr, lane) = id;
