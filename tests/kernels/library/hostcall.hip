@@ -1,6 +1,8 @@
 // Uses AMD's device libraries, whose printf, assert and malloc all go through hostcall.
 #include <hip/hip_runtime.h>
 
+#include <cassert>
+
 extern "C" __global__ void greet(int *lengths) {
   unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
   lengths[i] = printf("%u %u %s\n", blockIdx.x, threadIdx.x, "a string that is longer than the fifty-six bytes of one packet"); // greets

@@ -10,6 +10,9 @@ __global__ void scale(float *data, float by) { data[gid()] *= by; }
 __global__ void scale(int *data, int by) { data[gid()] *= by; }
 
 extern "C" __global__ void shape() {
+  // Only a kernel that uses dynamic shared memory is told its size.
+  DYNAMIC_SHARED(volatile u32, lds);
+  lds[0] = 1;
   if (threadIdx.x + threadIdx.y + threadIdx.z + blockIdx.x + blockIdx.y + blockIdx.z == 0)
     printf("%u,%u,%u of %u,%u,%u with %u\n", gridDim.x, gridDim.y, gridDim.z, blockDim.x, blockDim.y, blockDim.z,
            KIT_IMPLICIT(u32)[120 / 4]);

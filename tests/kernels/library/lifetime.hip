@@ -1,4 +1,4 @@
-// A constructor and a destructor, which the compiler turns into init and fini kernels.
+// A constructor and a destructor, which the compiler turns into init and fini kernels. Needs -fgpu-allow-device-init.
 #include "kit.h"
 
 __device__ u32 value;
