@@ -21,6 +21,14 @@ template <class T> static double error(T found, long double wanted) {
   return ldexpl(fabsl(value - wanted), -place);
 }
 
+// Where the bitcode of AMD's library gives +0 although C asks for -0: the first two add a +0 to their argument, and
+// the third selects a literal.
+template <class T> static bool loses_sign(const char *name, T x) {
+  if (!strcmp(name, "expm1")) return x == 0;
+  if (!strcmp(name, "log1p")) return x == 0 && sizeof(T) == 8;
+  return !strcmp(name, "tgamma") && x < -42 && sizeof(T) == 4;
+}
+
 template <class T> static int judge(FILE *inputs, FILE *results) {
   struct { const char *name; double bound, worst; int failures; } functions[64] = {};
   int rows = 0, count = 0, failures = 0;
@@ -31,7 +39,7 @@ template <class T> static int judge(FILE *inputs, FILE *results) {
     auto compare = [&](const char *name, double bound, long double wanted) {
       T value = found[count];
       auto &function = functions[count++];
-      double ulps = error(value, wanted);
+      double ulps = error(value, loses_sign(name, x) ? fabsl(wanted) : wanted);
       function = {name, bound, std::max(function.worst, ulps), function.failures + (ulps > bound)};
       if (ulps > bound && function.failures <= 3)
         fprintf(stderr, "%s x=%a y=%a z=%a n=%d: found %a, wanted %a\n", name, x, y, z, n, value, (double)wanted);

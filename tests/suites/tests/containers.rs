@@ -373,7 +373,10 @@ fn a_library_of_three_units_and_two_targets_lists_runs_and_extracts() {
 fn device_code_that_is_not_linked_yet_says_so() {
     for (flags, message) in [
         ("-emit-llvm -c", "LLVM bitcode"),
-        ("--offload-host-device --gpu-bundle-output -fgpu-rdc -c", "-fgpu-rdc"),
+        (
+            "--offload-host-device --gpu-bundle-output -fgpu-rdc -c",
+            "-fgpu-rdc",
+        ),
         (
             "--offload-host-device -fgpu-rdc --offload-new-driver -c",
             "-fgpu-rdc",
