@@ -327,7 +327,7 @@ fn rocm_path_names_the_runtime() {
     let mut command = hiprun_on_hip("gfx1201");
     let listed = command
         .env_remove("HIPRUN_HIP_LIBRARY")
-        .env("ROCM_PATH", rocm_path())
+        .env("ROCM_PATH", tool_dir("runtime"))
         .arg("devices")
         .run();
     assert!(listed.stdout.starts_with("hip:0  gfx1201"), "{listed}");
@@ -457,8 +457,7 @@ fn the_link_feature_launches_a_kernel() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn constructors_and_destructors_run_once() {
-    launch("lifetime", "-k k")
-        .run()
-        .exits(0)
-        .prints("constructed as 40\ndestroyed as 42\n");
+    let source = Compile::file("library/lifetime.hip").flags("-fgpu-allow-device-init");
+    let ran = hiprun_on_hip("gfx942").arg(source.build()).run();
+    ran.exits(0).prints("construct 7\nrun 8\ndestroy 8\n");
 }
