@@ -40,7 +40,7 @@ impl Scene<'_> {
                     && missed.offset >= 0
                     && self.plan.dynamic_lds == 0
                 {
-                    help = Some("the launch has no dynamic shared memory, which an `extern __shared__` array needs".to_owned());
+                    help = Some("if the array is `extern __shared__`: the launch has no dynamic shared memory".to_owned());
                 }
                 access = Some(missed);
                 (FaultKind::OutOfBounds, message)

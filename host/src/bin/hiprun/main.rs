@@ -43,7 +43,7 @@ struct Cli {
     #[command(flatten)]
     run: run::Args,
     /// Print no notes and no progress; warnings and errors still appear
-    #[arg(short, long, global = true)]
+    #[arg(short, long, global = true, help_heading = None)]
     quiet: bool,
 }
 

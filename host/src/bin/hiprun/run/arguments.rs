@@ -153,6 +153,12 @@ fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, Refusal> {
         )),
     };
     Ok(match (&parameter.argument.kind, syntax::parse(word)?) {
+        (ArgumentKind::Value, Form::Literal(text)) if scalar.is_none() && text.contains(',') => {
+            Err(
+                "a scalar has no comma; give a vector as TYPE=1,2,3, or any struct as bytes=HEX"
+                    .to_owned(),
+            )?
+        }
         (ArgumentKind::Value, Form::Literal(text)) => {
             let mut bytes = Vec::new();
             scalar

@@ -118,7 +118,9 @@ fn waves_were(waves: usize) -> String {
 }
 
 fn show(groups: &[Group<'_>]) {
-    say::plain(Renderer::styled().render(groups));
+    for group in groups.chunks(1) {
+        say::plain(Renderer::styled().render(group));
+    }
 }
 
 fn with_line_table_advice<'a>(group: Group<'a>, frames: &[Frame]) -> Group<'a> {

@@ -53,8 +53,14 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         &device,
     );
     let mut printer = Printer::new(&args.lines, args.jobs.map(Into::into));
-    let (report, printed) = execute(launch, &args, &mut printer)?;
-    Ok(deliver(&report, printed, printer, &results, &args))
+    match execute(launch, &args, &mut printer) {
+        Ok((report, printed)) => Ok(deliver(&report, printed, printer, &results, &args)),
+        Err(error) => {
+            // The launch's error matters more than one of printing what `--uniq` held back.
+            drop(printer.close());
+            Err(error)
+        }
+    }
 }
 
 fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<CodeObject> {
@@ -80,7 +86,7 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
         .stack(args.stack)
         .threads(args.jobs.map_or(0, |jobs| jobs.get().into()))
         .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()))
-        .keep_printed(args.dump.is_some())
+        .keep_printed(args.dump.is_some() || args.lines.sort)
         .finalize(true);
     launch = args.block.into_iter().fold(launch, Launch::block);
     launch = args
@@ -100,20 +106,25 @@ fn execute(
     let _interrupt = Interrupt::cancels(&cancel)?;
     let mut printed = Ok(());
     let mut bar = None;
-    let mut launch = launch.cancel_on(&cancel).on_progress(|now| {
+    let launch = launch.cancel_on(&cancel).on_progress(|now| {
         bar.get_or_insert_with(|| Progress::blocks(now.blocks_done.map(|_| now.blocks)))
             .set(now.blocks_done.unwrap_or(0));
     });
-    if !args.lines.sort {
-        launch = launch.on_print(|batch| {
-            if printed.is_ok() {
-                printed = progress::suspend(|| printer.print_output(batch))
-                    .inspect_err(|_| cancel.cancel());
-            }
-        });
-    }
-    let report = launch.run().map_err(|error| with_advice(error, args))?;
-    Ok((report, printed))
+    let launch = launch.on_print(|batch| {
+        // `--sort` waits for the report, unless the launch fails and this is the last chance.
+        let print = if args.lines.sort {
+            Printer::print_buffered
+        } else {
+            Printer::print_output
+        };
+        if printed.is_ok() {
+            printed = progress::suspend(|| print(printer, batch)).inspect_err(|_| cancel.cancel());
+        }
+    });
+    Ok((
+        launch.run().map_err(|error| with_advice(error, args))?,
+        printed,
+    ))
 }
 
 /// Hands over all that the launch left. A step that fails, or a reader who has gone, costs the user no other step.

@@ -77,7 +77,7 @@ fn check_header(file: &[u8]) -> Result<(), String> {
         return Err(STRUCTURED.to_owned());
     }
     let text = String::from_utf8_lossy(header);
-    let shape = text.split(['(', ')']).nth(1).unwrap_or_default();
+    let shape = text.split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
     let extents = shape
         .split(',')
         .map(str::trim)

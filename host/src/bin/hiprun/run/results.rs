@@ -198,9 +198,13 @@ fn write_json(out: &mut impl Write, index: usize, layout: &Layout, bytes: &[u8])
     )?;
     for (at, value) in element.values(bytes).enumerate() {
         let comma = if at == 0 { "" } else { "," };
-        // JSON has no NaN or infinity.
-        let quote = if value.to_f64().is_finite() { "" } else { "\"" };
-        write!(out, "{comma}{quote}{}{quote}", element.show(value))?;
+        // JSON has no such numbers, so they are spelled as in the `args` of a `print`.
+        match value.to_f64() {
+            f64::INFINITY => write!(out, r#"{comma}"Infinity""#),
+            f64::NEG_INFINITY => write!(out, r#"{comma}"-Infinity""#),
+            float if float.is_nan() => write!(out, r#"{comma}"NaN""#),
+            _ => write!(out, "{comma}{}", element.show(value)),
+        }?;
     }
     writeln!(out, "]}}")
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hiprun::{End, FaultKind, Loss, Report, Stack, StackUse};
+use hiprun::{Access, End, Fault, FaultKind, Loss, Region, Report, Stack, StackUse};
 use indicatif::HumanCount;
 
 use super::Args;
@@ -27,10 +27,7 @@ pub fn judge(report: &Report, args: &Args) -> Exit {
     }
     match report.end() {
         End::Fault(fault) => {
-            let is_our_limit =
-                fault.kind == FaultKind::StackOverflow && matches!(args.stack, Stack::Bytes(_));
-            let help = "run without `--stack` to measure what the kernel needs";
-            diagnostic::fault(fault, shape, is_our_limit.then_some(help));
+            diagnostic::fault(fault, shape, option_to_try(fault, args));
             Exit::Fault
         }
         End::TimedOut(waves) => {
@@ -48,12 +45,24 @@ pub fn judge(report: &Report, args: &Args) -> Exit {
         }
         _ => {
             note_stack(report.stack(), &run.kernel);
-            if report.loss().is_some() {
+            if report.loss().is_some() || report.incomplete() > 0 {
                 Exit::Suspect
             } else {
                 Exit::Success
             }
         }
+    }
+}
+
+/// The library's help names no options, so this adds them.
+fn option_to_try(fault: &Fault, args: &Args) -> Option<&'static str> {
+    let is_past_lds = |access: &Access| access.region == Some(Region::Lds) && access.offset >= 0;
+    if fault.kind == FaultKind::StackOverflow && matches!(args.stack, Stack::Bytes(_)) {
+        Some("run without `--stack` to measure what the kernel needs")
+    } else if fault.access.as_ref().is_some_and(is_past_lds) {
+        Some("`--shared SIZE` sets the bytes of dynamic shared memory")
+    } else {
+        None
     }
 }
 
