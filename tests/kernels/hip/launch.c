@@ -11,6 +11,11 @@ static void check(hipError_t status, const char *call) {
   exit(1);
 }
 
+// The runtime copies a packet whose format is no constant to 4 bytes past the end of a block from C++'s `new`, which
+// spoils the heap. These take the place of `new` and `new[]`, and leave room for that.
+void *_Znwm(size_t bytes) { return malloc(bytes + 8); }
+void *_Znam(size_t bytes) { return _Znwm(bytes); }
+
 static unsigned setting(const char *name, unsigned otherwise) {
   const char *text = getenv(name);
   return text ? strtoul(text, NULL, 10) : otherwise;

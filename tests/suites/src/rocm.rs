@@ -66,7 +66,7 @@ pub fn amd_launch(
 ) -> Command {
     let mut command = Command::new(host_program(
         "hip/launch.c",
-        "-D__HIP_PLATFORM_AMD__ -l:libamdhip64.so.6",
+        "-D__HIP_PLATFORM_AMD__ -rdynamic -l:libamdhip64.so.6",
     ));
     command
         .arg(object)

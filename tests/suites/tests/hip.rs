@@ -67,6 +67,8 @@ fn conformance_on_hip() {
             real.as_deref().unwrap_or("hip"),
             "--stack",
             "measure",
+            "--printf-buffer",
+            "1M",
         ]);
         let ran = command
             .arg(case.compile().target(target).flags(level).build())

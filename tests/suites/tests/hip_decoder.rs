@@ -57,8 +57,23 @@ fn amds_runtime_prints_the_same_lines() {
             hiprun().arg(&object).args(&case.launch).run().exits(0),
             amd_run(case, &object, "gfx942"),
         );
-        let same =
-            amds.code == 0 && sorted_lines(&ours.stdout_bytes) == sorted_lines(&amds.stdout_bytes);
+        let (mut ours, theirs) = (
+            sorted_lines(&ours.stdout_bytes),
+            sorted_lines(&amds.stdout_bytes),
+        );
+        let same = match case.name.as_str() {
+            // These have one format at several call sites.
+            "fmt_strings" | "int_widths" => {
+                theirs.is_empty() && amds.stderr.contains("hipErrorIllegalState")
+            }
+            // Its `str` lines give strings a width or a precision before other arguments, and may lose their ends.
+            "fmt_star" => {
+                ours.retain(|line| !line[2..].starts_with(b" str "));
+                let found = |line: &&[u8]| amds.stdout.contains(&*String::from_utf8_lossy(line));
+                amds.code == 0 && !ours.is_empty() && ours.iter().all(found)
+            }
+            _ => amds.code == 0 && ours == theirs,
+        };
         if same {
             Ok(())
         } else {
