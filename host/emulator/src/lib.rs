@@ -18,7 +18,7 @@ mod translate;
 pub use crate::dispatch::{Control, Dispatch, End, Observer, Outcome, WaveWrite};
 pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
 pub use crate::image::Image;
-pub use crate::listing::{Decoded, Operand, disassemble};
+pub use crate::listing::{Decoded, Operand, disassemble, opcodes};
 pub use crate::memory::{Allocation, Memory};
 
 use hiprun_object::{Object, Target};

@@ -38,21 +38,6 @@ pub(crate) const FIRST_MODIFIER: i16 = FIRST_TEMPORARY + 12;
 #[repr(align(64))]
 pub(crate) struct Row(pub [u32; LANES]);
 
-impl Row {
-    /// Takes the lanes of `new` that `mask` names.
-    #[inline(always)]
-    pub fn merge(&mut self, new: &Row, mask: u32) {
-        if mask == u32::MAX {
-            *self = *new;
-            return;
-        }
-        for lane in 0..LANES {
-            let taken = 0_u32.wrapping_sub(u32::from(mask & 1 << lane != 0));
-            self.0[lane] = new.0[lane] & taken | self.0[lane] & !taken;
-        }
-    }
-}
-
 /// The lanes that `mask` names, lowest first.
 #[inline(always)]
 pub(crate) fn lanes_of(mask: impl Into<u64>) -> impl Iterator<Item = usize> {

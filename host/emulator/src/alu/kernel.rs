@@ -1,6 +1,7 @@
 //! Applies a function of values to a wave's registers.
 
 use super::value::{Inputs, Outputs, Signature, Type};
+use crate::simd::Simd;
 use crate::registers::{FIRST_VGPR, LANES, Registers, Row, Step, lanes_of, sgpr};
 
 /// Once for the wave, on scalar registers. The flag is SCC.
@@ -43,16 +44,22 @@ pub(super) fn save_exec<I: Inputs, O: Outputs>(
     registers.set_word(sgpr::SCC, (new != 0).into());
 }
 
+type OneLane<'a> = &'a dyn Fn([u64; 4]) -> (u64, bool);
+
 /// Lane by lane. One copy of this loop serves all the rarer operations.
 #[inline(never)]
-pub(super) fn each_lane(
-    registers: &mut Registers,
-    step: &Step,
-    signature: &Signature,
-    apply: fn([u64; 4]) -> (u64, bool),
-) {
+pub(super) fn each_lane(registers: &mut Registers, step: &Step, signature: &Signature, apply: OneLane) {
+    let flags = some_lanes(registers, step, registers.exec(), signature, apply);
+    if signature.flag {
+        registers.set_mask(step.flag, flags);
+    }
+}
+
+/// Gives the flags of those lanes.
+#[inline(never)]
+fn some_lanes(registers: &mut Registers, step: &Step, lanes: u64, signature: &Signature, apply: OneLane) -> u64 {
     let mut flags = 0;
-    for lane in lanes_of(registers.exec()) {
+    for lane in lanes_of(lanes) {
         let word = |index, word| u64::from(step.lane(registers, index, word, lane));
         let inputs = std::array::from_fn(|index| match signature.inputs[index].bits() {
             0 => 0,
@@ -66,9 +73,7 @@ pub(super) fn each_lane(
         }
         flags |= u64::from(flag) << lane;
     }
-    if signature.flag {
-        registers.set_mask(step.flag, flags);
-    }
+    flags
 }
 
 /// What [`each_lane`] calls.
@@ -162,19 +167,12 @@ fn lane_inputs<I: Inputs>([a, b, c, d]: [Source; 4], lane: usize) -> [u64; 4] {
     ]
 }
 
-/// On whole rows, inactive lanes too, in loops that the compiler vectorises.
+/// On whole rows, inactive lanes too. The loops have no branches and no sums, so that the compiler
+/// vectorises them.
 #[inline(always)]
-pub(super) fn rows<I: Inputs, O: Outputs>(
-    registers: &mut Registers,
-    step: &Step,
-    apply: impl Fn(I) -> O,
-) {
+pub(super) fn rows<I: Inputs, O: Outputs>(simd: Simd, registers: &mut Registers, step: &Step, apply: impl Fn(I) -> O + Copy) {
     let types = I::TYPES;
-    let places = [
-        locate(registers, step, 0, types[0]),
-        locate(registers, step, 1, types[1]),
-        locate(registers, step, 2, types[2]),
-    ];
+    let places = [locate(registers, step, 0, types[0]), locate(registers, step, 1, types[1]), locate(registers, step, 2, types[2])];
     let mut all_flags = 0;
     for half in 0..registers.halves {
         let exec = registers.exec_half(half);
@@ -187,34 +185,33 @@ pub(super) fn rows<I: Inputs, O: Outputs>(
             Source::new(registers, step, 2, types[2], places[2], half),
             Source::new(registers, step, 3, types[3], (0, 0), half),
         ];
-        let (mut low, mut high, mut flags, mut any_nan) =
-            (Row::default(), Row::default(), 0_u32, false);
+        let [mut low, mut high, mut flags, mut nans] = [Row::default(); 4];
         for lane in 0..LANES {
             let (value, flag) = apply(I::from_raw(lane_inputs::<I>(sources, lane))).split();
-            (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
-            flags |= if flag { 1 << lane } else { 0 };
-            any_nan |= match O::TYPE {
+            let is_nan = match O::TYPE {
                 Type::F32 => f32::from_bits(value as u32).is_nan(),
+                Type::F64 => f64::from_bits(value).is_nan(),
                 Type::Float(format) => format.is_nan(value),
                 _ => false,
             };
+            (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
+            (flags.0[lane], nans.0[lane]) = (0_u32.wrapping_sub(flag.into()), 0_u32.wrapping_sub(is_nan.into()));
         }
-        if any_nan {
-            std::hint::cold_path();
-            for lane in 0..LANES {
-                let value = u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32;
-                let value = const { Signature::new::<I, O>() }
-                    .settle(lane_inputs::<I>(sources, lane), value);
-                (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
-            }
+        if matches!(O::TYPE, Type::Float(_)) && simd.bits(&nans) & exec != 0 {
+            // Hosts differ in which NaN they give.
+            let lanes = u64::from(exec) << (32 * half);
+            all_flags |= some_lanes(registers, step, lanes, &const { Signature::new::<I, O>() }, &move |inputs| one_lane(inputs, apply));
+            continue;
         }
         if O::TYPE.words() > 0 {
-            registers.row_mut(step.output, half).merge(&low, exec);
+            simd.merge(registers.row_mut(step.output, half), &low, exec);
         }
         if O::TYPE.words() > 1 {
-            registers.row_mut(step.output + 1, half).merge(&high, exec);
+            simd.merge(registers.row_mut(step.output + 1, half), &high, exec);
         }
-        all_flags |= u64::from(flags & exec) << (32 * half);
+        if O::FLAG {
+            all_flags |= u64::from(simd.bits(&flags) & exec) << (32 * half);
+        }
     }
     if O::FLAG {
         registers.set_mask(step.flag, all_flags);

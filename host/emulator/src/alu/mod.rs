@@ -94,15 +94,15 @@ macro_rules! operations {
     };
     (@rows $apply:ident $signature:ident) => {
         $crate::simd::versions!(
-            |registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
-                $crate::alu::kernel::rows(registers, step, $apply)
+            |simd, registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
+                $crate::alu::kernel::rows(simd, registers, step, $apply)
             }
         )
     };
     (@each_lane $apply:ident $signature:ident) => {
         [|registers, step| {
             let one_lane = |inputs| $crate::alu::kernel::one_lane(inputs, $apply);
-            $crate::alu::kernel::each_lane(registers, step, &$signature, one_lane)
+            $crate::alu::kernel::each_lane(registers, step, &$signature, &one_lane)
         }; 3]
     };
     (@$kind:ident $apply:ident $signature:ident) => {

@@ -43,11 +43,11 @@ pub(super) const ALL: &[Operation] = operations! {
 
 /// Any function of three bits, on every bit of values of type `kind`.
 pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
-    let kernels: [Kernel; 3] = versions!(|registers: &mut Registers, step: &Step| {
+    let kernels: [Kernel; 3] = versions!(|simd, registers: &mut Registers, step: &Step| {
         let entries: [u32; 8] =
             std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
         let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
-        kernel::rows(registers, step, |(a, b, c): (u32, u32, u32)| {
+        kernel::rows(simd, registers, step, |(a, b, c): (u32, u32, u32)| {
             let by_c = |row: usize| pick(c, entries[row], entries[row + 1]);
             pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
         })

@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
+use super::buffer::scratch_frame;
 use super::local::Lds;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::isa::{Address, Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
 use crate::memory::View;
 use crate::registers::{LANES, Registers, Row};
-use crate::simd::{Level, versions};
+use crate::simd::{Level, Simd, versions};
 use crate::{Access, FaultKind, Observer, WaveWrite};
 
 /// Boxed, so that success is one word.
@@ -38,6 +39,7 @@ pub(super) struct Bus<'a> {
 /// Some lanes of one half of a wave, and what they do.
 #[derive(Clone, Copy)]
 pub(super) struct Request {
+    pub simd: Simd,
     pub half: usize,
     pub mask: u32,
     pub bytes: u32,
@@ -53,14 +55,13 @@ impl Request {
     /// Those of its lanes that pass a test.
     #[inline(always)]
     pub fn only(self, test: impl Fn(usize) -> bool) -> Self {
-        let mut passed = 0;
-        for lane in 0..LANES {
-            passed |= if test(lane) { 1 << lane } else { 0 };
-        }
-        Self {
-            mask: self.mask & passed,
-            ..self
-        }
+        Self { mask: self.mask & self.simd.lanes_where(test), ..self }
+    }
+
+    /// Gives `row` its lanes of `new`.
+    #[inline(always)]
+    pub fn merge(self, row: &mut Row, new: &Row) {
+        self.simd.merge(row, new, self.mask);
     }
 
     #[inline(always)]
@@ -113,29 +114,48 @@ impl Request {
         }
     }
 
-    /// One lane of a register or a pair, as wide as the request.
+    /// A register or a pair, as wide as the request.
     #[inline(always)]
-    pub fn get(self, registers: &Registers, vgpr: i16, lane: usize) -> u64 {
-        let word = |index| u64::from(registers.row(vgpr + index, self.half).0[lane]);
-        if self.bytes == 8 {
-            word(0) | word(1) << 32
-        } else {
-            word(0)
-        }
+    pub fn values(self, registers: &Registers, vgpr: i16) -> [u64; LANES] {
+        let high = if self.bytes == 8 { registers.row(vgpr + 1, self.half) } else { ZEROS };
+        joined(registers.row(vgpr, self.half), high, 0)
     }
 
     #[inline(always)]
-    pub fn set(self, registers: &mut Registers, vgpr: i16, lane: usize, value: u64) {
-        for word in 0..self.words() {
-            registers.row_mut(vgpr + word, self.half).0[lane] = (value >> (32 * word)) as u32;
+    pub fn set_values(self, registers: &mut Registers, vgpr: i16, values: &[u64; LANES]) {
+        let [low, high] = split(values);
+        self.merge(registers.row_mut(vgpr, self.half), &low);
+        if self.bytes == 8 {
+            self.merge(registers.row_mut(vgpr + 1, self.half), &high);
         }
     }
+}
+
+const ZEROS: &Row = &Row([0; LANES]);
+
+/// `base` plus each lane's two words.
+#[inline(always)]
+fn joined(low: &Row, high: &Row, base: u64) -> [u64; LANES] {
+    let mut sums = [base; LANES];
+    for (lane, sum) in sums.iter_mut().enumerate() {
+        *sum = sum.wrapping_add(u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32);
+    }
+    sums
+}
+
+#[inline(always)]
+fn split(values: &[u64; LANES]) -> [Row; 2] {
+    let [mut low, mut high] = [Row::default(); 2];
+    for (lane, &value) in values.iter().enumerate() {
+        (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
+    }
+    [low, high]
 }
 
 /// `base` plus each lane's register, if there is one.
 #[inline(always)]
 pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, base: u32) -> Row {
-    let mut sums = vgpr.map_or(Row::default(), |vgpr| *registers.row(vgpr, half));
+    let mut sums = *if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { ZEROS };
     for sum in &mut sums.0 {
         *sum = sum.wrapping_add(base);
     }
@@ -144,19 +164,12 @@ pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, bas
 
 #[inline(always)]
 fn addresses(registers: &Registers, address: &Address, half: usize) -> Addresses {
-    const ZEROS: &Row = &Row([0; LANES]);
-    let low = address.vgpr.map_or(ZEROS, |vgpr| registers.row(vgpr, half));
-    let high = address
-        .vgpr
-        .filter(|_| address.wide)
-        .map_or(ZEROS, |vgpr| registers.row(vgpr + 1, half));
-    let mut sums = [registers
-        .pair(address.base)
-        .wrapping_add_signed(address.offset.into()); LANES];
-    for (lane, sum) in sums.iter_mut().enumerate() {
-        *sum = sum.wrapping_add(u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32);
-    }
-    sums
+    let (low, high) = match address.vgpr {
+        Some(vgpr) if address.wide => (registers.row(vgpr, half), registers.row(vgpr + 1, half)),
+        Some(vgpr) => (registers.row(vgpr, half), ZEROS),
+        None => (ZEROS, ZEROS),
+    };
+    joined(low, high, registers.pair(address.base).wrapping_add_signed(address.offset.into()))
 }
 
 type Version = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> Outcome;
@@ -171,11 +184,11 @@ impl Bus<'_> {
         pc: u64,
     ) -> Outcome {
         const VERSIONS: [Version; 3] =
-            versions!(|bus: &mut Bus,
+            versions!(|simd, bus: &mut Bus,
                        wave: &mut Wave,
                        lds: &mut Lds,
                        transfer: &Transfer|
-             -> Outcome { bus.both_halves(wave, lds, transfer) });
+             -> Outcome { bus.both_halves(simd, wave, lds, transfer) });
         // SAFETY: the level is one that this processor has.
         let outcome = unsafe { self.level.pick(&VERSIONS)(self, wave, lds, transfer) };
         if !self.written.is_empty() {
@@ -200,66 +213,52 @@ impl Bus<'_> {
     }
 
     #[inline(always)]
-    fn both_halves(&mut self, wave: &mut Wave, lds: &mut Lds, transfer: &Transfer) -> Outcome {
-        let Transfer {
-            ref address,
-            bytes,
-            direction,
-        } = *transfer;
+    fn both_halves(&mut self, simd: Simd, wave: &mut Wave, lds: &mut Lds, transfer: &Transfer) -> Outcome {
+        let Transfer { ref address, bytes, direction } = *transfer;
         for half in 0..wave.registers.halves {
-            let request = Request {
-                half,
-                mask: wave.registers.exec_half(half),
-                bytes,
-                direction,
-            };
-            let base = wave
-                .registers
-                .word(address.base)
-                .wrapping_add_signed(address.offset);
-            match address.segment {
-                _ if request.mask == 0 => {}
-                Segment::Lds => {
-                    let offsets = offsets(&wave.registers, address.vgpr, half, base);
-                    lds.access(&mut wave.registers, request, &offsets)?;
-                }
-                Segment::Scratch => self.scratch(
-                    wave,
-                    request,
-                    &offsets(&wave.registers, address.vgpr, half, base),
-                )?,
-                Segment::Global => {
-                    self.global(wave, request, &addresses(&wave.registers, address, half))?
-                }
-                Segment::Flat => self.flat(
-                    wave,
-                    lds,
-                    request,
-                    &addresses(&wave.registers, address, half),
-                )?,
-                Segment::Buffer => self.buffer(wave, request, address)?,
+            let request = Request { simd, half, mask: wave.registers.exec_half(half), bytes, direction };
+            if request.mask == 0 {
+                continue;
+            }
+            let mut base = wave.registers.word(address.base);
+            let mut is_scratch = address.segment == Segment::Scratch;
+            if address.segment == Segment::Buffer {
+                let Some(frame) = scratch_frame(&wave.registers, address) else {
+                    self.buffer(wave, Request { simd: Simd::PORTABLE, ..request }, address)?;
+                    continue;
+                };
+                (base, is_scratch) = (frame, true);
+            }
+            let base = base.wrapping_add_signed(address.offset);
+            if address.segment == Segment::Lds {
+                let offsets = offsets(&wave.registers, address.vgpr, half, base);
+                lds.access(&mut wave.registers, request, &offsets)?;
+            } else if is_scratch {
+                self.scratch(wave, request, &offsets(&wave.registers, address.vgpr, half, base))?;
+            } else {
+                let addresses = addresses(&wave.registers, address, half);
+                let rest = match address.segment {
+                    Segment::Flat => self.apertures(wave, lds, request, &addresses)?,
+                    _ => request,
+                };
+                self.global(wave, rest, &addresses)?;
             }
         }
         Ok(())
     }
 
-    #[inline(never)]
-    fn flat(
-        &mut self,
-        wave: &mut Wave,
-        lds: &mut Lds,
-        request: Request,
-        addresses: &Addresses,
-    ) -> Outcome {
-        let [in_lds, in_scratch] = [LDS_APERTURE, SCRATCH_APERTURE]
-            .map(|base| request.only(|lane| addresses[lane] >> 32 == base >> 32));
-        let offsets = Row(addresses.map(|address| address as u32));
+    /// Serves the lanes whose flat addresses are in LDS or scratch memory, and gives the others.
+    #[inline(always)]
+    fn apertures(&mut self, wave: &mut Wave, lds: &mut Lds, request: Request, addresses: &Addresses) -> Result<Request, Box<Pause>> {
+        let [offsets, tops] = split(addresses);
+        let in_lds = request.only(|lane| tops.0[lane] == (LDS_APERTURE >> 32) as u32);
+        let in_scratch = request.only(|lane| tops.0[lane] == (SCRATCH_APERTURE >> 32) as u32);
         if in_lds.mask != 0 {
             lds.access(&mut wave.registers, in_lds, &offsets)?;
         }
         if in_scratch.mask != 0 {
             self.scratch(wave, in_scratch, &offsets)?;
         }
-        self.global(wave, request.without(in_lds).without(in_scratch), addresses)
+        Ok(request.without(in_lds).without(in_scratch))
     }
 }

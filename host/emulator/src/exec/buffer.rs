@@ -47,6 +47,24 @@ impl Descriptor {
     }
 }
 
+#[inline(always)]
+fn scalar_offset(registers: &Registers, address: &Address) -> u32 {
+    match address.scalar_offset {
+        Operand::Sgpr(sgpr) => registers.word(sgpr),
+        Operand::Constant(value) => value as u32,
+        Operand::Vgpr(_) => 0,
+    }
+}
+
+/// If the buffer is scratch memory, the offset that the scalar parts of the address give. They
+/// count the bytes of all lanes.
+#[inline(always)]
+pub(super) fn scratch_frame(registers: &Registers, address: &Address) -> Option<u32> {
+    let is_scratch = registers.word(address.base + 1) as u16 == (SCRATCH_BASE >> 32) as u16;
+    let of_all = registers.word(address.base).wrapping_add(scalar_offset(registers, address));
+    is_scratch.then_some((of_all.cast_signed() >> registers.lane_count().trailing_zeros()).cast_unsigned())
+}
+
 impl Bus<'_> {
     #[inline(never)]
     pub(super) fn buffer(
@@ -57,23 +75,7 @@ impl Bus<'_> {
     ) -> Outcome {
         let (registers, half) = (&wave.registers, request.half);
         let descriptor = Descriptor::read(registers, address.base);
-        let scalar = match address.scalar_offset {
-            Operand::Sgpr(sgpr) => registers.word(sgpr),
-            Operand::Constant(value) => value as u32,
-            Operand::Vgpr(_) => 0,
-        };
-        if descriptor.base >> 32 == SCRATCH_BASE >> 32 {
-            // The scalar parts count the bytes of all lanes.
-            let frame = (descriptor.base as u32).wrapping_add(scalar).cast_signed()
-                >> registers.lane_count().ilog2();
-            let offsets = offsets(
-                registers,
-                address.vgpr,
-                half,
-                frame.wrapping_add(address.offset).cast_unsigned(),
-            );
-            return self.scratch(wave, request, &offsets);
-        }
+        let scalar = scalar_offset(registers, address);
         if descriptor.swizzled {
             return Err(Box::new(Pause::Refused(
                 "swizzled buffers are not emulated",
@@ -141,20 +143,13 @@ impl Bus<'_> {
                 Direction::Store { from } => (Direction::Store { from: from + piece }, None),
                 Direction::Atomic { into, .. } => (request.direction, into),
             };
-            let inside = Request {
-                half,
-                mask,
-                bytes,
-                direction,
-            };
+            let inside = Request { mask, bytes, direction, ..request };
             self.global(wave, inside, &addresses)?;
             for vgpr in result
                 .into_iter()
                 .flat_map(|first| first..first + inside.words())
             {
-                wave.registers
-                    .row_mut(vgpr, half)
-                    .merge(&Row::default(), request.mask & !mask);
+                request.without(inside).merge(wave.registers.row_mut(vgpr, half), &Row::default());
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use super::access::{Addresses, Bus, Outcome, Request};
 use super::buffer::Descriptor;
 use super::wave::{LaneFault, Pause, Wave};
+use crate::alu::atomic::Update;
 use crate::isa::{Direction, ScalarLoad};
 use crate::memory::{Bytes, Rights};
 use crate::registers::{LANES, Registers, Row, lanes_of};
@@ -161,9 +162,7 @@ fn load(
             *lane = word.load(Acquire);
         }
     } else if size <= 4 && request.all(|lane| offset(lane) == first) {
-        registers
-            .row_mut(into, request.half)
-            .merge(&Row([bytes.load(first, size); LANES]), request.mask);
+        request.merge(registers.row_mut(into, request.half), &Row([bytes.load(first, size); LANES]));
     } else {
         for word in 0..request.words() {
             let row = registers.row_mut(into + word, request.half);
@@ -224,53 +223,37 @@ fn store(
     }
 }
 
-/// Runs an atomic, and tells whether memory changed. Lanes next to each other with one address
-/// are one exchange on the host.
-#[inline(never)]
-fn update(
-    bytes: Bytes,
-    registers: &mut Registers,
-    mut request: Request,
-    offset: impl Fn(usize) -> usize,
-) -> bool {
-    let Direction::Atomic {
-        atomic,
-        operands,
-        into,
-    } = request.direction
-    else {
-        return false;
-    };
-    let (mut before, mut changed) = ([0; LANES], false);
-    while request.mask != 0 {
-        let place = offset(request.first_lane());
-        let run = lanes_of(request.mask)
-            .take_while(|&lane| offset(lane) == place)
-            .fold(0_u32, |run, lane| run | 1 << lane);
-        let mut apply = |old: u64| {
-            let new = lanes_of(run).fold(old, |value, lane| {
-                let [a, b] = operands.map(|vgpr| request.get(registers, vgpr, lane));
-                before[lane] = value;
-                (atomic.update)(value, a, b)
-            });
-            Some(new).filter(|&new| new != old)
-        };
+/// Runs an atomic, and tells whether memory changed. The lanes that share an address are one
+/// exchange on the host.
+#[inline(always)]
+fn update(bytes: Bytes, registers: &mut Registers, request: Request, offset: impl Fn(usize) -> usize) -> bool {
+    let Direction::Atomic { atomic, operands, into } = request.direction else { return false };
+    let first = offset(request.first_lane());
+    let is_uniform = request.all(|lane| offset(lane) == first);
+    let operands = [request.values(registers, operands[0]), request.values(registers, operands[1])];
+    let (mut before, mut changed, mut rest) = ([0; LANES], false, request.mask);
+    while rest != 0 {
+        let lane = rest.trailing_zeros();
+        let (place, together) = (offset(lane as usize), if is_uniform { rest } else { 1 << lane });
+        let mut apply = |old: u64| Some(in_turn(atomic.update, old, together, &operands, &mut before)).filter(|&new| new != old);
         changed |= match request.bytes {
-            8 => bytes
-                .double(place)
-                .fetch_update(SeqCst, SeqCst, apply)
-                .is_ok(),
-            _ => bytes
-                .word(place)
-                .fetch_update(SeqCst, SeqCst, |old| {
-                    apply(old.into()).map(|new| new as u32)
-                })
-                .is_ok(),
+            8 => bytes.double(place).fetch_update(SeqCst, SeqCst, apply).is_ok(),
+            _ => bytes.word(place).fetch_update(SeqCst, SeqCst, |old| apply(old.into()).map(|new| new as u32)).is_ok(),
         };
-        if let Some(into) = into {
-            lanes_of(run).for_each(|lane| request.set(registers, into, lane, before[lane]));
-        }
-        request.mask &= !run;
+        rest &= !together;
+    }
+    if let Some(into) = into {
+        request.set_values(registers, into, &before);
     }
     changed
+}
+
+/// Applies each lane's operands, and notes the value that each found.
+#[inline(never)]
+fn in_turn(update: Update, mut value: u64, lanes: u32, [a, b]: &[[u64; LANES]; 2], before: &mut [u64; LANES]) -> u64 {
+    for lane in lanes_of(lanes).map(|lane| lane % LANES) {
+        before[lane] = value;
+        value = update(value, a[lane], b[lane]);
+    }
+    value
 }

@@ -4,6 +4,7 @@ use super::access::{Bus, Outcome, Request};
 use super::wave::Wave;
 use crate::isa::Direction;
 use crate::registers::{LANES, Registers, Row, lanes_of};
+use crate::simd::Simd;
 use crate::{FaultKind, Space};
 
 /// Memory in which every lane's access is known to be in bounds.
@@ -12,8 +13,9 @@ trait Local {
     fn get(&self, lane: usize, offset: usize, bytes: usize) -> u32;
     fn put(&mut self, lane: usize, offset: usize, bytes: usize, value: u32);
 
-    #[inline(always)]
+    #[inline(never)]
     fn by_lane(&mut self, registers: &mut Registers, request: Request, offsets: &Row) {
+        let request = Request { simd: Simd::PORTABLE, ..request };
         let size = request.bytes.min(4) as usize;
         let place = |lane: usize, word: i16| offsets.0[lane] as usize + 4 * word as usize;
         match request.direction {
@@ -38,18 +40,14 @@ trait Local {
                 operands,
                 into,
             } => {
+                let ([a, b], mut before) = (operands.map(|vgpr| request.values(registers, vgpr)), [0; LANES]);
                 for lane in lanes_of(request.mask) {
-                    let old = (0..request.words())
-                        .map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word))
-                        .sum();
-                    let [a, b] = operands.map(|vgpr| request.get(registers, vgpr, lane));
-                    let new = (atomic.update)(old, a, b);
-                    (0..request.words()).for_each(|word| {
-                        self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32)
-                    });
-                    if let Some(into) = into {
-                        request.set(registers, into, lane, old);
-                    }
+                    before[lane] = (0..request.words()).map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word)).sum();
+                    let new = (atomic.update)(before[lane], a[lane], b[lane]);
+                    (0..request.words()).for_each(|word| self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32));
+                }
+                if let Some(into) = into {
+                    request.set_values(registers, into, &before);
                 }
             }
         }
@@ -116,38 +114,26 @@ impl Lds {
         }
         request.check_alignment(|lane| offsets.0[lane].into())?;
         let first = offsets.0[request.first_lane()];
-        // Where lane 0 would be, if the lanes are next to each other.
-        let start = first
-            .checked_sub(4 * request.first_lane() as u32)
-            .filter(|&start| {
-                request.bytes == 4 && request.all(|lane| offsets.0[lane] == start + 4 * lane as u32)
-            });
-        match (request.direction, start) {
-            (Direction::Load { into }, Some(start)) => {
-                let row = Row(bytemuck::pod_read_unaligned(
-                    &self.bytes[start as usize..][..size_of::<Row>()],
-                ));
-                registers
-                    .row_mut(into, request.half)
-                    .merge(&row, request.mask);
+        if let Direction::Load { into } = request.direction && request.all(|lane| offsets.0[lane] == first) {
+            for word in 0..request.words() {
+                let value = self.get(0, first as usize + 4 * word as usize, request.bytes.min(4) as usize);
+                request.merge(registers.row_mut(into + word, request.half), &Row([value; LANES]));
             }
-            (Direction::Store { from }, Some(start)) => {
+            return Ok(());
+        }
+        // Where lane 0 would be, if the lanes are next to each other.
+        let start = first.wrapping_sub(4 * request.first_lane() as u32);
+        let is_row = request.bytes == 4 && start <= first && request.all(|lane| offsets.0[lane] == start.wrapping_add(4 * lane as u32));
+        match request.direction {
+            Direction::Load { into } if is_row => {
+                let row = Row(bytemuck::pod_read_unaligned(&self.bytes[start as usize..][..size_of::<Row>()]));
+                request.merge(registers.row_mut(into, request.half), &row);
+            }
+            Direction::Store { from } if is_row => {
                 let place = &mut self.bytes[start as usize..][..size_of::<Row>()];
                 let mut row = Row(bytemuck::pod_read_unaligned(place));
-                row.merge(registers.row(from, request.half), request.mask);
+                request.merge(&mut row, registers.row(from, request.half));
                 place.copy_from_slice(bytemuck::bytes_of(&row.0));
-            }
-            (Direction::Load { into }, _) if request.all(|lane| offsets.0[lane] == first) => {
-                for word in 0..request.words() {
-                    let value = self.get(
-                        0,
-                        first as usize + 4 * word as usize,
-                        request.bytes.min(4) as usize,
-                    );
-                    registers
-                        .row_mut(into + word, request.half)
-                        .merge(&Row([value; LANES]), request.mask);
-                }
             }
             _ => self.by_lane(registers, request, offsets),
         }
@@ -219,14 +205,12 @@ impl Bus<'_> {
         match request.direction {
             Direction::Load { into } if whole_rows => {
                 for (vgpr, row) in (into..).zip(&rows[first as usize / 4..end as usize]) {
-                    wave.registers
-                        .row_mut(vgpr, request.half)
-                        .merge(row, request.mask);
+                    request.merge(wave.registers.row_mut(vgpr, request.half), row);
                 }
             }
             Direction::Store { from } if whole_rows => {
                 for (vgpr, row) in (from..).zip(&mut rows[first as usize / 4..end as usize]) {
-                    row.merge(wave.registers.row(vgpr, request.half), request.mask);
+                    request.merge(row, wave.registers.row(vgpr, request.half));
                 }
             }
             _ => rows.by_lane(&mut wave.registers, request, offsets),

@@ -61,27 +61,21 @@ const SPELLINGS: [(&str, Encoding); 23] = [
     ("direct", Direct),
 ];
 
-/// LLVM's name for an opcode.
-pub(super) fn name(family: Family, encoding: Encoding, opcode: u32) -> Option<&'static str> {
-    type Names = HashMap<(Encoding, u32), &'static str>;
-    static COLUMNS: [OnceLock<Names>; Family::COUNT] = [const { OnceLock::new() }; _];
-    let entry = |line: &'static str| {
+/// Every opcode that LLVM knows for a family, with its name.
+pub(super) fn opcodes(family: Family) -> impl Iterator<Item = ((Encoding, u32), &'static str)> {
+    include_str!("opcodes.txt").lines().skip(1).filter_map(move |line| {
         let opcode = u32::from_str_radix(&line[4 * family as usize..][..3], 16).ok()?;
         let (spelling, name) = line[4 * Family::COUNT..].split_once(' ')?;
         let &(_, encoding) = SPELLINGS.iter().find(|&&(known, _)| known == spelling)?;
         Some(((encoding, opcode), name))
-    };
-    let read = || {
-        include_str!("opcodes.txt")
-            .lines()
-            .skip(1)
-            .filter_map(entry)
-            .collect()
-    };
-    COLUMNS[family as usize]
-        .get_or_init(read)
-        .get(&(encoding, opcode))
-        .copied()
+    })
+}
+
+pub(super) fn name(family: Family, encoding: Encoding, opcode: u32) -> Option<&'static str> {
+    type Names = HashMap<(Encoding, u32), &'static str>;
+    static COLUMNS: [OnceLock<Names>; Family::COUNT] = [const { OnceLock::new() }; _];
+    let names = COLUMNS[family as usize].get_or_init(|| opcodes(family).collect());
+    names.get(&(encoding, opcode)).copied()
 }
 
 /// An instruction's bits, and those that follow it.
@@ -135,7 +129,7 @@ pub(super) fn classify(family: Family, word: Word) -> Option<(Encoding, u32, u64
             (10 | 11, 0xe0..=0xe3) => (Buffer, field(25, 18), 8),
             (12, 0xc4..=0xc7) => (Buffer, field(21, 14), 12),
             (9 | 11, 0xe8..=0xeb) => (Typed, field(18, 15), 8),
-            (10, 0xe8..=0xeb) => (Typed, field(18, 16) | field(53, 53) << 3, 8),
+            (10, 0xe8..=0xeb) => (Typed, field(18, 16), 8),
             (9, 0xf0..=0xf3) => (Image, field(24, 18), 8),
             (10, 0xf0..=0xf3) => (
                 Image,

@@ -1,6 +1,10 @@
 //! The host's vector instructions, chosen at run time. Every level gives the same bits.
 
+mod masks;
+
 use std::sync::LazyLock;
+
+pub(crate) use self::masks::Simd;
 
 /// A level that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -40,17 +44,29 @@ fn detect() -> usize {
     0
 }
 
-/// Compiles one function for every level. What its body inlines is compiled likewise.
+/// Compiles one function for every level. What its body inlines is compiled likewise. The first
+/// name is that of the level's [`Simd`], and is not an argument.
 macro_rules! versions {
-    (|$($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
-        fn portable($($name: $type),*) $(-> $result)? $body
+    (|$simd:ident, $($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
+        fn portable($($name: $type),*) $(-> $result)? {
+            let $simd = $crate::simd::Simd::PORTABLE;
+            $body
+        }
         #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt"))]
-        fn avx2($($name: $type),*) $(-> $result)? $body
+        fn avx2($($name: $type),*) $(-> $result)? {
+            // SAFETY: this function is only called where the processor has its features.
+            let $simd = unsafe { $crate::simd::Simd::assume(1) };
+            $body
+        }
         #[cfg_attr(
             target_arch = "x86_64",
             target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,bmi1,bmi2,popcnt")
         )]
-        fn avx512($($name: $type),*) $(-> $result)? $body
+        fn avx512($($name: $type),*) $(-> $result)? {
+            // SAFETY: as above.
+            let $simd = unsafe { $crate::simd::Simd::assume(2) };
+            $body
+        }
         [portable, avx2, avx512]
     }};
 }

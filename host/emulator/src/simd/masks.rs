@@ -1,0 +1,121 @@
+//! Between a bit per lane and a word per lane, which compilers do not vectorise well by themselves.
+
+#[cfg(target_arch = "x86_64")]
+use std::{arch::x86_64::*, mem::transmute};
+
+#[cfg(target_arch = "x86_64")]
+use bytemuck::cast;
+
+use crate::registers::{LANES, Row};
+
+/// Proof that the processor has a level. It is a constant wherever speed matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Simd(usize);
+
+/// Evaluates the expression for the level, with its instructions at hand.
+macro_rules! by_level {
+    ($simd:expr, $portable:expr, $avx2:expr, $avx512:expr) => {
+        match $simd.0 {
+            // SAFETY: a `Simd` exists only for a level that the processor has, and any bits are
+            // both a row and vectors.
+            #[cfg(target_arch = "x86_64")]
+            1 => unsafe { $avx2 },
+            // SAFETY: as above.
+            #[cfg(target_arch = "x86_64")]
+            2 => unsafe { $avx512 },
+            _ => $portable,
+        }
+    };
+}
+
+impl Simd {
+    pub const PORTABLE: Self = Self(0);
+
+    /// # Safety
+    /// The processor must have the level.
+    #[inline(always)]
+    pub const unsafe fn assume(level: usize) -> Self {
+        Self(level)
+    }
+
+    /// The top bit of each lane.
+    #[inline(always)]
+    pub fn bits(self, row: &Row) -> u32 {
+        let mut bits = 0;
+        by_level!(
+            self,
+            for lane in 0..LANES {
+                bits |= row.0[lane] >> 31 << lane;
+            },
+            for (index, part) in cast::<_, [__m256; 4]>(row.0).into_iter().enumerate() {
+                bits |= _mm256_movemask_ps(part).cast_unsigned() << (8 * index);
+            },
+            for (index, part) in transmute::<[u32; LANES], [__m512i; 2]>(row.0).into_iter().enumerate() {
+                bits |= u32::from(_mm512_movepi32_mask(part)) << (16 * index);
+            }
+        );
+        bits
+    }
+
+    /// The lanes that pass a test.
+    #[inline(always)]
+    pub fn lanes_where(self, test: impl Fn(usize) -> bool) -> u32 {
+        let mut passed = Row::default();
+        for lane in 0..LANES {
+            passed.0[lane] = 0_u32.wrapping_sub(test(lane).into());
+        }
+        self.bits(&passed)
+    }
+
+    /// Gives `row` the lanes of `new` that `mask` names.
+    #[inline(always)]
+    pub fn merge(self, row: &mut Row, new: &Row, mask: u32) {
+        if mask == u32::MAX {
+            *row = *new;
+            return;
+        }
+        by_level!(
+            self,
+            for lane in 0..LANES {
+                let taken = 0_u32.wrapping_sub(u32::from(mask & 1 << lane != 0));
+                row.0[lane] = new.0[lane] & taken | row.0[lane] & !taken;
+            },
+            {
+                let (mut parts, new) = (cast::<_, [__m256; 4]>(row.0), cast::<_, [__m256; 4]>(new.0));
+                for index in 0..4 {
+                    let to_top = _mm256_sub_epi32(_mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24), _mm256_set1_epi32(8 * index as i32));
+                    let taken = _mm256_sllv_epi32(_mm256_set1_epi32(mask.cast_signed()), to_top);
+                    parts[index] = _mm256_blendv_ps(parts[index], new[index], cast(taken));
+                }
+                row.0 = cast(parts);
+            },
+            {
+                let (mut parts, new) = (transmute::<[u32; LANES], [__m512i; 2]>(row.0), transmute::<[u32; LANES], [__m512i; 2]>(new.0));
+                for index in 0..2 {
+                    parts[index] = _mm512_mask_mov_epi32(parts[index], (mask >> (16 * index)) as u16, new[index]);
+                }
+                row.0 = transmute::<[__m512i; 2], [u32; LANES]>(parts);
+            }
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_level_of_this_processor_agrees_with_the_portable_one() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for level in 1..=super::super::detect() {
+            for _ in 0..1000 {
+                let [old, new] = [(); 2].map(|()| Row(std::array::from_fn(|_| random.u32(..))));
+                let (mask, mut merged) = (random.u32(..), [old; 2]);
+                Simd(level).merge(&mut merged[0], &new, mask);
+                Simd::PORTABLE.merge(&mut merged[1], &new, mask);
+                assert_eq!(merged[0].0, merged[1].0);
+                assert_eq!(Simd(level).bits(&new), Simd::PORTABLE.bits(&new));
+            }
+        }
+    }
+}
