@@ -6,27 +6,46 @@ use std::collections::{BTreeMap, BTreeSet};
 use hiprun_emulator::{Error, opcodes};
 
 const FAMILIES: [&str; 11] = [
-    "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1012", "gfx1030", "gfx1100", "gfx1150", "gfx1200",
+    "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1012", "gfx1030", "gfx1100",
+    "gfx1150", "gfx1200",
 ];
 
 fn main() -> Result<(), Error> {
     let processors: Vec<_> = std::env::args().skip(1).collect();
     for processor in &processors {
         let mut refused = BTreeMap::<_, BTreeSet<_>>::new();
-        for (name, reason) in opcodes(processor)?.filter_map(|(name, refusal)| Some((name, refusal?))) {
+        for (name, reason) in
+            opcodes(processor)?.filter_map(|(name, refusal)| Some((name, refusal?)))
+        {
             refused.entry(reason).or_default().insert(name);
         }
         for (reason, names) in refused {
-            println!("{processor}: {reason}:\n  {}", Vec::from_iter(names).join(" "));
+            println!(
+                "{processor}: {reason}:\n  {}",
+                Vec::from_iter(names).join(" ")
+            );
         }
     }
     if processors.is_empty() {
-        println!("| Family | LLVM knows | Run | Refused: matrix | Refused: image, graphics | Refused: other |");
+        println!(
+            "| Family | LLVM knows | Run | Refused: matrix | Refused: image, graphics | Refused: other |"
+        );
         println!("|---|---|---|---|---|---|");
         for family in FAMILIES {
             let refusals: Vec<_> = opcodes(family)?.map(|(_, refusal)| refusal).collect();
-            let count = |word: &str| refusals.iter().flatten().filter(|reason| reason.contains(word)).count();
-            let (all, refused, matrix, graphics) = (refusals.len(), count(""), count("matrix"), count("graphics"));
+            let count = |word: &str| {
+                refusals
+                    .iter()
+                    .flatten()
+                    .filter(|reason| reason.contains(word))
+                    .count()
+            };
+            let (all, refused, matrix, graphics) = (
+                refusals.len(),
+                count(""),
+                count("matrix"),
+                count("graphics"),
+            );
             let (run, other) = (all - refused, refused - matrix - graphics);
             println!("| {family} | {all} | {run} | {matrix} | {graphics} | {other} |");
         }

@@ -74,6 +74,8 @@ pub fn disassemble(
 }
 
 /// The name of every opcode that LLVM knows for `processor`, and why the emulator refuses it, if it does.
-pub fn opcodes(processor: &str) -> Result<impl Iterator<Item = (&'static str, Option<&'static str>)>, Error> {
+pub fn opcodes(
+    processor: &str,
+) -> Result<impl Iterator<Item = (&'static str, Option<&'static str>)>, Error> {
     Ok(isa::coverage(Family::named(processor)?.1))
 }

@@ -1,8 +1,8 @@
 //! Applies a function of values to a wave's registers.
 
 use super::value::{Inputs, Outputs, Signature, Type};
-use crate::simd::Simd;
 use crate::registers::{FIRST_VGPR, LANES, Registers, Row, Step, lanes_of, sgpr};
+use crate::simd::Simd;
 
 /// Once for the wave, on scalar registers. The flag is SCC.
 #[inline(always)]
@@ -48,7 +48,12 @@ type OneLane<'a> = &'a dyn Fn([u64; 4]) -> (u64, bool);
 
 /// Lane by lane. One copy of this loop serves all the rarer operations.
 #[inline(never)]
-pub(super) fn each_lane(registers: &mut Registers, step: &Step, signature: &Signature, apply: OneLane) {
+pub(super) fn each_lane(
+    registers: &mut Registers,
+    step: &Step,
+    signature: &Signature,
+    apply: OneLane,
+) {
     let flags = some_lanes(registers, step, registers.exec(), signature, apply);
     if signature.flag {
         registers.set_mask(step.flag, flags);
@@ -57,7 +62,13 @@ pub(super) fn each_lane(registers: &mut Registers, step: &Step, signature: &Sign
 
 /// Gives the flags of those lanes.
 #[inline(never)]
-fn some_lanes(registers: &mut Registers, step: &Step, lanes: u64, signature: &Signature, apply: OneLane) -> u64 {
+fn some_lanes(
+    registers: &mut Registers,
+    step: &Step,
+    lanes: u64,
+    signature: &Signature,
+    apply: OneLane,
+) -> u64 {
     let mut flags = 0;
     for lane in lanes_of(lanes) {
         let word = |index, word| u64::from(step.lane(registers, index, word, lane));
@@ -170,9 +181,18 @@ fn lane_inputs<I: Inputs>([a, b, c, d]: [Source; 4], lane: usize) -> [u64; 4] {
 /// On whole rows, inactive lanes too. The loops have no branches and no sums, so that the compiler
 /// vectorises them.
 #[inline(always)]
-pub(super) fn rows<I: Inputs, O: Outputs>(simd: Simd, registers: &mut Registers, step: &Step, apply: impl Fn(I) -> O + Copy) {
+pub(super) fn rows<I: Inputs, O: Outputs>(
+    simd: Simd,
+    registers: &mut Registers,
+    step: &Step,
+    apply: impl Fn(I) -> O + Copy,
+) {
     let types = I::TYPES;
-    let places = [locate(registers, step, 0, types[0]), locate(registers, step, 1, types[1]), locate(registers, step, 2, types[2])];
+    let places = [
+        locate(registers, step, 0, types[0]),
+        locate(registers, step, 1, types[1]),
+        locate(registers, step, 2, types[2]),
+    ];
     let mut all_flags = 0;
     for half in 0..registers.halves {
         let exec = registers.exec_half(half);
@@ -195,12 +215,26 @@ pub(super) fn rows<I: Inputs, O: Outputs>(simd: Simd, registers: &mut Registers,
                 _ => false,
             };
             (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
-            (flags.0[lane], nans.0[lane]) = (0_u32.wrapping_sub(flag.into()), 0_u32.wrapping_sub(is_nan.into()));
+            (flags.0[lane], nans.0[lane]) = (
+                0_u32.wrapping_sub(flag.into()),
+                0_u32.wrapping_sub(is_nan.into()),
+            );
         }
-        if matches!(O::TYPE, Type::Float(_)) && simd.bits(&nans) & exec != 0 {
+        let may_be_nan = if O::TYPE == Type::F32 {
+            simd.any_nan(&low)
+        } else {
+            matches!(O::TYPE, Type::Float(_))
+        };
+        if may_be_nan && simd.bits(&nans) & exec != 0 {
             // Hosts differ in which NaN they give.
             let lanes = u64::from(exec) << (32 * half);
-            all_flags |= some_lanes(registers, step, lanes, &const { Signature::new::<I, O>() }, &move |inputs| one_lane(inputs, apply));
+            all_flags |= some_lanes(
+                registers,
+                step,
+                lanes,
+                &const { Signature::new::<I, O>() },
+                &move |inputs| one_lane(inputs, apply),
+            );
             continue;
         }
         if O::TYPE.words() > 0 {

@@ -55,7 +55,10 @@ impl Request {
     /// Those of its lanes that pass a test.
     #[inline(always)]
     pub fn only(self, test: impl Fn(usize) -> bool) -> Self {
-        Self { mask: self.mask & self.simd.lanes_where(test), ..self }
+        Self {
+            mask: self.mask & self.simd.lanes_where(test),
+            ..self
+        }
     }
 
     /// Gives `row` its lanes of `new`.
@@ -117,7 +120,11 @@ impl Request {
     /// A register or a pair, as wide as the request.
     #[inline(always)]
     pub fn values(self, registers: &Registers, vgpr: i16) -> [u64; LANES] {
-        let high = if self.bytes == 8 { registers.row(vgpr + 1, self.half) } else { ZEROS };
+        let high = if self.bytes == 8 {
+            registers.row(vgpr + 1, self.half)
+        } else {
+            ZEROS
+        };
         joined(registers.row(vgpr, self.half), high, 0)
     }
 
@@ -132,6 +139,12 @@ impl Request {
 }
 
 const ZEROS: &Row = &Row([0; LANES]);
+
+/// Keeps the compiler from splitting a row into 32 scalars, which it does when one lane is indexed.
+#[inline(always)]
+fn in_memory<T>(lanes: &T) -> &T {
+    std::hint::black_box(lanes)
+}
 
 /// `base` plus each lane's two words.
 #[inline(always)]
@@ -155,7 +168,11 @@ fn split(values: &[u64; LANES]) -> [Row; 2] {
 /// `base` plus each lane's register, if there is one.
 #[inline(always)]
 pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, base: u32) -> Row {
-    let mut sums = *if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { ZEROS };
+    let mut sums = *if let Some(vgpr) = vgpr {
+        registers.row(vgpr, half)
+    } else {
+        ZEROS
+    };
     for sum in &mut sums.0 {
         *sum = sum.wrapping_add(base);
     }
@@ -169,10 +186,28 @@ fn addresses(registers: &Registers, address: &Address, half: usize) -> Addresses
         Some(vgpr) => (registers.row(vgpr, half), ZEROS),
         None => (ZEROS, ZEROS),
     };
-    joined(low, high, registers.pair(address.base).wrapping_add_signed(address.offset.into()))
+    joined(
+        low,
+        high,
+        registers
+            .pair(address.base)
+            .wrapping_add_signed(address.offset.into()),
+    )
 }
 
 type Version = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> Outcome;
+
+/// The code for one segment. Each is a function of its own, to keep the quick ones small.
+macro_rules! versions_for {
+    ($segment:ident) => {
+        versions!(|simd,
+                   bus: &mut Bus,
+                   wave: &mut Wave,
+                   lds: &mut Lds,
+                   transfer: &Transfer|
+         -> Outcome { bus.both_halves(simd, Segment::$segment, wave, lds, transfer) })
+    };
+}
 
 impl Bus<'_> {
     #[inline(always)]
@@ -183,14 +218,15 @@ impl Bus<'_> {
         transfer: &Transfer,
         pc: u64,
     ) -> Outcome {
-        const VERSIONS: [Version; 3] =
-            versions!(|simd, bus: &mut Bus,
-                       wave: &mut Wave,
-                       lds: &mut Lds,
-                       transfer: &Transfer|
-             -> Outcome { bus.both_halves(simd, wave, lds, transfer) });
+        let versions: &[Version; 3] = match transfer.address.segment {
+            Segment::Global => &versions_for!(Global),
+            Segment::Flat => &versions_for!(Flat),
+            Segment::Scratch => &versions_for!(Scratch),
+            Segment::Lds => &versions_for!(Lds),
+            Segment::Buffer => &versions_for!(Buffer),
+        };
         // SAFETY: the level is one that this processor has.
-        let outcome = unsafe { self.level.pick(&VERSIONS)(self, wave, lds, transfer) };
+        let outcome = unsafe { self.level.pick(versions)(self, wave, lds, transfer) };
         if !self.written.is_empty() {
             self.report(wave, transfer.bytes, pc);
         }
@@ -213,35 +249,64 @@ impl Bus<'_> {
     }
 
     #[inline(always)]
-    fn both_halves(&mut self, simd: Simd, wave: &mut Wave, lds: &mut Lds, transfer: &Transfer) -> Outcome {
-        let Transfer { ref address, bytes, direction } = *transfer;
+    fn both_halves(
+        &mut self,
+        simd: Simd,
+        segment: Segment,
+        wave: &mut Wave,
+        lds: &mut Lds,
+        transfer: &Transfer,
+    ) -> Outcome {
+        let Transfer {
+            ref address,
+            bytes,
+            direction,
+        } = *transfer;
         for half in 0..wave.registers.halves {
-            let request = Request { simd, half, mask: wave.registers.exec_half(half), bytes, direction };
+            let request = Request {
+                simd,
+                half,
+                mask: wave.registers.exec_half(half),
+                bytes,
+                direction,
+            };
             if request.mask == 0 {
                 continue;
             }
             let mut base = wave.registers.word(address.base);
-            let mut is_scratch = address.segment == Segment::Scratch;
-            if address.segment == Segment::Buffer {
+            let mut is_scratch = segment == Segment::Scratch;
+            if segment == Segment::Buffer {
                 let Some(frame) = scratch_frame(&wave.registers, address) else {
-                    self.buffer(wave, Request { simd: Simd::PORTABLE, ..request }, address)?;
+                    self.buffer(
+                        wave,
+                        Request {
+                            simd: Simd::PORTABLE,
+                            ..request
+                        },
+                        address,
+                    )?;
                     continue;
                 };
                 (base, is_scratch) = (frame, true);
             }
             let base = base.wrapping_add_signed(address.offset);
-            if address.segment == Segment::Lds {
+            if segment == Segment::Lds {
                 let offsets = offsets(&wave.registers, address.vgpr, half, base);
-                lds.access(&mut wave.registers, request, &offsets)?;
+                lds.access(&mut wave.registers, request, in_memory(&offsets))?;
             } else if is_scratch {
-                self.scratch(wave, request, &offsets(&wave.registers, address.vgpr, half, base))?;
+                self.scratch(
+                    wave,
+                    request,
+                    in_memory(&offsets(&wave.registers, address.vgpr, half, base)),
+                )?;
             } else {
                 let addresses = addresses(&wave.registers, address, half);
-                let rest = match address.segment {
-                    Segment::Flat => self.apertures(wave, lds, request, &addresses)?,
+                let addresses = in_memory(&addresses);
+                let rest = match segment {
+                    Segment::Flat => self.apertures(wave, lds, request, addresses)?,
                     _ => request,
                 };
-                self.global(wave, rest, &addresses)?;
+                self.global(wave, rest, addresses)?;
             }
         }
         Ok(())
@@ -249,15 +314,22 @@ impl Bus<'_> {
 
     /// Serves the lanes whose flat addresses are in LDS or scratch memory, and gives the others.
     #[inline(always)]
-    fn apertures(&mut self, wave: &mut Wave, lds: &mut Lds, request: Request, addresses: &Addresses) -> Result<Request, Box<Pause>> {
-        let [offsets, tops] = split(addresses);
+    fn apertures(
+        &mut self,
+        wave: &mut Wave,
+        lds: &mut Lds,
+        request: Request,
+        addresses: &Addresses,
+    ) -> Result<Request, Box<Pause>> {
+        let rows = split(addresses);
+        let [offsets, tops] = in_memory(&rows);
         let in_lds = request.only(|lane| tops.0[lane] == (LDS_APERTURE >> 32) as u32);
         let in_scratch = request.only(|lane| tops.0[lane] == (SCRATCH_APERTURE >> 32) as u32);
         if in_lds.mask != 0 {
-            lds.access(&mut wave.registers, in_lds, &offsets)?;
+            lds.access(&mut wave.registers, in_lds, offsets)?;
         }
         if in_scratch.mask != 0 {
-            self.scratch(wave, in_scratch, &offsets)?;
+            self.scratch(wave, in_scratch, offsets)?;
         }
         Ok(request.without(in_lds).without(in_scratch))
     }

@@ -61,8 +61,12 @@ fn scalar_offset(registers: &Registers, address: &Address) -> u32 {
 #[inline(always)]
 pub(super) fn scratch_frame(registers: &Registers, address: &Address) -> Option<u32> {
     let is_scratch = registers.word(address.base + 1) as u16 == (SCRATCH_BASE >> 32) as u16;
-    let of_all = registers.word(address.base).wrapping_add(scalar_offset(registers, address));
-    is_scratch.then_some((of_all.cast_signed() >> registers.lane_count().trailing_zeros()).cast_unsigned())
+    let of_all = registers
+        .word(address.base)
+        .wrapping_add(scalar_offset(registers, address));
+    is_scratch.then_some(
+        (of_all.cast_signed() >> registers.lane_count().trailing_zeros()).cast_unsigned(),
+    )
 }
 
 impl Bus<'_> {
@@ -143,13 +147,20 @@ impl Bus<'_> {
                 Direction::Store { from } => (Direction::Store { from: from + piece }, None),
                 Direction::Atomic { into, .. } => (request.direction, into),
             };
-            let inside = Request { mask, bytes, direction, ..request };
+            let inside = Request {
+                mask,
+                bytes,
+                direction,
+                ..request
+            };
             self.global(wave, inside, &addresses)?;
             for vgpr in result
                 .into_iter()
                 .flat_map(|first| first..first + inside.words())
             {
-                request.without(inside).merge(wave.registers.row_mut(vgpr, half), &Row::default());
+                request
+                    .without(inside)
+                    .merge(wave.registers.row_mut(vgpr, half), &Row::default());
             }
         }
         Ok(())

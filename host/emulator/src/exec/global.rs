@@ -162,7 +162,10 @@ fn load(
             *lane = word.load(Acquire);
         }
     } else if size <= 4 && request.all(|lane| offset(lane) == first) {
-        request.merge(registers.row_mut(into, request.half), &Row([bytes.load(first, size); LANES]));
+        request.merge(
+            registers.row_mut(into, request.half),
+            &Row([bytes.load(first, size); LANES]),
+        );
     } else {
         for word in 0..request.words() {
             let row = registers.row_mut(into + word, request.half);
@@ -226,19 +229,54 @@ fn store(
 /// Runs an atomic, and tells whether memory changed. The lanes that share an address are one
 /// exchange on the host.
 #[inline(always)]
-fn update(bytes: Bytes, registers: &mut Registers, request: Request, offset: impl Fn(usize) -> usize) -> bool {
-    let Direction::Atomic { atomic, operands, into } = request.direction else { return false };
+fn update(
+    bytes: Bytes,
+    registers: &mut Registers,
+    request: Request,
+    offset: impl Fn(usize) -> usize,
+) -> bool {
+    let Direction::Atomic {
+        atomic,
+        operands,
+        into,
+    } = request.direction
+    else {
+        return false;
+    };
     let first = offset(request.first_lane());
     let is_uniform = request.all(|lane| offset(lane) == first);
-    let operands = [request.values(registers, operands[0]), request.values(registers, operands[1])];
+    let operands = [
+        request.values(registers, operands[0]),
+        request.values(registers, operands[1]),
+    ];
     let (mut before, mut changed, mut rest) = ([0; LANES], false, request.mask);
     while rest != 0 {
         let lane = rest.trailing_zeros();
-        let (place, together) = (offset(lane as usize), if is_uniform { rest } else { 1 << lane });
-        let mut apply = |old: u64| Some(in_turn(atomic.update, old, together, &operands, &mut before)).filter(|&new| new != old);
+        let (place, together) = (
+            offset(lane as usize),
+            if is_uniform { rest } else { 1 << lane },
+        );
+        let mut apply = |old: u64| {
+            Some(in_turn(
+                atomic.update,
+                old,
+                together,
+                &operands,
+                &mut before,
+            ))
+            .filter(|&new| new != old)
+        };
         changed |= match request.bytes {
-            8 => bytes.double(place).fetch_update(SeqCst, SeqCst, apply).is_ok(),
-            _ => bytes.word(place).fetch_update(SeqCst, SeqCst, |old| apply(old.into()).map(|new| new as u32)).is_ok(),
+            8 => bytes
+                .double(place)
+                .fetch_update(SeqCst, SeqCst, apply)
+                .is_ok(),
+            _ => bytes
+                .word(place)
+                .fetch_update(SeqCst, SeqCst, |old| {
+                    apply(old.into()).map(|new| new as u32)
+                })
+                .is_ok(),
         };
         rest &= !together;
     }
@@ -250,7 +288,13 @@ fn update(bytes: Bytes, registers: &mut Registers, request: Request, offset: imp
 
 /// Applies each lane's operands, and notes the value that each found.
 #[inline(never)]
-fn in_turn(update: Update, mut value: u64, lanes: u32, [a, b]: &[[u64; LANES]; 2], before: &mut [u64; LANES]) -> u64 {
+fn in_turn(
+    update: Update,
+    mut value: u64,
+    lanes: u32,
+    [a, b]: &[[u64; LANES]; 2],
+    before: &mut [u64; LANES],
+) -> u64 {
     for lane in lanes_of(lanes).map(|lane| lane % LANES) {
         before[lane] = value;
         value = update(value, a[lane], b[lane]);

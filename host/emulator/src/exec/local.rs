@@ -15,7 +15,10 @@ trait Local {
 
     #[inline(never)]
     fn by_lane(&mut self, registers: &mut Registers, request: Request, offsets: &Row) {
-        let request = Request { simd: Simd::PORTABLE, ..request };
+        let request = Request {
+            simd: Simd::PORTABLE,
+            ..request
+        };
         let size = request.bytes.min(4) as usize;
         let place = |lane: usize, word: i16| offsets.0[lane] as usize + 4 * word as usize;
         match request.direction {
@@ -40,11 +43,18 @@ trait Local {
                 operands,
                 into,
             } => {
-                let ([a, b], mut before) = (operands.map(|vgpr| request.values(registers, vgpr)), [0; LANES]);
+                let ([a, b], mut before) = (
+                    operands.map(|vgpr| request.values(registers, vgpr)),
+                    [0; LANES],
+                );
                 for lane in lanes_of(request.mask) {
-                    before[lane] = (0..request.words()).map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word)).sum();
+                    before[lane] = (0..request.words())
+                        .map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word))
+                        .sum();
                     let new = (atomic.update)(before[lane], a[lane], b[lane]);
-                    (0..request.words()).for_each(|word| self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32));
+                    (0..request.words()).for_each(|word| {
+                        self.put(lane, place(lane, word), 4, (new >> (32 * word)) as u32)
+                    });
                 }
                 if let Some(into) = into {
                     request.set_values(registers, into, &before);
@@ -99,6 +109,55 @@ impl Lds {
         request: Request,
         offsets: &Row,
     ) -> Outcome {
+        let first = offsets.0[request.first_lane()];
+        if let Direction::Load { into } = request.direction
+            && request.all(|lane| offsets.0[lane] == first)
+            && self.holds(first, request.bytes)
+        {
+            for word in 0..request.words() {
+                let value = self.get(
+                    0,
+                    first as usize + 4 * word as usize,
+                    request.bytes.min(4) as usize,
+                );
+                request.merge(
+                    registers.row_mut(into + word, request.half),
+                    &Row([value; LANES]),
+                );
+            }
+            return Ok(());
+        }
+        // Where lane 0 would be, if the lanes are next to each other.
+        let start = first.wrapping_sub(4 * request.first_lane() as u32);
+        let used = 4 * (u32::BITS - request.mask.leading_zeros());
+        let is_row = request.bytes == 4
+            && self.holds(start, used)
+            && request.all(|lane| offsets.0[lane] == start.wrapping_add(4 * lane as u32));
+        match request.direction {
+            Direction::Load { into } if is_row => {
+                let row = Row(bytemuck::pod_read_unaligned(
+                    &self.bytes[start as usize..][..size_of::<Row>()],
+                ));
+                request.merge(registers.row_mut(into, request.half), &row);
+            }
+            Direction::Store { from } if is_row => {
+                let place = &mut self.bytes[start as usize..][..size_of::<Row>()];
+                let mut row = Row(bytemuck::pod_read_unaligned(place));
+                request.merge(&mut row, registers.row(from, request.half));
+                place.copy_from_slice(bytemuck::bytes_of(&row.0));
+            }
+            _ => return self.scattered(registers, request, offsets),
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn holds(&self, offset: u32, bytes: u32) -> bool {
+        u64::from(offset) + u64::from(bytes) <= self.size.into()
+    }
+
+    #[inline(always)]
+    fn scattered(&mut self, registers: &mut Registers, request: Request, offsets: &Row) -> Outcome {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
             let (space, address) = (
@@ -113,30 +172,7 @@ impl Lds {
             });
         }
         request.check_alignment(|lane| offsets.0[lane].into())?;
-        let first = offsets.0[request.first_lane()];
-        if let Direction::Load { into } = request.direction && request.all(|lane| offsets.0[lane] == first) {
-            for word in 0..request.words() {
-                let value = self.get(0, first as usize + 4 * word as usize, request.bytes.min(4) as usize);
-                request.merge(registers.row_mut(into + word, request.half), &Row([value; LANES]));
-            }
-            return Ok(());
-        }
-        // Where lane 0 would be, if the lanes are next to each other.
-        let start = first.wrapping_sub(4 * request.first_lane() as u32);
-        let is_row = request.bytes == 4 && start <= first && request.all(|lane| offsets.0[lane] == start.wrapping_add(4 * lane as u32));
-        match request.direction {
-            Direction::Load { into } if is_row => {
-                let row = Row(bytemuck::pod_read_unaligned(&self.bytes[start as usize..][..size_of::<Row>()]));
-                request.merge(registers.row_mut(into, request.half), &row);
-            }
-            Direction::Store { from } if is_row => {
-                let place = &mut self.bytes[start as usize..][..size_of::<Row>()];
-                let mut row = Row(bytemuck::pod_read_unaligned(place));
-                request.merge(&mut row, registers.row(from, request.half));
-                place.copy_from_slice(bytemuck::bytes_of(&row.0));
-            }
-            _ => self.by_lane(registers, request, offsets),
-        }
+        self.by_lane(registers, request, offsets);
         Ok(())
     }
 }

@@ -42,7 +42,12 @@ pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -
         let length = fixed_length + 4 * u64::from(table::is_extended(family, encoding, name, word));
         let extension = (word.0.unbounded_shr(8 * fixed_length as u32)) as u32;
         let extension = (length > fixed_length).then_some(extension);
-        let decoder = Decoder { wave32, extension, next: address.wrapping_add(length), ..Decoder::new(family, word, (encoding, opcode), name) };
+        let decoder = Decoder {
+            wave32,
+            extension,
+            next: address.wrapping_add(length),
+            ..Decoder::new(family, word, (encoding, opcode), name)
+        };
         (length <= bytes.len() as u64).then_some((decoder, length))
     });
     let Some((mut decoder, length)) = decoder else {
@@ -71,7 +76,11 @@ pub(crate) fn coverage(family: Family) -> impl Iterator<Item = (&'static str, Op
     const VECTORS: u128 = 0x100 | 0x100 << 32 | 0x100 << 41;
     const OPERANDS: [u128; 6] = [VECTORS | 0x100 << 50, VECTORS, 1, 131, 193, 0xffff];
     table::opcodes(family).map(move |(opcode, name)| {
-        let refusals = OPERANDS.map(|bits| Decoder::new(family, Word(bits), opcode, name).instruction().err());
+        let refusals = OPERANDS.map(|bits| {
+            Decoder::new(family, Word(bits), opcode, name)
+                .instruction()
+                .err()
+        });
         (name, refusals[0].filter(|_| !refusals.contains(&None)))
     })
 }
@@ -94,9 +103,26 @@ struct Decoder {
 }
 
 impl Decoder {
-    fn new(family: Family, word: Word, (encoding, opcode): (Encoding, u32), name: &'static str) -> Self {
+    fn new(
+        family: Family,
+        word: Word,
+        (encoding, opcode): (Encoding, u32),
+        name: &'static str,
+    ) -> Self {
         let (actions, reads, writes) = Default::default();
-        Self { family, wave32: false, word, encoding, opcode, name, extension: Some(0), next: 0, actions, reads, writes }
+        Self {
+            family,
+            wave32: false,
+            word,
+            encoding,
+            opcode,
+            name,
+            extension: Some(0),
+            next: 0,
+            actions,
+            reads,
+            writes,
+        }
     }
 
     fn instruction(&mut self) -> Result<(), Refusal> {

@@ -63,12 +63,15 @@ const SPELLINGS: [(&str, Encoding); 23] = [
 
 /// Every opcode that LLVM knows for a family, with its name.
 pub(super) fn opcodes(family: Family) -> impl Iterator<Item = ((Encoding, u32), &'static str)> {
-    include_str!("opcodes.txt").lines().skip(1).filter_map(move |line| {
-        let opcode = u32::from_str_radix(&line[4 * family as usize..][..3], 16).ok()?;
-        let (spelling, name) = line[4 * Family::COUNT..].split_once(' ')?;
-        let &(_, encoding) = SPELLINGS.iter().find(|&&(known, _)| known == spelling)?;
-        Some(((encoding, opcode), name))
-    })
+    include_str!("opcodes.txt")
+        .lines()
+        .skip(1)
+        .filter_map(move |line| {
+            let opcode = u32::from_str_radix(&line[4 * family as usize..][..3], 16).ok()?;
+            let (spelling, name) = line[4 * Family::COUNT..].split_once(' ')?;
+            let &(_, encoding) = SPELLINGS.iter().find(|&&(known, _)| known == spelling)?;
+            Some(((encoding, opcode), name))
+        })
 }
 
 pub(super) fn name(family: Family, encoding: Encoding, opcode: u32) -> Option<&'static str> {

@@ -12,6 +12,19 @@ use crate::registers::{LANES, Row};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Simd(usize);
 
+/// Each byte, with a word for each bit. A computed mask would become a masked store, which is slow
+/// on AMD's processors.
+#[cfg(target_arch = "x86_64")]
+static SPREAD: [__m256i; 256] = {
+    let (mut words, mut index) = ([0_u32; 8 * 256], 0);
+    while index < words.len() {
+        words[index] = 0_u32.wrapping_sub((index as u32 / 8) >> (index % 8) & 1);
+        index += 1;
+    }
+    // SAFETY: any bits are vectors.
+    unsafe { transmute(words) }
+};
+
 /// Evaluates the expression for the level, with its instructions at hand.
 macro_rules! by_level {
     ($simd:expr, $portable:expr, $avx2:expr, $avx512:expr) => {
@@ -50,11 +63,36 @@ impl Simd {
             for (index, part) in cast::<_, [__m256; 4]>(row.0).into_iter().enumerate() {
                 bits |= _mm256_movemask_ps(part).cast_unsigned() << (8 * index);
             },
-            for (index, part) in transmute::<[u32; LANES], [__m512i; 2]>(row.0).into_iter().enumerate() {
+            for (index, part) in transmute::<[u32; LANES], [__m512i; 2]>(row.0)
+                .into_iter()
+                .enumerate()
+            {
                 bits |= u32::from(_mm512_movepi32_mask(part)) << (16 * index);
             }
         );
         bits
+    }
+
+    /// Some lane is a NaN, as an f32.
+    #[inline(always)]
+    pub fn any_nan(self, row: &Row) -> bool {
+        by_level!(
+            self,
+            row.0
+                .iter()
+                .fold(false, |any, &bits| any | f32::from_bits(bits).is_nan()),
+            {
+                let [a, b, c, d] = cast::<_, [__m256; 4]>(row.0);
+                _mm256_movemask_ps(_mm256_or_ps(
+                    _mm256_cmp_ps::<_CMP_UNORD_Q>(a, b),
+                    _mm256_cmp_ps::<_CMP_UNORD_Q>(c, d),
+                )) != 0
+            },
+            {
+                let [a, b] = transmute::<[u32; LANES], [__m512; 2]>(row.0);
+                _mm512_cmp_ps_mask::<_CMP_UNORD_Q>(a, b) != 0
+            }
+        )
     }
 
     /// The lanes that pass a test.
@@ -81,18 +119,30 @@ impl Simd {
                 row.0[lane] = new.0[lane] & taken | row.0[lane] & !taken;
             },
             {
-                let (mut parts, new) = (cast::<_, [__m256; 4]>(row.0), cast::<_, [__m256; 4]>(new.0));
-                for index in 0..4 {
-                    let to_top = _mm256_sub_epi32(_mm256_setr_epi32(31, 30, 29, 28, 27, 26, 25, 24), _mm256_set1_epi32(8 * index as i32));
-                    let taken = _mm256_sllv_epi32(_mm256_set1_epi32(mask.cast_signed()), to_top);
-                    parts[index] = _mm256_blendv_ps(parts[index], new[index], cast(taken));
+                let (mut parts, new) = (
+                    cast::<_, [__m256i; 4]>(row.0),
+                    cast::<_, [__m256i; 4]>(new.0),
+                );
+                for (index, byte) in mask.to_le_bytes().into_iter().enumerate() {
+                    let changes = _mm256_and_si256(
+                        _mm256_xor_si256(parts[index], new[index]),
+                        SPREAD[usize::from(byte)],
+                    );
+                    parts[index] = _mm256_xor_si256(parts[index], changes);
                 }
                 row.0 = cast(parts);
             },
             {
-                let (mut parts, new) = (transmute::<[u32; LANES], [__m512i; 2]>(row.0), transmute::<[u32; LANES], [__m512i; 2]>(new.0));
+                let (mut parts, new) = (
+                    transmute::<[u32; LANES], [__m512i; 2]>(row.0),
+                    transmute::<[u32; LANES], [__m512i; 2]>(new.0),
+                );
                 for index in 0..2 {
-                    parts[index] = _mm512_mask_mov_epi32(parts[index], (mask >> (16 * index)) as u16, new[index]);
+                    parts[index] = _mm512_mask_mov_epi32(
+                        parts[index],
+                        (mask >> (16 * index)) as u16,
+                        new[index],
+                    );
                 }
                 row.0 = transmute::<[__m512i; 2], [u32; LANES]>(parts);
             }
@@ -114,6 +164,7 @@ mod tests {
                 Simd(level).merge(&mut merged[0], &new, mask);
                 Simd::PORTABLE.merge(&mut merged[1], &new, mask);
                 assert_eq!(merged[0].0, merged[1].0);
+                assert_eq!(Simd(level).any_nan(&new), Simd::PORTABLE.any_nan(&new));
                 assert_eq!(Simd(level).bits(&new), Simd::PORTABLE.bits(&new));
             }
         }

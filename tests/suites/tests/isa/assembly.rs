@@ -9,11 +9,21 @@ use crate::sweep::plain;
 /// A register operand of LLVM's, without its modifiers.
 fn register(word: &str) -> Option<Operand> {
     let word = word.trim_end_matches(".l").trim_end_matches(".h");
-    for (name, first) in [("flat_scratch", 102), ("xnack_mask", 104), ("vcc", 106), ("exec", 126)] {
+    for (name, first) in [
+        ("flat_scratch", 102),
+        ("xnack_mask", 104),
+        ("vcc", 106),
+        ("exec", 126),
+    ] {
         match word.strip_prefix(name) {
             Some("") => return Some(Operand::Sgpr { first, count: 2 }),
             Some("_lo") => return Some(Operand::Sgpr { first, count: 1 }),
-            Some("_hi") => return Some(Operand::Sgpr { first: first + 1, count: 1 }),
+            Some("_hi") => {
+                return Some(Operand::Sgpr {
+                    first: first + 1,
+                    count: 1,
+                });
+            }
             _ => {}
         }
     }
@@ -24,10 +34,16 @@ fn register(word: &str) -> Option<Operand> {
     let count = last - first + 1;
     match kind {
         "s" => Some(Operand::Sgpr { first, count }),
-        "ttmp" => Some(Operand::Sgpr { first: 108 + first, count }),
+        "ttmp" => Some(Operand::Sgpr {
+            first: 108 + first,
+            count,
+        }),
         "m" => Some(Operand::Sgpr { first: 124, count }),
         "v" => Some(Operand::Vgpr { first, count }),
-        "a" => Some(Operand::Vgpr { first: 256 + first, count }),
+        "a" => Some(Operand::Vgpr {
+            first: 256 + first,
+            count,
+        }),
         _ => None,
     }
 }
@@ -35,26 +51,50 @@ fn register(word: &str) -> Option<Operand> {
 /// The operands of one instruction's text, without the modifiers around and after them.
 fn operands(text: &str) -> Vec<&str> {
     let rest = text.trim().split_once(' ').map_or("", |(_, rest)| rest);
-    let words = rest.split(", ").filter_map(|operand| operand.split(' ').next()).filter(|word| !word.is_empty());
+    let words = rest
+        .split(", ")
+        .filter_map(|operand| operand.split(' ').next())
+        .filter(|word| !word.is_empty());
     words.map(bare).collect()
 }
 
 fn bare(word: &str) -> &str {
-    let is_number = word.trim_start_matches('-').starts_with(|letter: char| letter.is_ascii_digit());
-    let word = if is_number { word } else { word.trim_start_matches('-') };
-    let inner = ["neg(", "sext(", "lit(", "abs("].iter().find_map(|wrapper| word.strip_prefix(wrapper)?.strip_suffix(')'));
+    let is_number = word
+        .trim_start_matches('-')
+        .starts_with(|letter: char| letter.is_ascii_digit());
+    let word = if is_number {
+        word
+    } else {
+        word.trim_start_matches('-')
+    };
+    let inner = ["neg(", "sext(", "lit(", "abs("]
+        .iter()
+        .find_map(|wrapper| word.strip_prefix(wrapper)?.strip_suffix(')'));
     inner.map_or(word.trim_matches('|'), bare)
 }
 
 fn is_constant(word: &str, ours: u64) -> bool {
-    let whole = word.strip_prefix("0x").map_or(word.parse().ok(), |digits| u64::from_str_radix(digits, 16).ok().map(u64::cast_signed));
+    let whole = word.strip_prefix("0x").map_or(word.parse().ok(), |digits| {
+        u64::from_str_radix(digits, 16).ok().map(u64::cast_signed)
+    });
     if let Some(value) = whole.map(i64::cast_unsigned) {
         // LLVM shows only the half that a 16-bit operand uses, and the high word of a double.
-        return ours == value || ours as u32 == value as u32 || ours >> 32 == value || value >> 16 == 0 && ours & 0xffff == value;
+        return ours == value
+            || ours as u32 == value as u32
+            || ours >> 32 == value
+            || value >> 16 == 0 && ours & 0xffff == value;
     }
-    let Ok(value) = word.parse::<f64>() else { return false };
+    let Ok(value) = word.parse::<f64>() else {
+        return false;
+    };
     let single = (value as f32).to_bits();
-    [value.to_bits(), single.into(), (single >> 16).into(), half::f16::from_f64(value).to_bits().into()].contains(&ours)
+    [
+        value.to_bits(),
+        single.into(),
+        (single >> 16).into(),
+        half::f16::from_f64(value).to_bits().into(),
+    ]
+    .contains(&ours)
 }
 
 fn is_same(word: &str, ours: Operand) -> bool {
@@ -71,7 +111,9 @@ fn each_register(operands: impl Iterator<Item = Operand>) -> BTreeSet<(bool, u32
         Operand::Vgpr { first, count } => Some((first..first + count, true)),
         _ => None,
     });
-    numbered.flat_map(|(numbers, is_vector)| numbers.map(move |number| (is_vector, number))).collect()
+    numbered
+        .flat_map(|(numbers, is_vector)| numbers.map(move |number| (is_vector, number)))
+        .collect()
 }
 
 /// The mnemonic and length always, and all the registers. For arithmetic also every operand in its
@@ -80,20 +122,40 @@ pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> 
     let name = plain(text.split(' ').next().unwrap_or_default());
     let words: Vec<_> = text.split(" :: ").flat_map(operands).collect();
     let all = || ours.writes.iter().chain(&ours.reads).copied();
-    let is_memory = !name.starts_with("v_") && !name.starts_with("s_") || ["load", "store", "atomic"].iter().any(|kind| name.contains(kind));
+    let is_memory = !name.starts_with("v_") && !name.starts_with("s_")
+        || ["load", "store", "atomic"]
+            .iter()
+            .any(|kind| name.contains(kind));
     let is_hint = ours.writes.is_empty() && ours.reads.is_empty() && !is_memory;
-    let has_order = !is_memory && !["dual", "reg_", "gpr_idx", "sendmsg", "s_call"].iter().any(|kind| name.contains(kind));
+    let has_order = !is_memory
+        && !["dual", "reg_", "gpr_idx", "sendmsg", "s_call"]
+            .iter()
+            .any(|kind| name.contains(kind));
     let agrees = match ours.branch {
         _ if name != ours.mnemonic || length as u64 != ours.length => false,
         _ if ours.refusal.is_some() => true,
-        Some(target) => words[0].parse::<i32>().is_ok_and(|steps| target == (ours.offset + 4).wrapping_add_signed(4 * i64::from(steps as i16))),
+        Some(target) => words[0].parse::<i32>().is_ok_and(|steps| {
+            target == (ours.offset + 4).wrapping_add_signed(4 * i64::from(steps as i16))
+        }),
         None if is_hint => !name.contains("branch"),
         None => {
-            let in_order = words.len() <= all().count() && words.iter().zip(all()).all(|(word, ours)| is_same(word, ours));
-            let first_is_written = ours.writes.first().is_none_or(|&ours| is_same(words[0], ours));
-            let same_registers = each_register(words.iter().filter_map(|word| register(word))) == each_register(all());
+            let in_order = words.len() <= all().count()
+                && words
+                    .iter()
+                    .zip(all())
+                    .all(|(word, ours)| is_same(word, ours));
+            let first_is_written = ours
+                .writes
+                .first()
+                .is_none_or(|&ours| is_same(words[0], ours));
+            let same_registers = each_register(words.iter().filter_map(|word| register(word)))
+                == each_register(all());
             same_registers && first_is_written && (in_order || !has_order)
         }
     };
-    if agrees { Ok(()) } else { Err(format!("{text} ({length} bytes) is {ours:?}")) }
+    if agrees {
+        Ok(())
+    } else {
+        Err(format!("{text} ({length} bytes) is {ours:?}"))
+    }
 }

@@ -22,7 +22,10 @@ fn listed(listing: &str) -> impl Iterator<Item = (u64, usize, &str)> {
     listing.lines().filter_map(|line| {
         let (text, comment) = line.strip_prefix('\t')?.split_once("// ")?;
         let (address, words) = comment.split_once(": ")?;
-        let length = 4 * words.split(' ').take_while(|word| word.len() == 8 && !word.starts_with('<')).count();
+        let length = 4 * words
+            .split(' ')
+            .take_while(|word| word.len() == 8 && !word.starts_with('<'))
+            .count();
         Some((u64::from_str_radix(address, 16).ok()?, length, text.trim()))
     })
 }
@@ -33,25 +36,37 @@ fn every_instruction_of_the_conformance_objects_decodes_as_in_llvm() {
     let mut builds = Vec::new();
     for case in conformance() {
         for target in FAMILIES {
-            builds.extend(["-O0", "-O3"].map(|level| (target, case.compile().target(target).flags(level))));
+            builds.extend(
+                ["-O0", "-O3"].map(|level| (target, case.compile().target(target).flags(level))),
+            );
         }
     }
     check_all(&builds, |(target, build)| {
         let path = build.build();
         let object = hiprun_object::Object::parse(std::fs::read(&path).unwrap()).unwrap();
-        let listing = Command::new("llvm-objdump-22").arg("-d").arg(&path).run().exits(0).stdout;
+        let listing = Command::new("llvm-objdump-22")
+            .arg("-d")
+            .arg(&path)
+            .run()
+            .exits(0)
+            .stdout;
         let listing = String::from_utf8_lossy(listing.as_ref()).into_owned();
         let (wave32, mut count) = (object.kernels()[0].descriptor.wave32, 0);
         for (address, length, text) in listed(&listing) {
             let bytes = object.read(address, length as u64).unwrap();
             let ours = disassemble(target, wave32, bytes).unwrap().next().unwrap();
-            assembly::compare(text, length, &ours).map_err(|complaint| format!("{target}: {complaint}"))?;
+            assembly::compare(text, length, &ours)
+                .map_err(|complaint| format!("{target}: {complaint}"))?;
             if let Some(reason) = ours.refusal.filter(|_| text != "s_code_end") {
                 return Err(format!("{target}: {text} is refused: {reason}"));
             }
             count += 1;
         }
-        if count > 10 { Ok(()) } else { Err(format!("{} has no listing", path.display())) }
+        if count > 10 {
+            Ok(())
+        } else {
+            Err(format!("{} has no listing", path.display()))
+        }
     });
 }
 
@@ -61,12 +76,21 @@ fn every_instruction_of_the_conformance_objects_decodes_as_in_llvm() {
 fn every_opcode_with_random_operands_decodes_as_in_llvm() {
     const TRIES: u32 = 12;
     let wave_sizes = |&processor: &&'static str| [false, true].map(|wave32| (processor, wave32));
-    let has_size = |&(processor, wave32): &(&str, bool)| !wave32 || sweep::generation(processor) > 9;
-    let processors: Vec<_> = sweep::COLUMNS.iter().flat_map(wave_sizes).filter(has_size).collect();
+    let has_size =
+        |&(processor, wave32): &(&str, bool)| !wave32 || sweep::generation(processor) > 9;
+    let processors: Vec<_> = sweep::COLUMNS
+        .iter()
+        .flat_map(wave_sizes)
+        .filter(has_size)
+        .collect();
     check_all(&processors, |&(processor, wave32)| {
         let (mut random, mut words) = (rng(2), Vec::new());
         for opcode in sweep::opcodes(processor) {
-            let form_bits = if matches!(opcode.encoding, "sop1" | "sopc" | "sopp") { 0x1ff << 23 } else { 0x3f << 26 };
+            let form_bits = if matches!(opcode.encoding, "sop1" | "sopc" | "sopp") {
+                0x1ff << 23
+            } else {
+                0x3f << 26
+            };
             for attempt in 0..TRIES {
                 let flips = (0..1 + attempt % 4).fold(u128::MAX, |bits, _| bits & random.u128(..));
                 let mut word = opcode.word ^ flips & !opcode.field & !form_bits;
@@ -78,25 +102,58 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
             }
         }
         let (mut complaints, mut run) = (BTreeMap::new(), 0);
-        for (text, bytes) in sweep::disassemble(processor, wave32, &words).into_iter().flatten() {
+        for (text, bytes) in sweep::disassemble(processor, wave32, &words)
+            .into_iter()
+            .flatten()
+        {
             if text.to_lowercase().contains("invalid") || bytes.len() > 12 {
                 continue;
             }
-            let ours = disassemble(processor, wave32, &bytes).unwrap().next().unwrap();
+            let ours = disassemble(processor, wave32, &bytes)
+                .unwrap()
+                .next()
+                .unwrap();
             run += usize::from(ours.refusal.is_none());
             if let Err(complaint) = assembly::compare(&text, bytes.len(), &ours) {
                 complaints.insert(ours.mnemonic, complaint);
             }
         }
-        assert!(run > words.len() / 8, "only {run} of {} words run on {processor}", words.len());
-        if complaints.is_empty() { Ok(()) } else { Err(format!("{processor}:\n{}", Vec::from_iter(complaints.into_values()).join("\n"))) }
+        assert!(
+            run > words.len() / 8,
+            "only {run} of {} words run on {processor}",
+            words.len()
+        );
+        if complaints.is_empty() {
+            Ok(())
+        } else {
+            Err(format!(
+                "{processor}:\n{}",
+                Vec::from_iter(complaints.into_values()).join("\n")
+            ))
+        }
     });
 }
 
 #[test]
 fn the_manual_has_the_current_opcode_counts() {
-    let folder = cargo_build(&["-p", "hiprun-emulator", "-p", "hiprun-suites", "--example", "opcodes"]);
-    let table = Command::new(folder.join("examples/opcodes")).run().exits(0).stdout;
-    let (table, manual) = (String::from_utf8_lossy(table.as_ref()), std::fs::read_to_string(root().join("docs/emulator.md")).unwrap());
-    assert!(table.lines().count() > 2 && manual.contains(&*table), "docs/emulator.md should have:\n{table}");
+    let folder = cargo_build(&[
+        "-p",
+        "hiprun-emulator",
+        "-p",
+        "hiprun-suites",
+        "--example",
+        "opcodes",
+    ]);
+    let table = Command::new(folder.join("examples/opcodes"))
+        .run()
+        .exits(0)
+        .stdout;
+    let (table, manual) = (
+        String::from_utf8_lossy(table.as_ref()),
+        std::fs::read_to_string(root().join("docs/emulator.md")).unwrap(),
+    );
+    assert!(
+        table.lines().count() > 2 && manual.contains(&*table),
+        "docs/emulator.md should have:\n{table}"
+    );
 }
