@@ -34,6 +34,28 @@ impl Symbolizer<'_> {
             .collect()
     }
 
+    /// The frames of a wave that was stopped just anywhere. Where its instruction has no line, one of the next in the
+    /// same function serves as well.
+    pub fn backtrace_near(&self, calls: &[u64]) -> Vec<Frame> {
+        const REACH: u64 = 256;
+        let mut calls = calls.to_vec();
+        if let Some(address) = calls.first_mut() {
+            let start = *address;
+            let ahead = (0..REACH).step_by(4).map(|step| {
+                (
+                    step,
+                    self.object
+                        .locate(start.wrapping_sub(self.base).wrapping_add(step)),
+                )
+            });
+            *address += ahead
+                .take_while(|(step, place)| place.offset >= *step && !place.frames.is_empty())
+                .find(|(_, place)| place.frames[0].line.is_some())
+                .map_or(0, |(step, _)| step);
+        }
+        self.backtrace(&calls)
+    }
+
     /// The frames at one address: those inlined, then the function that holds it.
     fn frames(&self, address: u64, count: usize) -> Vec<Frame> {
         let place = self.object.locate(address.wrapping_sub(self.base));

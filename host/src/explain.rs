@@ -63,7 +63,23 @@ impl Scene<'_> {
                     ),
                 )
             }
-            emulator::FaultKind::StackOverflow { needed, limit } => {
+            // From v5 on, a static stack is known to hold every call, so this is a stray index.
+            emulator::FaultKind::StackOverflow {
+                needed,
+                limit,
+                access: kind,
+                size,
+            } if !self.plan.stack.dynamic && self.symbolizer.object.version() >= 5 => {
+                let (space, offset) = (Space::Scratch { size: limit }, needed - u64::from(size));
+                let missed = access.insert(self.access(
+                    kind != emulator::Access::Read,
+                    &space,
+                    offset,
+                    size,
+                ));
+                (FaultKind::OutOfBounds, self.out_of_bounds(kind, missed))
+            }
+            emulator::FaultKind::StackOverflow { needed, limit, .. } => {
                 help = self.stack_help(limit);
                 let function = backtrace
                     .iter()
@@ -325,7 +341,7 @@ pub(crate) fn group_positions(
             block,
             thread,
             at_barrier,
-            backtrace: symbolizer.backtrace(calls),
+            backtrace: symbolizer.backtrace_near(calls),
         };
         let place = found.location().map(ToString::to_string);
         let place = place.or_else(|| Some(found.backtrace.first()?.function.clone()));

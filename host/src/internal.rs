@@ -16,6 +16,11 @@ pub fn kernel<'a>(launch: &Launch<'a>) -> &'a Kernel {
     launch.kernel
 }
 
+/// Whether the object that `launch` is of has line tables.
+pub fn has_line_tables(launch: &Launch<'_>) -> bool {
+    launch.unit.object.has_line_tables()
+}
+
 /// Checks all of a launch but its arguments, against `device`, or else any GPU of `target`.
 /// A block of `None` is the kernel's default.
 pub fn check_launch(

@@ -76,7 +76,12 @@ pub enum FaultKind {
     MisalignedAtomic { address: u64, size: u32 },
     /// The stack needed at least `needed` bytes. Only a kernel with a dynamic stack or inside a
     /// call gets this; others get `OutOfBounds`, as does an access far from the stack's end.
-    StackOverflow { needed: u64, limit: u32 },
+    StackOverflow {
+        needed: u64,
+        limit: u32,
+        access: Access,
+        size: u32,
+    },
     /// A call or jump to `target`, which is not code.
     BadCall { target: u64 },
     /// `s_trap`. Compilers use 2 for `abort` and failed assertions.

@@ -23,7 +23,7 @@ use crate::{Dim3, End, Error, Output, Report, Result, Stack};
 /// A launch being described. [`Module::launch`](crate::Module::launch) starts one, and [`run`](Self::run) ends it.
 #[must_use = "nothing is launched until `run` is called"]
 pub struct Launch<'a> {
-    unit: &'a Unit,
+    pub(crate) unit: &'a Unit,
     pub(crate) kernel: &'a Kernel,
     settings: Settings,
     callbacks: Callbacks<'a>,

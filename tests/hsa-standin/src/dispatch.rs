@@ -70,7 +70,7 @@ impl DispatchPacket {
 fn raise(name: &str, fault: &Fault) -> Status {
     let (block, thread) = (fault.position.block, fault.position.thread);
     let what = match &fault.kind {
-        FaultKind::StackOverflow { needed, limit } => {
+        FaultKind::StackOverflow { needed, limit, .. } => {
             format!("stack overflow: {needed} bytes needed, {limit} given")
         }
         other => format!("{other:x?}"),

@@ -66,3 +66,9 @@ __global__ void spin(int *turns) {
   printf("spinning\n");
   for (;;) atomicAdd(turns, 1);
 }
+
+__global__ void write_past_stack(unsigned at) {
+  int cells[4];
+  store(cells, at);
+  printf("%d\n", cells[0]);
+}

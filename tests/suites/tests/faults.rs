@@ -10,7 +10,7 @@ use hiprun_suites::{Compile, FAMILIES, Ran, Run, hiprun, root, temp_dir};
 use snapbox::{Data, assert_data_eq};
 
 /// Each launch, with the kind, block, thread and line of its fault.
-const LAUNCHES: [(&str, &str, u64, u32, u32); 12] = [
+const LAUNCHES: [(&str, &str, u64, u32, u32); 13] = [
     (
         "write_past_argument 100xi32 --grid 4 --block 64",
         "out_of_bounds",
@@ -32,6 +32,7 @@ const LAUNCHES: [(&str, &str, u64, u32, u32); 12] = [
         16,
         23,
     ),
+    ("write_past_stack 400", "out_of_bounds", 0, 0, 7),
     ("null_pointer null --block 4", "out_of_bounds", 0, 0, 29),
     ("recurse 5 2xi32 --block 3", "out_of_bounds", 0, 2, 33),
     ("recurse 500 1xi32 --stack 1K", "stack_overflow", 0, 0, 0),
@@ -137,6 +138,7 @@ fn the_same_kernels_are_silent_within_bounds() {
             "write_past_argument 256xi32 --grid 4 --block 64",
             "read_past_global 8xi32 --block 8",
             "write_past_shared 1xi32 --block 16,2",
+            "write_past_stack 0",
             "recurse 5 3xi32 --block 3",
             "failed_assert 6 --block 6",
             "deadlock 1xi32=1 --block 128",
@@ -173,6 +175,42 @@ fn a_report_does_without_the_source_file() {
         .exits(3)
         .says("faults.hip:52")
         .says("block 0, thread 3");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_excerpt_is_right_for_any_line_end_and_encoding() {
+    let folder = temp_dir();
+    let source = folder.path().join("k.hip");
+    for (end, accent) in [("\r\n", "é".as_bytes()), ("\r", b"e"), ("\n", b"\xe9")] {
+        let start = format!("__global__ void k(int *p, int *q) {{{end}{end}/*");
+        let text = [
+            start.as_bytes(),
+            accent,
+            b"*/ *p = 1;",
+            end.as_bytes(),
+            b"}",
+        ];
+        std::fs::write(&source, text.concat()).unwrap();
+        let ran = hiprun().arg(&source).args(["null", "null"]).run().exits(3);
+        ran.says("*/ *p = 1;\n  |          ^ block 0");
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn code_without_a_line_gets_no_advice_to_add_line_tables() {
+    let source = r#"#include <hiprun.h>
+        __global__ void k(int *p, int *q, int c) {
+          if (c) { q[c] = 1;
+            *p = 7;
+          } else { q[9] += c + 5;
+            *p = 7;
+          }
+        }"#;
+    let object = Compile::text("merged.hip", source).flags("-g").build();
+    let ran = launch(&object, "k null 10xi32 1").exits(3).says("`-O0`");
+    assert!(!ran.stderr.contains("`-g`"), "{ran}");
 }
 
 #[test]

@@ -47,9 +47,9 @@ fn read_until(screen: &mut File, wanted: &str) -> String {
     String::from_utf8_lossy(&seen).into_owned()
 }
 
-fn interrupt(child: &Child) {
+fn send(child: &Child, signal: i32) {
     // SAFETY: the child has not been waited for, so the id is still its own.
-    assert_eq!(unsafe { libc::kill(child.id() as i32, libc::SIGINT) }, 0);
+    assert_eq!(unsafe { libc::kill(child.id() as i32, signal) }, 0);
 }
 
 #[test]
@@ -84,6 +84,16 @@ fn a_time_limit_keeps_the_output_and_says_where_the_waves_were() {
 #[test]
 #[ignore = "needs clang"]
 fn a_terminal_shows_progress_and_ctrl_c_keeps_the_output() {
+    a_signal_keeps_the_output(libc::SIGINT, 130);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn sigterm_keeps_the_output() {
+    a_signal_keeps_the_output(libc::SIGTERM, 143);
+}
+
+fn a_signal_keeps_the_output(signal: i32, code: i32) {
     let (mut screen, program) = terminal();
     let mut command = spin("");
     command
@@ -95,7 +105,7 @@ fn a_terminal_shows_progress_and_ctrl_c_keeps_the_output() {
     // Drops our copy of the program's end, so that reading stops when the child ends.
     command.stderr(Stdio::null());
     read_until(&mut screen, "0/1 blocks");
-    interrupt(&child);
+    send(&child, signal);
     let shown = read_until(&mut screen, "compile with `-g`");
     assert!(
         shown.contains("the kernel was interrupted") && shown.contains("spin+0x"),
@@ -106,6 +116,6 @@ fn a_terminal_shows_progress_and_ctrl_c_keeps_the_output() {
         "a terminal gets colour: {shown:?}"
     );
     Ran::new(&command, child.wait_with_output().unwrap())
-        .exits(130)
+        .exits(code)
         .prints("spinning\n");
 }

@@ -259,16 +259,21 @@ impl Bus<'_> {
     fn scratch_fault(&self, wave: &Wave, request: Request, offset: u32) -> Outcome {
         const LARGEST_FRAME: u64 = 1 << 21;
         let (needed, limit) = (u64::from(offset) + u64::from(request.bytes), self.stack);
+        let (access, size) = (request.access(), request.bytes);
         let can_grow = self.dynamic_stack || !wave.returns.is_empty();
         request.fault(if can_grow && needed <= u64::from(limit) + LARGEST_FRAME {
-            FaultKind::StackOverflow { needed, limit }
+            FaultKind::StackOverflow {
+                needed,
+                limit,
+                access,
+                size,
+            }
         } else {
-            let (access, space) = (request.access(), Space::Scratch { size: limit });
             FaultKind::OutOfBounds {
                 access,
-                space,
+                space: Space::Scratch { size: limit },
                 address: offset.into(),
-                size: request.bytes,
+                size,
             }
         })
     }

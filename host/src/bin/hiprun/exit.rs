@@ -22,6 +22,8 @@ pub enum Exit {
     TimedOut,
     /// Ctrl-C.
     Interrupted,
+    /// SIGTERM.
+    Terminated,
 }
 
 impl Exit {
@@ -48,6 +50,7 @@ impl Exit {
             Exit::Suspect => 4,
             Exit::TimedOut => 124,
             Exit::Interrupted => 130,
+            Exit::Terminated => 143,
         }
     }
 }

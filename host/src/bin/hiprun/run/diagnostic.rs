@@ -15,14 +15,15 @@ const MAX_FRAMES: usize = 24;
 /// How many of the places where waves were stopped are shown.
 const MAX_POSITIONS: usize = 4;
 
-/// The launch's shape, which turns flat indices into coordinates.
+/// What a report needs to know of the launch.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct Setting {
     pub grid: Dim3,
     pub block: Dim3,
+    pub has_line_tables: bool,
 }
 
-impl Shape {
+impl Setting {
     fn name(self, block: u64, thread: u32) -> String {
         format!(
             "block {}, thread {}",
@@ -44,14 +45,14 @@ fn index(flat: u64, extent: Dim3) -> String {
 }
 
 /// `help` is advice that names this command's options.
-pub fn fault(fault: &Fault, shape: Shape, help: Option<&str>) {
+pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) {
     let title = Level::ERROR
         .primary_title(fault.message.as_str())
         .id(fault.kind.name());
     let who = fault
         .block
         .zip(fault.thread)
-        .map(|(block, thread)| shape.name(block, thread));
+        .map(|(block, thread)| setting.name(block, thread));
     let mut group = place(
         title,
         fault.location(),
@@ -71,15 +72,15 @@ pub fn fault(fault: &Fault, shape: Shape, help: Option<&str>) {
             Level::HELP.message("run with `--device emu` to see the thread and the source line"),
         );
     }
-    show(&[with_line_table_advice(group, &fault.backtrace)]);
+    show(&[with_line_table_advice(group, &fault.backtrace, setting)]);
 }
 
-pub fn stopped(reason: &str, positions: &[WavePosition], shape: Shape) {
+pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) {
     let mut groups = vec![Group::with_title(Level::ERROR.primary_title(reason))];
     let (shown, others) = positions.split_at(positions.len().min(MAX_POSITIONS));
     for (number, position) in shown.iter().enumerate() {
         let title = format!("{} here", waves_were(position.waves));
-        let who = shape.name(position.block, position.thread);
+        let who = setting.name(position.block, position.thread);
         let who = if position.waves == 1 {
             who
         } else {
@@ -93,7 +94,7 @@ pub fn stopped(reason: &str, positions: &[WavePosition], shape: Shape) {
         );
         let is_last = number + 1 == shown.len();
         groups.push(if is_last {
-            with_line_table_advice(group, &position.backtrace)
+            with_line_table_advice(group, &position.backtrace, setting)
         } else {
             group
         });
@@ -123,11 +124,15 @@ fn show(groups: &[Group<'_>]) {
     }
 }
 
-fn with_line_table_advice<'a>(group: Group<'a>, frames: &[Frame]) -> Group<'a> {
-    let is_needed = !frames.is_empty() && frames.iter().all(|frame| frame.location.is_none());
-    group.elements(
-        is_needed.then(|| Level::HELP.message("compile with `-g` to see the source line")),
-    )
+fn with_line_table_advice<'a>(group: Group<'a>, frames: &[Frame], setting: Setting) -> Group<'a> {
+    let is_needed = frames.first().is_some_and(|frame| frame.location.is_none());
+    group.elements(is_needed.then(|| {
+        Level::HELP.message(if setting.has_line_tables {
+            "the innermost instruction has no line: the compiler may have merged several, which `-O0` prevents"
+        } else {
+            "compile with `-g` to see the source line"
+        })
+    }))
 }
 
 /// The source line if it can be had, who was there, and how they got there.
@@ -201,10 +206,21 @@ fn source_line(location: &Location) -> Option<String> {
         .ok()
         .filter(|file| file.is_file() && file.len() <= MAX_SOURCE_BYTES)?;
     let source = std::fs::read(&location.file).ok()?;
+    // As in clang, a lone CR ends a line too.
     let line = source
         .split(|&byte| byte == b'\n')
+        .flat_map(|line| {
+            line.strip_suffix(b"\r")
+                .unwrap_or(line)
+                .split(|&byte| byte == b'\r')
+        })
         .nth((location.line as usize).checked_sub(1)?)?;
-    Some(String::from_utf8_lossy(line).trim_end().to_owned()).filter(|line| !line.is_empty())
+    // One `?` for each byte that is not UTF-8 keeps the columns right.
+    let line: String = line
+        .utf8_chunks()
+        .map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()))
+        .collect();
+    Some(line.trim_end().to_owned()).filter(|line| !line.is_empty())
 }
 
 /// The word or sign at a column, which counts bytes from 1; with no column, the whole line.

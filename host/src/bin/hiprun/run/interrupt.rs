@@ -1,17 +1,30 @@
-//! Ctrl-C stops the kernel and keeps its output; at any other time it ends the process.
+//! Ctrl-C or SIGTERM stops the kernel and keeps its output; at any other time it ends the process.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use hiprun::Cancel;
-use signal_hook::consts::SIGINT;
+use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
+
+use crate::exit::Exit;
 
 /// A repeat within this time is the same request: `timeout` signals both the process and its group.
 const REPEAT: Duration = Duration::from_millis(500);
 
-/// While this lives, the first Ctrl-C cancels the launch.
+static WAS_TERMINATED: AtomicBool = AtomicBool::new(false);
+
+/// How to end after a signal.
+pub fn exit() -> Exit {
+    if WAS_TERMINATED.load(Ordering::SeqCst) {
+        Exit::Terminated
+    } else {
+        Exit::Interrupted
+    }
+}
+
+/// While this lives, the first signal cancels the launch.
 pub struct Interrupt {
     is_running: Arc<AtomicBool>,
 }
@@ -19,7 +32,7 @@ pub struct Interrupt {
 impl Interrupt {
     pub fn cancels(cancel: &Cancel) -> std::io::Result<Self> {
         let is_running = Arc::new(AtomicBool::new(true));
-        let mut signals = Signals::new([SIGINT])?;
+        let mut signals = Signals::new([SIGINT, SIGTERM])?;
         let (cancel, watch) = (
             cancel.clone(),
             Self {
@@ -27,13 +40,16 @@ impl Interrupt {
             },
         );
         std::thread::Builder::new().spawn(move || {
-            let mut times = signals.forever().map(|_| Instant::now());
+            let mut times = signals.forever().map(|signal| {
+                WAS_TERMINATED.store(signal == SIGTERM, Ordering::SeqCst);
+                Instant::now()
+            });
             let Some(first) = times.next() else { return };
             if is_running.load(Ordering::Relaxed) {
                 cancel.cancel();
                 times.find(|&time| time - first > REPEAT);
             }
-            signal_hook::low_level::exit(crate::exit::Exit::Interrupted.code().into());
+            signal_hook::low_level::exit(exit().code().into());
         })?;
         Ok(watch)
     }

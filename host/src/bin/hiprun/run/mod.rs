@@ -52,9 +52,17 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         &args,
         &device,
     );
+    let has_line_tables = hiprun::internal::has_line_tables(&launch);
     let mut printer = Printer::new(&args.lines, args.jobs.map(Into::into));
     match execute(launch, &args, &mut printer) {
-        Ok((report, printed)) => Ok(deliver(&report, printed, printer, &results, &args)),
+        Ok((report, printed)) => Ok(deliver(
+            &report,
+            printed,
+            printer,
+            &results,
+            &args,
+            has_line_tables,
+        )),
         Err(error) => {
             // The launch's error matters more than one of printing what `--uniq` held back.
             drop(printer.close());
@@ -134,6 +142,7 @@ fn deliver(
     mut printer: Printer,
     results: &Results<'_>,
     args: &Args,
+    has_line_tables: bool,
 ) -> Exit {
     let settle = |step: anyhow::Result<()>| {
         step.map_or_else(|error| Exit::report(&error), |()| Exit::Success)
@@ -183,7 +192,7 @@ fn deliver(
     exit = exit.max(printing);
 
     if !was_stopped_by_us {
-        exit = exit.max(verdict::judge(report, args));
+        exit = exit.max(verdict::judge(report, args, has_line_tables));
     }
     if is_finished {
         exit = exit.max(

@@ -5,16 +5,17 @@ use std::fmt::Write;
 use hiprun::{Access, End, Fault, FaultKind, Loss, Region, Report, Stack, StackUse};
 use indicatif::HumanCount;
 
-use super::Args;
-use super::diagnostic::{self, Shape};
+use super::diagnostic::{self, Setting};
+use super::{Args, interrupt};
 use crate::exit::Exit;
 use crate::say;
 
-pub fn judge(report: &Report, args: &Args) -> Exit {
+pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
     let run = report.output().run();
-    let shape = Shape {
+    let setting = Setting {
         grid: run.grid.into(),
         block: run.block.into(),
+        has_line_tables,
     };
     if let Some(loss) = report.loss() {
         say::warning(format_args!("{loss}\n{}", more_room(loss)));
@@ -27,7 +28,7 @@ pub fn judge(report: &Report, args: &Args) -> Exit {
     }
     match report.end() {
         End::Fault(fault) => {
-            diagnostic::fault(fault, shape, option_to_try(fault, args));
+            diagnostic::fault(fault, setting, option_to_try(fault, args));
             Exit::Fault
         }
         End::TimedOut(waves) => {
@@ -35,13 +36,13 @@ pub fn judge(report: &Report, args: &Args) -> Exit {
             diagnostic::stopped(
                 &format!("the kernel was stopped at its time limit of {limit}"),
                 waves,
-                shape,
+                setting,
             );
             Exit::TimedOut
         }
         End::Cancelled(waves) => {
-            diagnostic::stopped("the kernel was interrupted", waves, shape);
-            Exit::Interrupted
+            diagnostic::stopped("the kernel was interrupted", waves, setting);
+            interrupt::exit()
         }
         _ => {
             note_stack(report.stack(), &run.kernel);
