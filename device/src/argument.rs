@@ -35,6 +35,7 @@ traits! {
 macro_rules! accept {
     ($names:tt for $($type:ty),+: |$value:ident| $field:expr) => { $(accept!(@one $names, $type, $value, $field);)+ };
     (@one [$($name:ident),+], $type:ty, $value:ident, $field:expr) => {$(
+        #[diagnostic::do_not_recommend]
         impl $name for $type {
             #[inline(always)]
             fn field(&self) -> impl Field {
@@ -112,6 +113,7 @@ through_references!(
 /// Only thin pointers: std prints a wide pointer's length too.
 macro_rules! addresses {
     ($name:ident for $($type:ty: |$value:ident| $pointer:expr),+) => {$(
+        #[diagnostic::do_not_recommend]
         impl<T> $name for $type {
             #[inline(always)]
             fn field(&self) -> impl Field {

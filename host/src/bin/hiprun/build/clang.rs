@@ -18,6 +18,15 @@ pub enum Language {
 }
 
 const OPENCL_BUILTINS: &str = include_str!("opencl_builtins.h");
+/// How clang's messages say that a name or a header is missing.
+const LACKS_A_DECLARATION: [&str; 6] = [
+    "undeclared identifier",
+    "unknown type name",
+    "no matching function",
+    "__host__ function",
+    "fatal error: 'hip",
+    "fatal error: 'roc",
+];
 
 pub fn compile(
     source: &Path,
@@ -77,9 +86,11 @@ pub fn compile(
         .with_context(cannot_start)?
         .success()
     {
-        let advice = find_clang::missing_linker(&clang)
-            .map(|advice| format!("\n{advice}"))
-            .unwrap_or_default();
+        let advice = [
+            rocm.advice(language, &mut command),
+            find_clang::missing_linker(&clang),
+        ];
+        let advice: String = advice.iter().flatten().flat_map(|line| ["\n", line]).collect();
         bail!(
             "{} could not compile {} for {target}{advice}",
             clang.display(),
@@ -164,6 +175,31 @@ impl Rocm {
         flags.extend((!self.libraries).then(|| "-nogpulib".into()));
         flags.extend((!self.headers && language == Language::Hip).then(|| "-nogpuinc".into()));
         flags
+    }
+
+    /// What to do if the `failed` compilation lacked something that ROCm may have. Its messages went straight to the
+    /// user, so it runs again to be read.
+    fn advice(&self, language: Language, failed: &mut Command) -> Option<String> {
+        let (lacking, wanted) = match language {
+            Language::Hip if !self.headers => (
+                "headers were not found, so only the basics of hiprun.h are declared",
+                "HIP's host API (hipMalloc and its kin), other hip/ headers, vector types or the maths library",
+            ),
+            Language::OpenCl if !self.libraries => (
+                "device libraries were not found, so only the basic built-in functions are defined",
+                "any other",
+            ),
+            _ => return None,
+        };
+        let messages = failed.stdout(Stdio::null()).output().ok()?.stderr;
+        let messages = String::from_utf8_lossy(&messages);
+        let signs: &[&str] = match language {
+            Language::Hip => &LACKS_A_DECLARATION,
+            Language::OpenCl => &["undefined hidden symbol", "undefined symbol"],
+        };
+        signs.iter().any(|sign| messages.contains(sign)).then(|| {
+            format!("ROCm's {lacking}\nif the file uses {wanted}, install ROCm or set ROCM_PATH")
+        })
     }
 }
 
