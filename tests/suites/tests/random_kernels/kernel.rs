@@ -45,12 +45,22 @@ pub struct Writer<'a> {
 
 /// The kernel `name`, after the functions that it calls.
 pub fn write(name: &str, rng: &mut Rng) -> String {
-    let mut writer = Writer { rng, name, functions: String::new(), body: String::new(), names: 0, slots: 0 };
+    let mut writer = Writer {
+        rng,
+        name,
+        functions: String::new(),
+        body: String::new(),
+        names: 0,
+        slots: 0,
+    };
     let mut scope = Scope::default();
     while writer.has_room() {
         writer.statement(&mut scope);
     }
-    format!("{}KERNEL({name}) {{\nCELLS\n{}}}\n", writer.functions, writer.body)
+    format!(
+        "{}KERNEL({name}) {{\nCELLS\n{}}}\n",
+        writer.functions, writer.body
+    )
 }
 
 impl Writer<'_> {
@@ -104,7 +114,9 @@ impl Writer<'_> {
         assert!(slot < SLOTS);
         self.slots += 1;
         let keep = if scope.repeated { "KEEP_ALL" } else { "KEEP" };
-        self.line(format!("{of} {name} = {expression}; {keep}({slot}, {name});"));
+        self.line(format!(
+            "{of} {name} = {expression}; {keep}({slot}, {name});"
+        ));
         scope.variables.push(Variable { name, of, uniform });
     }
 
@@ -113,7 +125,16 @@ impl Writer<'_> {
         let operation = &OPERATIONS[self.rng.usize(..OPERATIONS.len())];
         let variable = self.choose(&operation.types);
         let value = self.apply(scope, operation, variable, 1, uniform);
-        self.keep(scope, if operation.result == "T" { variable } else { operation.result }, &value, uniform);
+        self.keep(
+            scope,
+            if operation.result == "T" {
+                variable
+            } else {
+                operation.result
+            },
+            &value,
+            uniform,
+        );
     }
 
     /// A name or a constant of type `of`; any lines that compute it are written first.
@@ -128,18 +149,33 @@ impl Writer<'_> {
     }
 
     fn operand(&mut self, scope: &Scope, of: Type, depth: u32, uniform: bool) -> String {
-        let known: Vec<_> = scope.variables.iter().filter(|known| known.of == of && (known.uniform || !uniform)).collect();
+        let known: Vec<_> = scope
+            .variables
+            .iter()
+            .filter(|known| known.of == of && (known.uniform || !uniform))
+            .collect();
         let choice = self.rng.u8(..20);
         if depth > 0 && (choice < 4 || of == "bool" && choice < 16) {
-            let operations: Vec<_> = OPERATIONS.iter().filter(|operation| operation.gives(of)).collect();
+            let operations: Vec<_> = OPERATIONS
+                .iter()
+                .filter(|operation| operation.gives(of))
+                .collect();
             let operation = self.choose(&operations);
-            let variable = if operation.result == "T" { of } else { self.choose(&operation.types) };
+            let variable = if operation.result == "T" {
+                of
+            } else {
+                self.choose(&operation.types)
+            };
             return self.apply(scope, operation, variable, depth - 1, uniform);
         }
         if choice >= 12 && !known.is_empty() {
             return self.choose(&known).name.clone();
         }
-        let value = if choice == 4 || choice == 5 { literal(of, self.rng) } else { self.input(scope, of, uniform) };
+        let value = if choice == 4 || choice == 5 {
+            literal(of, self.rng)
+        } else {
+            self.input(scope, of, uniform)
+        };
         let name = self.fresh("t");
         self.line(format!("{of} {name} = {value};"));
         name
@@ -158,26 +194,46 @@ impl Writer<'_> {
         }
     }
 
-    fn apply(&mut self, scope: &Scope, operation: &Operation, variable: Type, depth: u32, uniform: bool) -> String {
+    fn apply(
+        &mut self,
+        scope: &Scope,
+        operation: &Operation,
+        variable: Type,
+        depth: u32,
+        uniform: bool,
+    ) -> String {
         let mut expression = operation.expression.to_owned();
         for (index, &operand) in operation.operands.iter().enumerate() {
             let text = match operand.strip_prefix('#') {
-                Some(limit) => self.rng.u32(..limit.parse::<u32>().expect("a limit")).to_string(),
+                Some(limit) => self
+                    .rng
+                    .u32(..limit.parse::<u32>().expect("a limit"))
+                    .to_string(),
                 None => {
-                    let of = if operand == "T" { variable } else { self.choose(&members(operand)) };
+                    let of = if operand == "T" {
+                        variable
+                    } else {
+                        self.choose(&members(operand))
+                    };
                     self.operand(scope, of, depth, uniform)
                 }
             };
             expression = expression.replace(&format!("${index}"), &text);
         }
         let (name, result) = (self.fresh("t"), operation.result.replace('T', variable));
-        self.line(format!("{result} {name}; {{ using T = {variable}; {name} = ({result})({expression}); }}"));
+        self.line(format!(
+            "{result} {name}; {{ using T = {variable}; {name} = ({result})({expression}); }}"
+        ));
         name
     }
 
     /// Changes a variable of an outer scope, which makes values meet after branches and loops.
     fn assign(&mut self, scope: &mut Scope) {
-        let candidates: Vec<_> = scope.variables.iter().filter(|known| !(known.uniform && scope.divergent)).collect();
+        let candidates: Vec<_> = scope
+            .variables
+            .iter()
+            .filter(|known| !(known.uniform && scope.divergent))
+            .collect();
         if !candidates.is_empty() {
             let Variable { name, of, uniform } = self.choose(&candidates).clone();
             let value = self.operand(scope, of, 2, uniform);
@@ -189,7 +245,13 @@ impl Writer<'_> {
     /// A value to branch on, and the scope of what it guards.
     fn guard(&mut self, scope: &Scope, of: Type) -> (String, Scope) {
         let uniform = self.rng.u8(..3) == 0;
-        (self.operand(scope, of, 2, uniform), Scope { divergent: scope.divergent || !uniform, ..scope.clone() })
+        (
+            self.operand(scope, of, 2, uniform),
+            Scope {
+                divergent: scope.divergent || !uniform,
+                ..scope.clone()
+            },
+        )
     }
 
     fn branch(&mut self, scope: &Scope) {
@@ -240,34 +302,68 @@ impl Writer<'_> {
     fn call(&mut self, scope: &mut Scope) {
         let types = members("any");
         let result = self.choose(&types);
-        let parameters: Vec<_> = (0..self.rng.u8(1..6)).map(|_| self.choose(&types)).collect();
+        let parameters: Vec<_> = (0..self.rng.u8(1..6))
+            .map(|_| self.choose(&types))
+            .collect();
         let mut callee = self.function(scope, result, &parameters);
         if self.has_room() && self.rng.u8(..3) == 0 {
-            let (other, condition) = (self.function(scope, result, &parameters), self.value(scope, "bool"));
+            let (other, condition) = (
+                self.function(scope, result, &parameters),
+                self.value(scope, "bool"),
+            );
             // Not through the stack: LLVM 19 may overwrite SCC while it works out a stack address.
             callee = format!("hidden({condition} ? &{callee} : &{other})");
         }
         let arguments: Vec<_> = parameters.iter().map(|of| self.value(scope, of)).collect();
-        self.keep(scope, result, &format!("{callee}(out, id, flat, id % 3, {})", arguments.join(", ")), false);
+        self.keep(
+            scope,
+            result,
+            &format!("{callee}(out, id, flat, id % 3, {})", arguments.join(", ")),
+            false,
+        );
     }
 
     fn function(&mut self, caller: &Scope, result: Type, parameters: &[Type]) -> String {
         let name = self.fresh(&format!("{}_f", self.name));
-        let variables: Vec<_> = parameters.iter().map(|of| Variable { name: self.fresh("p"), of, uniform: false }).collect();
-        let declared: Vec<_> = variables.iter().map(|parameter| format!("{} {}", parameter.of, parameter.name)).collect();
+        let variables: Vec<_> = parameters
+            .iter()
+            .map(|of| Variable {
+                name: self.fresh("p"),
+                of,
+                uniform: false,
+            })
+            .collect();
+        let declared: Vec<_> = variables
+            .iter()
+            .map(|parameter| format!("{} {}", parameter.of, parameter.name))
+            .collect();
         let exit = Some(format!("return {}", literal(result, self.rng)));
-        let mut scope = Scope { variables, depth: caller.depth + 1, divergent: true, repeated: true, called: true, counter: None, exit };
+        let mut scope = Scope {
+            variables,
+            depth: caller.depth + 1,
+            divergent: true,
+            repeated: true,
+            called: true,
+            counter: None,
+            exit,
+        };
 
         let outer = std::mem::take(&mut self.body);
         if self.rng.u8(..3) == 0 {
             let arguments: Vec<_> = parameters.iter().map(|of| self.value(&scope, of)).collect();
-            let again = format!("more ? {name}(out, id, flat, more - 1, {}) : {result}{{}}", arguments.join(", "));
+            let again = format!(
+                "more ? {name}(out, id, flat, more - 1, {}) : {result}{{}}",
+                arguments.join(", ")
+            );
             self.keep(&mut scope, result, &again, false);
         }
         self.block(scope.clone());
         let value = self.value(&scope, result);
         let body = std::mem::replace(&mut self.body, outer);
-        let head = format!("__device__ NOINLINE {result} {name}(u64 *out, u32 id, Cell *flat, u32 more, {})", declared.join(", "));
+        let head = format!(
+            "__device__ NOINLINE {result} {name}(u64 *out, u32 id, Cell *flat, u32 more, {})",
+            declared.join(", ")
+        );
         self.functions += &format!("{head} {{\n{body}return {value};\n}}\n");
         name
     }

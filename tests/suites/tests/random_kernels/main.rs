@@ -48,8 +48,16 @@ struct Build {
 
 impl Build {
     fn new(target: &'static str, clang: &'static str, level: &str, wave: &str) -> Self {
-        let halves = if (clang, level) == (CLANG, "-O0") && target.starts_with("gfx11") { NO_TRUE16 } else { "" };
-        Self { target, clang, flags: [level, wave, halves].concat() }
+        let halves = if (clang, level) == (CLANG, "-O0") && target.starts_with("gfx11") {
+            NO_TRUE16
+        } else {
+            ""
+        };
+        Self {
+            target,
+            clang,
+            flags: [level, wave, halves].concat(),
+        }
     }
 
     fn nth(number: usize) -> Self {
@@ -68,7 +76,11 @@ impl Build {
         let machines: Vec<_> = native.into_iter().chain(wide).collect();
         let (target, wave) = machines[number % machines.len()];
         let older = (number % machines.len() + number / (VARIANTS / 2)) % 2 == 1;
-        let clang = if older && target != "gfx950" { CLANG_19 } else { CLANG };
+        let clang = if older && target != "gfx950" {
+            CLANG_19
+        } else {
+            CLANG
+        };
         Self::new(target, clang, LEVELS[number % LEVELS.len()], wave)
     }
 }
@@ -88,7 +100,10 @@ impl Pack {
     fn generate(number: usize, size: usize) -> Self {
         let mut rng = rng((number as u64) << 32);
         let names: Vec<_> = (0..size).map(|index| format!("k{index}")).collect();
-        let kernels: Vec<_> = names.iter().map(|name| kernel::write(name, &mut rng)).collect();
+        let kernels: Vec<_> = names
+            .iter()
+            .map(|name| kernel::write(name, &mut rng))
+            .collect();
         let text = [
             format!("#define BLOCKS {BLOCKS}\n#define THREADS {THREADS}\n#define SLOTS {SLOTS}\n"),
             include_str!("../../../kernels/random/support.h").replace("#pragma once", ""),
@@ -97,7 +112,9 @@ impl Pack {
             format!("RUN_ON_HOST({})\n", names.join(", ")),
         ]
         .concat();
-        let source = cached(&format!("pack{number}.hip"), &[text.as_bytes()], |path| fs::write(path, &text).unwrap());
+        let source = cached(&format!("pack{number}.hip"), &[text.as_bytes()], |path| {
+            fs::write(path, &text).unwrap()
+        });
         Self { kernels, source }
     }
 
@@ -111,29 +128,57 @@ impl Pack {
         ];
         let program = cached("host", &key, |path| {
             let mut clang = Command::new(CLANG);
-            clang.args(HOST_FLAGS.split(' ')).args(SHARED_FLAGS.split(' '));
+            clang
+                .args(HOST_FLAGS.split(' '))
+                .args(SHARED_FLAGS.split(' '));
             clang.arg("-I").arg(root().join("tests/kernels"));
             clang.arg(&self.source).arg("-o").arg(path).run().exits(0);
         });
         let mut host = Command::new(program);
-        host.args(["--grid", &BLOCKS.to_string(), "--block", &THREADS.to_string()]);
+        host.args([
+            "--grid",
+            &BLOCKS.to_string(),
+            "--block",
+            &THREADS.to_string(),
+        ]);
         // A shuffled schedule shows up any race in the kernels themselves.
-        let ran = host.env("KIT_SEED", "1").output().expect("the host build starts");
-        assert!(ran.status.success(), "the host build of {} failed: {}", self.source.display(), ran.status);
+        let ran = host
+            .env("KIT_SEED", "1")
+            .output()
+            .expect("the host build starts");
+        assert!(
+            ran.status.success(),
+            "the host build of {} failed: {}",
+            self.source.display(),
+            ran.status
+        );
         assert_eq!(ran.stdout.len(), 8 * RESULTS * self.kernels.len());
         bytemuck::pod_collect_to_vec(&ran.stdout)
     }
 
     /// `None` if LLVM's back end crashes, as it does on a few valid programs.
     fn compile(&self, build: &Build) -> Option<PathBuf> {
-        let compile = Compile::file(&self.source).clang(build.clang).target(build.target);
-        let compile = compile.flags(SHARED_FLAGS).flags(&build.flags).flags("-fno-crash-diagnostics");
+        let compile = Compile::file(&self.source)
+            .clang(build.clang)
+            .target(build.target);
+        let compile = compile
+            .flags(SHARED_FLAGS)
+            .flags(&build.flags)
+            .flags("-fno-crash-diagnostics");
         let failure = match panic::catch_unwind(|| compile.build()) {
             Ok(object) => return Some(object),
             Err(failure) => failure,
         };
-        let crashed = |message: &String| ["Stack dump:", "error in backend"].iter().any(|sign| message.contains(sign));
-        if failure.downcast_ref().is_some_and(crashed) { None } else { panic::resume_unwind(failure) }
+        let crashed = |message: &String| {
+            ["Stack dump:", "error in backend"]
+                .iter()
+                .any(|sign| message.contains(sign))
+        };
+        if failure.downcast_ref().is_some_and(crashed) {
+            None
+        } else {
+            panic::resume_unwind(failure)
+        }
     }
 
     /// One for each kernel that disagrees.
@@ -154,8 +199,14 @@ impl Pack {
 /// The result slots of one kernel, or why it did not finish.
 fn emulate(object: &Path, kernel: &str) -> Result<Vec<u64>, String> {
     let folder = temp_dir();
-    let words = format!("-k {kernel} {RESULTS}xu64 --grid {BLOCKS} --block {THREADS} -j1 --timeout 600s --save 0=slots");
-    let ran = hiprun().current_dir(folder.path()).arg(object).args(words.split(' ')).run();
+    let words = format!(
+        "-k {kernel} {RESULTS}xu64 --grid {BLOCKS} --block {THREADS} -j1 --timeout 600s --save 0=slots"
+    );
+    let ran = hiprun()
+        .current_dir(folder.path())
+        .arg(object)
+        .args(words.split(' '))
+        .run();
     if ran.code != 0 {
         return Err(ran.to_string());
     }
@@ -166,19 +217,33 @@ fn emulate(object: &Path, kernel: &str) -> Result<Vec<u64>, String> {
 
 /// The first result that differs, with the lines that compute it.
 fn difference(kernel: &str, wanted: &[u64], found: &[u64]) -> Option<String> {
-    let at = wanted.iter().zip(found).position(|(wanted, found)| wanted != found)?;
+    let at = wanted
+        .iter()
+        .zip(found)
+        .position(|(wanted, found)| wanted != found)?;
     let (slot, thread) = (at / (BLOCKS * THREADS), at % (BLOCKS * THREADS));
     let lines: Vec<_> = kernel.lines().collect();
-    let keeps = |line: &&str| ["KEEP", "KEEP_ALL"].iter().any(|keep| line.contains(&format!("{keep}({slot},")));
-    let excerpt = lines.iter().position(keeps).map(|last| lines[last.saturating_sub(3)..=last].join("\n    "));
+    let keeps = |line: &&str| {
+        ["KEEP", "KEEP_ALL"]
+            .iter()
+            .any(|keep| line.contains(&format!("{keep}({slot},")))
+    };
+    let excerpt = lines
+        .iter()
+        .position(keeps)
+        .map(|last| lines[last.saturating_sub(3)..=last].join("\n    "));
     let (wanted, found, excerpt) = (wanted[at], found[at], excerpt.unwrap_or_default());
-    Some(format!("slot {slot}, thread {thread}: the host has {wanted:#x}, the emulator {found:#x}\n    {excerpt}"))
+    Some(format!(
+        "slot {slot}, thread {thread}: the host has {wanted:#x}, the emulator {found:#x}\n    {excerpt}"
+    ))
 }
 
 #[test]
 #[ignore = "needs clang"]
 fn random_kernels_agree_with_their_host_builds() {
-    let count = env::var("HIPRUN_RANDOM_KERNELS").map_or(DEFAULT_KERNELS, |count| count.parse().expect("a number of kernels"));
+    let count = env::var("HIPRUN_RANDOM_KERNELS").map_or(DEFAULT_KERNELS, |count| {
+        count.parse().expect("a number of kernels")
+    });
     // Large packs save compiler time; small ones spread a short run over more builds.
     let size = count.div_ceil(BASICS + VARIANTS).clamp(4, 16);
     let packs: Vec<_> = (0..count.div_ceil(size)).collect();
@@ -187,9 +252,13 @@ fn random_kernels_agree_with_their_host_builds() {
         let pack = Pack::generate(number, size);
         let mut builds = (number..number + 4).map(Build::nth);
         let compiled = builds.find_map(|build| Some((pack.compile(&build)?, build)));
-        let (object, build) = compiled.ok_or(format!("LLVM crashes on {}", pack.source.display()))?;
+        let (object, build) =
+            compiled.ok_or(format!("LLVM crashes on {}", pack.source.display()))?;
         let complaints = pack.complaints(&object);
-        println!("pack {number}, {build}: {} of {size} kernels agree", size - complaints.len());
+        println!(
+            "pack {number}, {build}: {} of {size} kernels agree",
+            size - complaints.len()
+        );
         if complaints.is_empty() {
             return Ok(());
         }

@@ -15,14 +15,21 @@ pub struct Operation {
 pub static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
     let lines = include_str!("../../../kernels/random/operations.txt").lines();
     let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines.map(|line| parse(line).unwrap_or_else(|| panic!("a bad operation: {line}"))).collect()
+    lines
+        .map(|line| parse(line).unwrap_or_else(|| panic!("a bad operation: {line}")))
+        .collect()
 });
 
 fn parse(line: &'static str) -> Option<Operation> {
     let (types, rest) = line.split_once(" | ")?;
     let (signature, expression) = rest.split_once(" | ")?;
     let (result, operands) = signature.split_once(" <- ")?;
-    Some(Operation { types: members(types), result, operands: operands.split(' ').collect(), expression })
+    Some(Operation {
+        types: members(types),
+        result,
+        operands: operands.split(' ').collect(),
+        expression,
+    })
 }
 
 impl Operation {

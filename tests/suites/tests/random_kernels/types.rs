@@ -26,7 +26,9 @@ pub fn members(list: &'static str) -> Vec<Type> {
 
 /// The type of one lane.
 fn element(vector: Type) -> Type {
-    vector.split_once('x').map_or(vector, |(element, _)| element)
+    vector
+        .split_once('x')
+        .map_or(vector, |(element, _)| element)
 }
 
 fn width(scalar: Type) -> u32 {
@@ -41,9 +43,20 @@ pub fn table(of: Type) -> String {
 /// The definitions of all tables. The longest load is four lanes from the 256th place.
 pub fn tables(rng: &mut Rng) -> String {
     let define = |of| {
-        let length = if width(of) < 32 { 256 * 32 / width(of) } else { 256 };
-        let values: Vec<_> = (0..length).map(|_| format!("{:#x}", value_bits(of, rng))).collect();
-        format!("alignas(16) __device__ const u{} {}[] = {{{}}};\n", width(of), table(of), values.join(","))
+        let length = if width(of) < 32 {
+            256 * 32 / width(of)
+        } else {
+            256
+        };
+        let values: Vec<_> = (0..length)
+            .map(|_| format!("{:#x}", value_bits(of, rng)))
+            .collect();
+        format!(
+            "alignas(16) __device__ const u{} {}[] = {{{}}};\n",
+            width(of),
+            table(of),
+            values.join(",")
+        )
     };
     members("uint,float,b16").into_iter().map(define).collect()
 }
@@ -54,7 +67,11 @@ pub fn literal(of: Type, rng: &mut Rng) -> String {
         return rng.bool().to_string();
     }
     let lane = element(of);
-    format!("({of})as<{lane}>((u{}){:#x})", width(lane), value_bits(lane, rng))
+    format!(
+        "({of})as<{lane}>((u{}){:#x})",
+        width(lane),
+        value_bits(lane, rng)
+    )
 }
 
 fn value_bits(scalar: Type, rng: &mut Rng) -> u64 {
@@ -87,7 +104,9 @@ fn real(rng: &mut Rng, fraction: i32, top: i32) -> f64 {
     let sign = if rng.u8(..3) == 0 { -1.0 } else { 1.0 };
     let exponent = match rng.u8(..20) {
         0 | 1 => return [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN][rng.usize(..5)],
-        2..=4 => return sign * [0.5, 1.0, 2.0, 4.0, 0.5 * std::f64::consts::FRAC_1_PI][rng.usize(..5)],
+        2..=4 => {
+            return sign * [0.5, 1.0, 2.0, 4.0, 0.5 * std::f64::consts::FRAC_1_PI][rng.usize(..5)];
+        }
         5 | 6 => return sign * f64::from(rng.u8(..40)) / 2.0,
         7 => 1 - top - rng.i32(0..=fraction),
         8 => top - rng.i32(0..3),

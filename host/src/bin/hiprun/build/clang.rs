@@ -90,7 +90,11 @@ pub fn compile(
             rocm.advice(language, &mut command),
             find_clang::missing_linker(&clang),
         ];
-        let advice: String = advice.iter().flatten().flat_map(|line| ["\n", line]).collect();
+        let advice: String = advice
+            .iter()
+            .flatten()
+            .flat_map(|line| ["\n", line])
+            .collect();
         bail!(
             "{} could not compile {} for {target}{advice}",
             clang.display(),
