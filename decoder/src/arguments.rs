@@ -15,7 +15,7 @@ pub(crate) fn bytes_under(word: u64, limit: u8) -> u64 {
 
 /// The length of the text that starts `bytes`, which are whole words.
 #[inline]
-fn text_length(bytes: &[u8]) -> Option<usize> {
+pub(crate) fn text_length(bytes: &[u8]) -> Option<usize> {
     // Most strings are a few words long, and a call to memchr costs more than those.
     const SHORT: usize = 64;
     for at in (0..SHORT).step_by(8) {
@@ -27,6 +27,12 @@ fn text_length(bytes: &[u8]) -> Option<usize> {
     Some(SHORT + memchr::memchr(0, &bytes[SHORT..])?)
 }
 
+/// The room of a text with its NUL and padding.
+#[inline]
+pub(crate) fn text_room(length: usize) -> usize {
+    length / 8 * 8 + 8
+}
+
 impl Slot {
     /// The length of the value that starts `bytes`, and the room it takes. `None` if it is not all there.
     #[inline(always)]
@@ -34,7 +40,7 @@ impl Slot {
         let short = self.short & reading != 0;
         let (length, room) = match self.holds {
             Holds::Text if short => (0, 0),
-            Holds::Text => text_length(bytes).map(|length| (length, length / 8 * 8 + 8))?,
+            Holds::Text => text_length(bytes).map(|length| (length, text_room(length)))?,
             _ if short => (self.size - 4, self.size - 4),
             Holds::Literal => (
                 memchr::memchr(0, bytes.get(..self.size)?).unwrap_or(self.size),

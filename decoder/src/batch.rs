@@ -42,6 +42,8 @@ pub struct Batch<'a> {
     pub(crate) offset: u64,
     pub(crate) bytes: Bytes<'a>,
     pub(crate) notes: Notes<'a>,
+    /// Whether the host tried to read the strings that the packets point to. For a raw buffer, nobody did.
+    pub(crate) was_witnessed: bool,
     /// What is wrong with the input around these bytes.
     pub(crate) problems: Vec<Problem>,
     /// By OpenCL id, the reading that some packet of this batch leaves no doubt about.
@@ -57,6 +59,7 @@ impl<'a> Batch<'a> {
             offset,
             bytes,
             notes,
+            was_witnessed: true,
             problems,
             settled,
         }
@@ -283,14 +286,41 @@ impl<'a> Iterator for Records<'a> {
         if at >= self.bytes.len() {
             return self.problems.next().cloned().map(Err);
         }
+        let ordinal = self.ordinal;
+        self.ordinal += 1;
+        // Most packets have just the size of their format, which leaves nothing to work out.
+        if let Frame::Whole(packet) = batch.framer().frame(&self.bytes[at..])
+            && let Name::Known(format) = packet.name
+            && format.layout.texts + format.layout.shifts + batch.notes.unwritten.len() == 0
+            && packet.arguments + format.layout.size == packet.length
+        {
+            self.at += packet.length;
+            return Some(Ok(Record {
+                batch,
+                format: FormatRef::Table(format),
+                packet: &self.bytes[at..self.at],
+                arguments: packet.arguments,
+                reading: Reading::default(),
+                control: packet.control,
+                at,
+                ordinal,
+            }));
+        }
+        Some(self.work_out(ordinal))
+    }
+}
+
+impl<'a> Records<'a> {
+    #[inline(never)]
+    fn work_out(&mut self, ordinal: usize) -> Result<Record<'a>, Problem> {
+        let (batch, at) = (self.batch, self.at);
         let record = match batch.framer().frame(&self.bytes[at..]) {
             Frame::Whole(packet) => {
-                batch.record(self.bytes, at, self.ordinal, packet, &mut self.formats)
+                batch.record(self.bytes, at, ordinal, packet, &mut self.formats)
             }
             other => Err(batch.skip(self.bytes, at, &other)),
         };
-        self.ordinal += 1;
-        Some(match record {
+        match record {
             Ok(record) => {
                 self.at += record.packet.len();
                 Ok(record)
@@ -299,6 +329,6 @@ impl<'a> Iterator for Records<'a> {
                 self.at = next;
                 Err(batch.problem(at, kind))
             }
-        })
+        }
     }
 }

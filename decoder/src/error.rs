@@ -67,6 +67,10 @@ pub enum ProblemKind {
         "`{conversion}` is refused: it asks for {wanted} bytes, and the limit for the widths and precisions of one record is {MAX_PADDING}"
     )]
     TooWide { conversion: String, wanted: u64 },
+    #[error(
+        "the host could not read the text of a `%s` at {address:#x}, so the address is shown; under a format that is no literal, the text must be in global memory"
+    )]
+    UnreadString { address: u64 },
     #[error("a hostcall message has the unknown control word {control:#x}")]
     UnknownControl { control: u64 },
     #[error("the input is cut short")]

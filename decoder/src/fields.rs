@@ -3,7 +3,7 @@
 use crate::arguments::Arguments;
 use crate::error::{Problem, ProblemKind, lossy};
 use crate::format::rust::Kind;
-use crate::format::{Conversion, Count, Holds};
+use crate::format::{Conversion, Count, Holds, Length};
 use crate::frame::{Wire, is_zero, u32_at, u64_at};
 use crate::record::Record;
 
@@ -47,16 +47,18 @@ pub(crate) fn bits(bytes: &[u8]) -> u64 {
         })
 }
 
-/// An integer of the conversion's length, as a sign and a magnitude.
+/// An integer of this length, as a sign and a magnitude.
 #[inline]
-pub(crate) fn integer(conversion: &Conversion, bytes: &[u8]) -> (bool, u64) {
-    let unused = 64
-        - conversion
-            .length
-            .bits()
-            .min(8 * bytes.len().clamp(1, 8) as u32);
-    let top = bits(bytes) << unused;
-    if matches!(conversion.letter, b'd' | b'i') {
+pub(crate) fn integer(length: Length, signed: bool, bytes: &[u8]) -> (bool, u64) {
+    let unused = 64 - length.bits().min(8 * bytes.len().clamp(1, 8) as u32);
+    split_sign(bits(bytes), unused, signed)
+}
+
+/// The sign and the magnitude of a word without its `unused` high bits.
+#[inline(always)]
+pub(crate) fn split_sign(word: u64, unused: u32, signed: bool) -> (bool, u64) {
+    let top = word << unused;
+    if signed {
         let value = top.cast_signed() >> unused;
         (value < 0, value.unsigned_abs())
     } else {
@@ -220,22 +222,30 @@ impl<'r, 'a> Fields<'r, 'a> {
         Ok(())
     }
 
-    /// What to report about a conversion that has no field. A call with too few arguments has lost nothing.
-    #[cold]
-    pub fn problem(&self, conversion: &Conversion, lack: &Lack) -> Option<Problem> {
+    /// What to report about a conversion's field. A call with too few arguments has lost nothing.
+    #[inline]
+    pub fn problem(
+        &self,
+        conversion: &Conversion,
+        field: &Result<Field<'_>, Lack>,
+    ) -> Option<Problem> {
         let format = self.record.format();
-        let spelled = lossy(&format.text()[conversion.span.clone()]);
-        let kind = match *lack {
-            Lack::Room { wanted } => ProblemKind::TooWide {
-                conversion: spelled,
+        let spelled = || lossy(&format.text()[conversion.span.clone()]);
+        let kind = match *field {
+            Ok(Field {
+                value: Raw::Address(address),
+                ..
+            }) if self.record.batch.was_witnessed => ProblemKind::UnreadString { address },
+            Err(Lack::Room { wanted }) => ProblemKind::TooWide {
+                conversion: spelled(),
                 wanted,
             },
-            Lack::Argument if conversion.slot < format.layout.passed => {
+            Err(Lack::Argument) if conversion.slot < format.layout.passed => {
                 ProblemKind::ArgumentNotStored {
-                    conversion: spelled,
+                    conversion: spelled(),
                 }
             }
-            Lack::Argument => return None,
+            _ => return None,
         };
         Some(self.record.batch.problem(self.record.at, kind))
     }

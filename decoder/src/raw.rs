@@ -76,6 +76,7 @@ impl RawBuffer {
             offset,
             Bytes::Own(input.take(length)?),
         );
+        batch.was_witnessed = false;
         batch.problems = std::mem::take(&mut self.problems);
         Ok(Some(batch))
     }

@@ -130,12 +130,13 @@ impl<'a> Record<'a> {
     /// If the text is doubtful or a conversion was refused. The rest of the text is still appended.
     #[inline]
     pub fn write_text(&self, out: &mut Vec<u8>) -> Result<(), Problem> {
-        let rendered = if self.control <= 1 {
-            render::record(self, out)
-        } else {
-            Ok(())
-        };
-        self.check_packet().and(rendered)
+        if self.control <= 1 && !self.reading.ambiguous {
+            return render::record(self, out);
+        }
+        if self.control <= 1 {
+            render::record(self, out).ok();
+        }
+        self.check_packet()
     }
 
     /// The text, with bytes that are not UTF-8 replaced.
@@ -151,10 +152,8 @@ impl<'a> Record<'a> {
         let mut conversions = self.format().conversions();
         let in_fields = || {
             conversions.find_map(|each| {
-                fields
-                    .field(each)
-                    .err()
-                    .and_then(|lack| fields.problem(each, &lack))
+                let field = fields.field(each);
+                fields.problem(each, &field)
             })
         };
         self.check_packet().err().or_else(in_fields)
@@ -213,7 +212,6 @@ impl<'a> Record<'a> {
         self.batch.notes.string(self.at, address)
     }
 
-    #[inline]
     fn check_packet(&self) -> Result<(), Problem> {
         let kind = match self.control {
             0 | 1 if !self.reading.ambiguous => return Ok(()),

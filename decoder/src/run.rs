@@ -18,6 +18,8 @@ pub struct Run {
     pub origins: bool,
     /// What did not fit in the printf buffer.
     pub loss: Loss,
+    /// How many hostcall messages were begun and never ended, and so are left out.
+    pub unfinished: u64,
     /// The fault that ended the kernel.
     pub fault: Option<Fault>,
     /// Why the host ended the kernel.

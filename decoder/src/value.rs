@@ -59,7 +59,7 @@ impl<'a> Value<'a> {
     fn scalar(conversion: &Conversion, bytes: &[u8]) -> Self {
         match conversion.letter {
             b'd' | b'i' => {
-                let (negative, magnitude) = integer(conversion, bytes);
+                let (negative, magnitude) = integer(conversion.length, true, bytes);
                 Self::Signed(if negative {
                     -i128::from(magnitude)
                 } else {
@@ -68,7 +68,9 @@ impl<'a> Value<'a> {
             }
             b'c' if conversion.length == Length::Long => Self::Char(wide_char(bytes)),
             b'c' => Self::Char((bits(bytes) as u8).into()),
-            _ if conversion.is_integer() => Self::Unsigned(integer(conversion, bytes).1.into()),
+            _ if conversion.is_integer() => {
+                Self::Unsigned(integer(conversion.length, false, bytes).1.into())
+            }
             _ if conversion.is_float() => Self::Float(float(bytes)),
             _ => Self::Pointer(bits(bytes)),
         }

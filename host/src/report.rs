@@ -16,7 +16,6 @@ pub struct Report {
     output: Output,
     end: End,
     loss: Option<Loss>,
-    incomplete: u64,
     stack: StackUse,
     wave_instructions: Option<u64>,
     elapsed: Duration,
@@ -107,7 +106,7 @@ impl Report {
         let Printed {
             mut output,
             loss,
-            unfinished_messages: incomplete,
+            unfinished_messages,
         } = printed;
         run.loss = match loss.map(|loss| loss.records) {
             None => hiprun_decoder::Loss::None,
@@ -120,13 +119,13 @@ impl Report {
             End::TimedOut(_) => run.stop = Some(Stop::Timeout),
             End::Cancelled(_) => run.stop = Some(Stop::Interrupt),
         }
+        run.unfinished = unfinished_messages;
         (run.stack_peak, run.wave_instructions) = (stack.peak.map(u64::from), wave_instructions);
         *output.run_mut() = run;
         Self {
             output,
             end,
             loss,
-            incomplete,
             stack,
             wave_instructions,
             elapsed,
@@ -159,7 +158,7 @@ impl Report {
     /// How many hostcall messages were begun and not finished, mostly because the kernel faulted or
     /// was stopped. Half-written packets of the buffer are [`Problem`](crate::Problem)s of the output.
     pub fn incomplete(&self) -> u64 {
-        self.incomplete
+        self.output.run().unfinished
     }
 
     /// The stack that the launch had, and how much of it was used.
@@ -188,7 +187,7 @@ impl Report {
         if let Some(loss) = self.loss {
             return Err(Error::Loss(loss));
         }
-        if self.incomplete > 0 {
+        if self.incomplete() > 0 {
             return Err(Error::Hostcall {
                 problem: "it ended with unfinished messages",
             });

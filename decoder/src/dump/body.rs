@@ -61,6 +61,10 @@ pub(super) fn encode_head(table: &Table, run: &Run) -> Vec<u8> {
         ("block", triple(run.block)),
         ("origins", text(Some(run.origins))),
         ("lost", lost),
+        (
+            "unfinished",
+            text(Some(run.unfinished).filter(|&count| count > 0)),
+        ),
         ("stop", text(stop)),
         ("stack_peak", text(run.stack_peak)),
         ("wave_instructions", text(run.wave_instructions)),
@@ -106,6 +110,7 @@ pub(super) fn decode_head(body: &[u8]) -> (Table, Run) {
             b"block" => run.block = triple(value),
             b"origins" => run.origins = value == b"true",
             b"lost" => run.loss = parse(value).map_or(Loss::Suspected, Loss::Counted),
+            b"unfinished" => run.unfinished = parse(value).unwrap_or(0),
             b"stop" => {
                 run.stop = Some(if value == b"timeout" {
                     Stop::Timeout

@@ -15,8 +15,7 @@ use conversion::Parsed;
 pub use conversion::{Conversion, Count, Length};
 pub(crate) use slots::{Holds, Layout, Slot, Storage};
 
-/// Plain text up to this long is copied in one fixed-size move, so this much padding follows the last of it.
-pub(crate) const SHORT_LITERAL: usize = 32;
+use crate::render::Plan;
 
 /// The number by which a HIP packet names its format: the low 64 bits of the MD5.
 pub fn hash(format: &[u8]) -> u64 {
@@ -37,6 +36,7 @@ pub struct Format {
     /// Where the text ends and the trailer, if any, starts.
     pub(crate) body: usize,
     pub(crate) layout: Layout,
+    pub(crate) plan: Option<Plan>,
 }
 
 impl Format {
@@ -80,14 +80,15 @@ impl Format {
             format.conversions = rust::annotate(&format.conversions, &notes)?;
             Some(format)
         });
-        extended.unwrap_or_else(|| Self::compile_body(text, text.len(), storage))
+        let mut format = extended.unwrap_or_else(|| Self::compile_body(text, text.len(), storage));
+        format.plan = Plan::new(&format);
+        format
     }
 
     fn compile_body(text: &[u8], body: usize, storage: Storage<'_>) -> Self {
         let plain = &text[..body];
         let vectors = matches!(storage, Storage::OpenCl { .. });
-        let (mut literals, mut conversions) =
-            (Vec::with_capacity(body + SHORT_LITERAL), Vec::new());
+        let (mut literals, mut conversions) = (Vec::with_capacity(body), Vec::new());
         let (mut at, mut next_argument, mut literal_start, mut unknown) = (0, 0, 0, None);
         while let Some(percent) = memchr::memchr(b'%', &plain[at..]).map(|found| at + found) {
             literals.extend_from_slice(&plain[at..percent]);
@@ -114,7 +115,6 @@ impl Format {
         }
         literals.extend_from_slice(&plain[at..]);
         let tail = literal_start..literals.len();
-        literals.resize(tail.end + SHORT_LITERAL, 0);
         let storage = match storage {
             Storage::Inline if body < text.len() => Storage::Hashed,
             other => other,
@@ -128,6 +128,7 @@ impl Format {
             unknown,
             body,
             layout,
+            plan: None,
         }
     }
 }

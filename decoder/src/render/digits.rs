@@ -1,6 +1,22 @@
 //! Appends short runs of bytes with fixed-size moves, which cost a fraction of a call to memcpy.
 
+use std::hint::select_unpredictable;
+
+use super::decimal::POWERS_OF_TEN;
+
+const EIGHT: u64 = 100_000_000;
 const ASCII_ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
+
+static FOUR_DIGITS: [[u8; 4]; 10_000] = {
+    let mut table = [[b'0'; 4]; 10_000];
+    let mut index = 0;
+    while index < 4 * table.len() {
+        let (number, place) = (index / 4, index % 4);
+        table[number][place] += (number as u64 / POWERS_OF_TEN[3 - place] % 10) as u8;
+        index += 1;
+    }
+    table
+};
 
 /// Appends the first `length` of `bytes`.
 #[inline(always)]
@@ -12,11 +28,18 @@ pub(super) fn put_start<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], leng
 
 #[inline(always)]
 pub(super) fn repeat(out: &mut Vec<u8>, byte: u8, count: usize) {
-    match count {
-        0 => {}
-        1..=16 => put_start(out, &[byte; 16], count),
-        _ => out.resize(out.len() + count, byte),
+    if count <= 16 {
+        put_start(out, &[byte; 16], count);
+    } else {
+        out.resize(out.len() + count, byte);
     }
+}
+
+/// Appends `-` or else `positive`, with no branch on the value.
+#[inline(always)]
+pub(super) fn sign(out: &mut Vec<u8>, negative: bool, positive: Option<u8>) {
+    let sign = select_unpredictable(negative, b'-', positive.unwrap_or(b'-'));
+    put_start(out, &[sign], usize::from(negative | positive.is_some()));
 }
 
 /// Inserts `count` copies of `byte` at `at`.
@@ -29,20 +52,16 @@ pub(super) fn insert(out: &mut Vec<u8>, at: usize, byte: u8, count: usize) {
 
 #[inline(always)]
 pub(super) fn decimal_length(value: u64) -> usize {
-    match u32::try_from(value) {
-        Ok(small) => (small | 1).ilog10() as usize + 1,
-        Err(_) => value.ilog10() as usize + 1,
-    }
+    // 1233 / 4096 is just under log10(2), so this is the length or one less.
+    let least = (((value | 1).ilog2() as usize + 1) * 1233) >> 12;
+    least + usize::from(value | 1 >= POWERS_OF_TEN[least])
 }
 
-/// The eight digits of `value`, the first in the lowest byte: halves, quarters and eighths are split side by side.
+/// The eight digits of `value`, the first in the lowest byte.
 #[inline(always)]
 fn eight_digits(value: u64) -> u64 {
-    let halves = (value / 10_000) | (value % 10_000) << 32;
-    let hundreds = (halves * 10_486 >> 20) & 0x0000_007f_0000_007f;
-    let quarters = hundreds | (halves - hundreds * 100) << 16;
-    let tens = (quarters * 103 >> 10) & 0x000f_000f_000f_000f;
-    (tens | (quarters - tens * 10) << 8) + ASCII_ZEROS
+    let four = |number: u32| u64::from(u32::from_le_bytes(FOUR_DIGITS[number as usize]));
+    four(value as u32 / 10_000) | four(value as u32 % 10_000) << 32
 }
 
 #[inline(always)]
@@ -53,7 +72,6 @@ fn put_last(out: &mut Vec<u8>, digits: u64, count: usize) {
 /// Appends `value` as exactly `count` decimal digits. It must fit, and `count` must be 1 to 24.
 #[inline(always)]
 pub(super) fn decimal(out: &mut Vec<u8>, value: u64, count: usize) {
-    const EIGHT: u64 = 100_000_000;
     if count <= 8 {
         return put_last(out, eight_digits(value), count);
     }
@@ -67,8 +85,19 @@ pub(super) fn decimal(out: &mut Vec<u8>, value: u64, count: usize) {
     put_last(out, eight_digits(value % EIGHT), 8);
 }
 
+/// Appends `value` in decimal, with no leading zeros.
+#[inline(always)]
+pub(super) fn shortest(out: &mut Vec<u8>, value: u64) {
+    if value >= EIGHT {
+        return decimal(out, value, decimal_length(value));
+    }
+    let digits = eight_digits(value);
+    let zeros = ((digits ^ ASCII_ZEROS) | 1 << 56).trailing_zeros() as usize / 8;
+    put_last(out, digits, 8 - zeros);
+}
+
 /// Appends the low `count` hexadecimal digits of `value`; 1 to 16.
-#[inline]
+#[inline(always)]
 pub(super) fn hexadecimal(out: &mut Vec<u8>, value: u64, count: usize, upper: bool) {
     let eight = |half: u64| {
         let spread = (half | half << 16) & 0x0000_ffff_0000_ffff;

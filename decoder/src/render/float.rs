@@ -2,25 +2,25 @@
 
 use std::io::Write;
 
+use super::Shape;
 use super::decimal::{self, POWERS_OF_TEN};
 use super::digits::{self, decimal_length, insert, repeat};
-use crate::fields::Field;
-use crate::format::Flags;
 
 /// No double has a digit other than 0 past this many places, and std panics at some precisions beyond.
 pub(super) const MAX_DIGITS: usize = 1074;
 
-#[inline]
-pub(super) fn write(out: &mut Vec<u8>, field: &Field<'_>, flags: Flags, letter: u8, value: f64) {
-    let start = out.len();
-    let sign = if value.is_sign_negative() {
-        b'-'
-    } else {
-        flags.sign.unwrap_or(0)
-    };
-    digits::put_start(out, &[sign], usize::from(sign != 0));
+#[inline(never)]
+pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, value: f64) {
+    write_inline(out, shape, value);
+}
+
+/// For a caller that knows most of `shape`.
+#[inline(always)]
+pub(super) fn write_inline(out: &mut Vec<u8>, shape: &Shape, value: f64) {
+    let (start, letter, flags) = (out.len(), shape.letter, shape.flags);
+    digits::sign(out, value.is_sign_negative(), flags.sign);
     let mut digits_at = out.len();
-    let precision = field.precision.unwrap_or(6);
+    let precision = shape.precision.unwrap_or(6);
     match letter | 0x20 {
         _ if !value.is_finite() => {
             out.extend_from_slice(if value.is_nan() { b"nan" } else { b"inf" })
@@ -30,16 +30,16 @@ pub(super) fn write(out: &mut Vec<u8>, field: &Field<'_>, flags: Flags, letter: 
         b'g' => general(out, value.abs(), precision.max(1), flags.alternate),
         _ => {
             digits_at += 2;
-            hexadecimal(out, value, field.precision, flags.alternate);
+            hexadecimal(out, value, shape.precision, flags.alternate);
         }
     }
     if letter.is_ascii_uppercase() {
         out[start..].make_ascii_uppercase();
     }
-    let padding = field.width.saturating_sub(out.len() - start);
+    let padding = shape.width.saturating_sub(out.len() - start);
     match padding {
         0 => {}
-        _ if field.left => repeat(out, b' ', padding),
+        _ if flags.left => repeat(out, b' ', padding),
         _ if flags.zero && value.is_finite() => insert(out, digits_at, b'0', padding),
         _ => insert(out, start, b' ', padding),
     }
@@ -48,7 +48,7 @@ pub(super) fn write(out: &mut Vec<u8>, field: &Field<'_>, flags: Flags, letter: 
 /// Appends `whole`, and `places` digits of `fraction`. `point` keeps the point where there are none.
 #[inline(always)]
 fn with_fraction(out: &mut Vec<u8>, whole: u64, fraction: u64, places: usize, point: bool) {
-    digits::decimal(out, whole, decimal_length(whole));
+    digits::shortest(out, whole);
     if places > 0 || point {
         out.push(b'.');
     }

@@ -1,73 +1,54 @@
 //! `%d`, `%u`, `%x`, `%o` and `%b`.
 
-use super::digits::{decimal, decimal_length, hexadecimal, repeat};
-use crate::fields::Field;
-use crate::format::Flags;
+use super::Shape;
+use super::digits::{self, decimal, decimal_length, hexadecimal, repeat};
 
 #[inline(always)]
-pub(super) fn write(
-    out: &mut Vec<u8>,
-    field: &Field<'_>,
-    flags: Flags,
-    letter: u8,
-    sign: Option<u8>,
-    value: u64,
-) {
-    if field.width == 0 && field.precision.is_none() && matches!(letter, b'd' | b'i' | b'u') {
-        if let Some(sign) = sign {
-            out.push(sign);
-        }
-        decimal(out, value, decimal_length(value));
-    } else {
-        write_any(out, field, flags, letter, sign, value);
+pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, (negative, value): (bool, u64)) {
+    let &Shape {
+        letter,
+        flags,
+        width,
+        precision,
+        ..
+    } = shape;
+    if width == 0 && precision.is_none() && matches!(letter, b'd' | b'i' | b'u') {
+        digits::sign(out, negative, flags.sign);
+        return digits::shortest(out, value);
     }
-}
-
-fn write_any(
-    out: &mut Vec<u8>,
-    field: &Field<'_>,
-    flags: Flags,
-    letter: u8,
-    sign: Option<u8>,
-    value: u64,
-) {
     let bits = (value | 1).ilog2() as usize + 1;
     let length = match letter {
-        _ if value == 0 && field.precision == Some(0) => 0,
+        _ if value == 0 && precision == Some(0) => 0,
         b'x' | b'X' => bits.div_ceil(4),
         b'o' => bits.div_ceil(3),
         b'b' | b'B' => bits,
         _ => decimal_length(value),
     };
     let prefixed = flags.alternate && value != 0 && matches!(letter | 0x20, b'x' | b'b');
-    let mut zeros = field.precision.unwrap_or(0).saturating_sub(length);
+    let mut zeros = precision.unwrap_or(0).saturating_sub(length);
     if flags.alternate && letter == b'o' && (value != 0 || length == 0) {
         zeros = zeros.max(1);
     }
-    let mut padding = field
-        .width
-        .saturating_sub(usize::from(sign.is_some()) + 2 * usize::from(prefixed) + zeros + length);
-    if !field.left {
-        if flags.zero && field.precision.is_none() {
+    let lead = usize::from(negative | flags.sign.is_some()) + 2 * usize::from(prefixed);
+    let padding = width.saturating_sub(lead + zeros + length);
+    if !flags.left {
+        if flags.zero && precision.is_none() {
             zeros += padding;
         } else {
             repeat(out, b' ', padding);
         }
-        padding = 0;
     }
-    if let Some(sign) = sign {
-        out.push(sign);
-    }
+    digits::sign(out, negative, flags.sign);
     if prefixed {
         out.extend_from_slice(&[b'0', letter]);
     }
     // The digit writers give a few leading zeros for free, which spares a branch that follows the value.
     let length = if zeros + length <= 16 {
-        length + std::mem::take(&mut zeros)
+        zeros + length
     } else {
+        repeat(out, b'0', zeros);
         length
     };
-    repeat(out, b'0', zeros);
     match letter {
         _ if length == 0 => {}
         b'x' | b'X' => hexadecimal(out, value, length, letter == b'X'),
@@ -83,5 +64,7 @@ fn write_any(
         ),
         _ => decimal(out, value, length),
     }
-    repeat(out, b' ', padding);
+    if flags.left {
+        repeat(out, b' ', padding);
+    }
 }

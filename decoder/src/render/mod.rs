@@ -4,117 +4,147 @@ mod decimal;
 mod digits;
 mod float;
 mod integer;
+mod plan;
 mod rust;
 
-use std::ops::Range;
+pub(crate) use plan::Plan;
 
 use crate::error::Problem;
 use crate::fields::{self, Field, Fields, Raw};
-use crate::format::{Conversion, Flags, Format, Length, SHORT_LITERAL};
+use crate::format::{Conversion, Flags, Length};
 use crate::record::Record;
 use crate::value::{Value, wide_char};
 
+/// A conversion whose width and precision are known.
+#[derive(Clone, Copy, Debug)]
+struct Shape {
+    letter: u8,
+    length: Length,
+    flags: Flags,
+    width: usize,
+    precision: Option<usize>,
+}
+
+impl Shape {
+    /// `left` is set by a negative `*` width.
+    fn new(conversion: &Conversion, width: usize, left: bool, precision: Option<usize>) -> Self {
+        let mut flags = conversion.flags;
+        flags.left |= left;
+        if conversion.is_integer() && !matches!(conversion.letter, b'd' | b'i') {
+            flags.sign = None;
+        }
+        Self {
+            letter: conversion.letter,
+            length: conversion.length,
+            flags,
+            width,
+            precision,
+        }
+    }
+}
+
 /// Appends the text of `record`. A conversion that cannot be printed appears as it is spelled.
+#[inline]
 pub(crate) fn record(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
+    if let Some(plan) = &record.format().plan
+        && record.reading.short == 0
+        && planned(plan, &record.packet[record.arguments..], out)
+    {
+        return Ok(());
+    }
+    unplanned(record, out)
+}
+
+fn planned(plan: &Plan, arguments: &[u8], out: &mut Vec<u8>) -> bool {
+    let start = out.len();
+    let written = plan.write(arguments, out).is_some();
+    if !written {
+        out.truncate(start);
+    }
+    written
+}
+
+#[inline(never)]
+fn unplanned(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
     let format = record.format();
     let mut fields = Fields::new(record);
     let mut problem = None;
     for conversion in &format.conversions {
-        literal(format, &conversion.before, out);
-        match fields.field(conversion) {
-            Ok(field) => convert(conversion, &field, out),
-            Err(lack) => {
-                out.extend_from_slice(&format.text()[conversion.span.clone()]);
-                problem = problem.or_else(|| fields.problem(conversion, &lack));
-            }
+        out.extend_from_slice(&format.literals[conversion.before.clone()]);
+        let field = fields.field(conversion);
+        match &field {
+            Ok(field) => convert(out, conversion, field),
+            Err(_) => out.extend_from_slice(&format.text()[conversion.span.clone()]),
+        }
+        if problem.is_none() {
+            problem = fields.problem(conversion, &field);
         }
     }
-    literal(format, &format.tail, out);
+    out.extend_from_slice(&format.literals[format.tail.clone()]);
     problem.map_or(Ok(()), Err)
 }
 
-#[inline(always)]
-fn literal(format: &Format, range: &Range<usize>, out: &mut Vec<u8>) {
-    let length = range.end - range.start;
-    match format.literals[range.start..].first_chunk::<SHORT_LITERAL>() {
-        Some(padded) if length <= SHORT_LITERAL => digits::put_start(out, padded, length),
-        _ => out.extend_from_slice(&format.literals[range.clone()]),
-    }
-}
-
-#[inline(always)]
-fn convert(conversion: &Conversion, field: &Field<'_>, out: &mut Vec<u8>) {
+fn convert(out: &mut Vec<u8>, conversion: &Conversion, field: &Field<'_>) {
     if let Some(note) = &conversion.rust {
         return rust::write(out, note, field, &Value::new(conversion, field.value));
     }
+    let shape = &Shape::new(conversion, field.width, field.left, field.precision);
     match field.value {
-        Raw::Bytes(bytes) if conversion.lanes == 0 => scalar(conversion, field, bytes, out),
-        Raw::Bytes(bytes) => vector(conversion, field, bytes, out),
-        Raw::Text(text) => padded(
-            out,
-            field,
-            &text[..text.len().min(field.precision.unwrap_or(usize::MAX))],
-        ),
-        Raw::Address(address) => padded(out, field, format!("{address:#x}").as_bytes()),
+        Raw::Bytes(bytes) if conversion.lanes == 0 => scalar(out, shape, bytes),
+        Raw::Bytes(bytes) => {
+            for (index, lane) in fields::lanes(conversion, bytes).enumerate() {
+                out.extend((index > 0).then_some(b','));
+                scalar(out, shape, lane);
+            }
+        }
+        Raw::Text(bytes) => text(out, shape, bytes),
+        Raw::Address(address) => padded(out, shape, format!("{address:#x}").as_bytes()),
         Raw::Wide(_) => {}
     }
 }
 
-#[cold]
-fn vector(conversion: &Conversion, field: &Field<'_>, bytes: &[u8], out: &mut Vec<u8>) {
-    for (index, lane) in fields::lanes(conversion, bytes).enumerate() {
-        out.extend((index > 0).then_some(b','));
-        scalar(conversion, field, lane, out);
-    }
-}
-
-#[inline(always)]
-fn scalar(conversion: &Conversion, field: &Field<'_>, bytes: &[u8], out: &mut Vec<u8>) {
-    let (letter, flags) = (conversion.letter, conversion.flags);
-    match letter {
+#[inline(never)]
+fn scalar(out: &mut Vec<u8>, shape: &Shape, bytes: &[u8]) {
+    match shape.letter {
         b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'b' | b'B' => {
-            let (negative, magnitude) = fields::integer(conversion, bytes);
-            let sign = if negative {
-                Some(b'-')
-            } else {
-                flags.sign.filter(|_| matches!(letter, b'd' | b'i'))
-            };
-            integer::write(out, field, flags, letter, sign, magnitude);
+            let signed = matches!(shape.letter, b'd' | b'i');
+            integer::write(out, shape, fields::integer(shape.length, signed, bytes));
         }
-        b'c' if conversion.length == Length::Long => padded(
+        b'c' if shape.length == Length::Long => padded(
             out,
-            field,
+            shape,
             wide_char(bytes).encode_utf8(&mut [0; 4]).as_bytes(),
         ),
-        b'c' => padded(out, field, &[fields::bits(bytes) as u8]),
-        b'p' => pointer(out, field, flags, fields::bits(bytes)),
+        b'c' => padded(out, shape, &[fields::bits(bytes) as u8]),
+        b'p' => pointer(out, *shape, fields::bits(bytes)),
         b'n' => {}
-        _ => float::write(out, field, flags, letter, fields::float(bytes)),
+        _ => float::write(out, shape, fields::float(bytes)),
     }
 }
 
 #[inline(never)]
-fn pointer(out: &mut Vec<u8>, field: &Field<'_>, flags: Flags, address: u64) {
+fn pointer(out: &mut Vec<u8>, mut shape: Shape, address: u64) {
+    (shape.letter, shape.flags.alternate) = (b'x', true);
     match address {
-        0 => padded(out, field, b"(nil)"),
-        _ => integer::write(
-            out,
-            field,
-            Flags {
-                alternate: true,
-                ..flags
-            },
-            b'x',
-            flags.sign,
-            address,
-        ),
+        0 => padded(out, &shape, b"(nil)"),
+        _ => integer::write(out, &shape, (false, address)),
     }
 }
 
-#[inline]
-fn padded(out: &mut Vec<u8>, field: &Field<'_>, text: &[u8]) {
-    let padding = field.width.saturating_sub(text.len());
-    digits::repeat(out, b' ', if field.left { 0 } else { padding });
+#[inline(always)]
+fn text(out: &mut Vec<u8>, shape: &Shape, text: &[u8]) {
+    let length = text.len().min(shape.precision.unwrap_or(usize::MAX));
+    padded(out, shape, &text[..length]);
+}
+
+#[inline(always)]
+fn padded(out: &mut Vec<u8>, shape: &Shape, text: &[u8]) {
+    let padding = shape.width.saturating_sub(text.len());
+    if shape.width > 0 && !shape.flags.left {
+        digits::repeat(out, b' ', padding);
+    }
     out.extend_from_slice(text);
-    digits::repeat(out, b' ', if field.left { padding } else { 0 });
+    if shape.flags.left {
+        digits::repeat(out, b' ', padding);
+    }
 }

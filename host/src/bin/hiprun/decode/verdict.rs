@@ -44,6 +44,12 @@ pub fn judge(name: &str, run: &Run, tally: &Tally, code: Option<&Path>) -> anyho
             "{name}: the printf buffer ended too full to rule out lost lines; run again with a larger --printf-buffer"
         )),
     }
+    if run.unfinished > 0 {
+        say::warning(format_args!(
+            "{name}: left out {}",
+            say::count(run.unfinished, "half-written record")
+        ));
+    }
     if let Some(stop) = run.stop {
         let cause = if stop == Stop::Timeout {
             "its time limit"
@@ -65,6 +71,7 @@ pub fn judge(name: &str, run: &Run, tally: &Tally, code: Option<&Path>) -> anyho
     }
     let whole = tally.problems == 0
         && matches!(run.loss, Loss::None | Loss::Counted(0))
+        && run.unfinished == 0
         && run.stop.is_none();
     Ok(if whole { Exit::Success } else { Exit::Suspect })
 }
