@@ -137,6 +137,12 @@ impl Descriptor {
         if self.wave32 { 32 } else { 64 }
     }
 
+    /// How many bytes after the entry a wave starts. Only firmware that cannot preload arguments runs
+    /// those, and LLVM 18 puts a trap there.
+    pub fn preload_header(&self) -> u64 {
+        if self.preload_count == 0 { 0 } else { 256 }
+    }
+
     /// Rewrites the descriptor at the start of `bytes` to have a fixed stack of `size` bytes.
     pub(crate) fn fix_stack(bytes: &mut [u8], size: u32) {
         bytes[PRIVATE_SIZE..][..4].copy_from_slice(&size.to_le_bytes());

@@ -16,8 +16,6 @@ const MAX_BLOCK: u64 = 1024;
 /// The dispatch packet and the part of the queue that kernels read share one allocation.
 const QUEUE_OFFSET: u64 = 64;
 const QUEUE_SIZE: u64 = 256;
-/// The code that only firmware which cannot preload arguments runs. LLVM 18 puts a trap there.
-const PRELOAD_HEADER: u64 = 256;
 
 pub(super) struct Start {
     pub family: Family,
@@ -133,15 +131,10 @@ impl Start {
 
         let (Dispatch { grid, block, .. }, family) = (*dispatch, emulator.family);
         let blocks = product(std::array::from_fn(|axis| grid[axis].div_ceil(block[axis])));
-        let skipped = if descriptor.preload_count == 0 {
-            0
-        } else {
-            PRELOAD_HEADER
-        };
         let entry = dispatch
             .descriptor
             .wrapping_add_signed(descriptor.entry_offset)
-            .wrapping_add(skipped);
+            .wrapping_add(descriptor.preload_header());
         Ok(Self {
             family,
             descriptor,
