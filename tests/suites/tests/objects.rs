@@ -380,6 +380,9 @@ fn the_notes_of_linked_objects_are_all_read_and_become_one() {
         .run()
         .exits(0);
 
+    let checked = hiprun().arg("check").arg(&linked).run();
+    assert!(checked.stdout.contains("note[several-notes]"), "{checked}");
+
     let object = read(&linked);
     assert_eq!(
         (

@@ -133,7 +133,7 @@ impl File {
             })
         })?;
         match name {
-            Some(name) if !found && exit == Exit::Success => {
+            Some(name) if !found && exit == Exit::Success && !self.entries.is_empty() => {
                 Err(usage(Error::Misfit(Misfit::UnknownKernel {
                     name: name.into(),
                     kernels: others.into_iter().collect(),

@@ -1,12 +1,15 @@
 //! `hiprun inspect`: a file's targets, kernels, arguments, resources and formats.
 
+pub mod calls;
+mod constants;
+pub mod flow;
 mod input;
 mod report;
 mod text;
 
 use std::io::{BufWriter, Write};
 
-pub use input::{Input, Picked, label, printable, quoted};
+pub use input::{File, Input, Picked, label, printable, quoted};
 
 use crate::exit::Exit;
 use report::ObjectReport;
@@ -40,7 +43,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     };
     let mut separator = "";
     let exit = file.for_each_object(args.kernel.as_deref(), |picked| {
-        let report = ObjectReport::new(picked);
+        let report = ObjectReport::new(picked, args.json || args.kernel.is_some());
         if args.json {
             document.objects.push(report);
             return Ok(());

@@ -4,6 +4,7 @@ use hiprun_decoder::{Dialect, Table};
 use hiprun_object::{Hidden, Kernel, KernelKind, Limit, Object, Parameter};
 use serde::Serialize;
 
+use super::calls::CallGraph;
 use super::{Picked, label};
 
 #[derive(Serialize)]
@@ -60,11 +61,17 @@ fn as_text<S: serde::Serializer>(formats: &[Vec<u8>], serializer: S) -> Result<S
 }
 
 impl ObjectReport {
-    pub fn new(picked: &Picked) -> Self {
+    /// `with_causes` also reads the code of each kernel that has a dynamic stack.
+    pub fn new(picked: &Picked, with_causes: bool) -> Self {
         let object = picked.object;
         let table = Table::parse(object.printf_entries());
+        let mut graph = CallGraph::new(object);
         let kernels = picked.kernels.iter().map(|kernel| {
-            let causes = Vec::new();
+            let causes = if with_causes {
+                graph.dynamic_stack_causes(kernel)
+            } else {
+                Vec::new()
+            };
             KernelReport::new(object, kernel, &table, causes)
         });
         Self {

@@ -1,0 +1,87 @@
+//! The findings that an object's machine code gives.
+
+use hiprun_object::{Object, Target};
+
+use super::finding::{Finding, Name, Place};
+use crate::inspect::Picked;
+use crate::inspect::calls::CallGraph;
+use crate::inspect::flow::{Callee, Function};
+
+pub const FIND_REMOVED: &str = "LLVM removes a function that was built for another target or wave size; \
+    compile with -Rpass=amdgpu-remove-incompatible-functions to see which";
+
+pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
+    let (object, mut found) = (picked.object, Vec::new());
+    for kernel in picked
+        .kernels
+        .iter()
+        .filter(|kernel| !kernel.args.is_empty())
+    {
+        if graph.of_kernel(kernel).ends_at_once {
+            found.push(Finding {
+                name: Name::EmptyKernel,
+                place: Place::kernel(object, kernel),
+                message: "the kernel takes arguments, but its code is a lone s_endpgm".into(),
+                consequence: "every launch succeeds and does nothing".into(),
+                fix: format!("look for undefined behaviour or a removed callee: {FIND_REMOVED}"),
+            });
+        }
+    }
+
+    let reach = graph.reach(&picked.kernels);
+    found.extend(reach.calls_to(Callee::Null).map(|address| Finding {
+        name: Name::NullCall,
+        place: Place::instruction(object, address),
+        message: "a call to a constant null".into(),
+        consequence: "a wave that gets here faults, and ROCm 6 aborts the process".into(),
+        fix: format!("define the callee for this target: {FIND_REMOVED}"),
+    }));
+    if drops_float_atomics(object.target()) {
+        found.extend(
+            reach
+                .functions
+                .values()
+                .filter_map(|function| float_atomics(object, function)),
+        );
+    }
+    if let Some(address) = reach
+        .functions
+        .values()
+        .find_map(|function| function.unread)
+    {
+        found.push(Finding {
+            name: Name::CodeNotRead,
+            place: Place::instruction(object, address),
+            message: "hiprun cannot decode some of the machine code".into(),
+            consequence: "float atomics, null calls and empty kernels there go unreported".into(),
+            fix: "check a build for a target that the emulator runs".into(),
+        });
+    }
+    found
+}
+
+/// gfx942, gfx950 and gfx12 carry out such atomics in host and peer memory too. They are the targets
+/// for which LLVM keeps the instructions under -fatomic-fine-grained-memory.
+fn drops_float_atomics(target: &Target) -> bool {
+    !matches!(target.version(), (9, 4.., _) | (12.., ..))
+}
+
+/// One finding for all of a function's hardware float atomics.
+fn float_atomics(object: &Object, function: &Function) -> Option<Finding> {
+    let (&address, mnemonic) = function.float_atomics.first_key_value()?;
+    let others = match function.float_atomics.len() - 1 {
+        0 => String::new(),
+        more => format!(", and {more} more in this function"),
+    };
+    Some(Finding {
+        name: Name::UnsafeFpAtomics,
+        place: Place::instruction(object, address),
+        message: format!("a hardware floating-point atomic, {mnemonic}{others}"),
+        consequence: format!(
+            "on {} it silently does nothing on fine-grained memory, such as that of hipHostMalloc and hipMallocManaged",
+            object.target().processor()
+        ),
+        fix: "use it on hipMalloc's memory only, or compile without -munsafe-fp-atomics and unsafeAtomicAdd; \
+              clang 22 also needs -fatomic-fine-grained-memory".into(),
+    })
+}
