@@ -61,7 +61,10 @@ pub use output::Output;
 pub use reader::Reader;
 pub use record::{Origin, Record, Stream};
 pub use run::{Fault, Loss, Run, Stop};
-pub use table::{Dialect, Table};
+pub use table::Table;
 pub use value::Value;
 #[doc(hidden)]
-pub use {atomic::write_atomically, batch::InlineFormats, misprint::Misprint, witness::Witness};
+pub use {
+    atomic::write_atomically, batch::InlineFormats, misprint::Misprint, table::Dialect,
+    witness::Witness,
+};

@@ -28,6 +28,7 @@ pub struct Output {
 
 impl Output {
     /// An output with no records yet.
+    #[doc(hidden)]
     pub fn new(table: Arc<Table>) -> Self {
         Self {
             table,
@@ -36,6 +37,7 @@ impl Output {
     }
 
     /// The formats.
+    #[doc(hidden)]
     pub fn table(&self) -> &Table {
         &self.table
     }
@@ -46,6 +48,7 @@ impl Output {
     }
 
     /// The launch, to describe it before a dump is written.
+    #[doc(hidden)]
     pub fn run_mut(&mut self) -> &mut Run {
         &mut self.run
     }
@@ -143,6 +146,7 @@ impl Output {
     }
 
     /// The records in batches, for rendering on several threads.
+    #[doc(hidden)]
     pub fn batches(&self) -> impl Iterator<Item = &Batch<'static>> {
         self.messages.iter().chain(&self.packets)
     }

@@ -92,6 +92,7 @@ impl<'a> Reader<'a> {
     }
 
     /// How many bytes of the input have been read.
+    #[doc(hidden)]
     pub fn bytes_read(&self) -> u64 {
         self.input.position()
     }

@@ -11,6 +11,7 @@ const PLACEHOLDER_HASH: u64 = 0xffff_ffff;
 /// How the packets in a printf buffer are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub enum Dialect {
     /// A control word, then a hash or the format itself. From `-mprintf-kind=buffered` and from `hiprun-device`.
     #[default]
@@ -53,6 +54,7 @@ impl Table {
     }
 
     /// The layout of this code object's packets.
+    #[doc(hidden)]
     pub fn dialect(&self) -> Dialect {
         if self.hip || self.by_id.is_empty() {
             Dialect::Hip

@@ -16,6 +16,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A file cannot be read, or is no code object that hiprun can load.
     #[error("{}{cause}", path.as_ref().map(|path| format!("{}: ", path.display())).unwrap_or_default())]
+    #[non_exhaustive]
     Code { path: Option<PathBuf>, cause: Cause },
     /// The file has no object for the device, or for the target asked for.
     #[error(
@@ -23,9 +24,11 @@ pub enum Error {
         found.join(", "),
         wanted.split(':').next().unwrap_or(wanted)
     )]
+    #[non_exhaustive]
     WrongTarget { wanted: String, found: Vec<String> },
     /// The emulator lacks a target, an instruction or a mode, or ran out of memory.
     #[error("{cause}{}", place.as_ref().map(|frame| format!(", in {frame}")).unwrap_or_default())]
+    #[non_exhaustive]
     Emulator {
         cause: Cause,
         place: Option<Box<crate::Frame>>,
@@ -44,29 +47,15 @@ pub enum Error {
         "kernel `{kernel}` needs hostcall, but {device} has no PCIe atomics; \
          compile with -mprintf-kind=buffered, and with -DNDEBUG if it asserts"
     )]
+    #[non_exhaustive]
     NoHostAtomics { kernel: String, device: String },
     /// The file has device code, but no kernel to launch.
     #[error("the file has no kernel")]
     NoKernels,
-    /// The kernel speaks a hostcall protocol that hiprun does not.
-    #[error(
-        "the kernel uses the phase protocol for hostcall (device libraries built with USE_NEW_HOSTCALL_IMPL), \
-         which hiprun does not serve; compile with -mprintf-kind=buffered and -DNDEBUG, or with other device libraries"
-    )]
-    PhaseProtocol,
-    /// The kernel asked the host for something other than printf and memory.
-    #[error("the kernel asked for hostcall service {service}{}, which hiprun does not serve", match service {
-        1 => " (a call of a host function)",
-        4 => " (an address sanitizer's report)",
-        _ => "",
-    })]
-    UnsupportedService { service: u32 },
-    /// The kernel broke the rules of hostcall, or one of hiprun's limits for it.
-    #[error("the kernel's hostcall cannot be served: {problem}")]
-    Hostcall { problem: &'static str },
-    /// The kernel freed memory that `malloc` had not given it, or freed it twice.
-    #[error("the kernel freed {address:#x}, which is not a live block from `malloc`")]
-    BadFree { address: u64 },
+    /// The kernel called the host in a way that hiprun does not serve: with another protocol, for
+    /// another service than printf and memory, against the rules, or past a limit.
+    #[error("{0}")]
+    Hostcall(Cause),
     /// The run on the emulator for [`Stack::Measure`](crate::Stack::Measure) failed, so nothing ran
     /// on the GPU. Addresses inside of buffers and structs are not valid on the emulator.
     #[error("the stack could not be measured on the emulator: {0}")]
@@ -101,9 +90,11 @@ pub enum Misfit {
     UnknownKernel { name: String, kernels: Vec<String> },
     /// A name fits several kernels, or none was given and there are several.
     #[error("more than one kernel fits; name one of {}", list(kernels))]
+    #[non_exhaustive]
     AmbiguousKernel { kernels: Vec<String> },
     /// Too many or too few arguments.
     #[error("{signature} takes {wanted} argument{}, but got {found}", if *wanted == 1 { "" } else { "s" })]
+    #[non_exhaustive]
     ArgumentCount {
         signature: String,
         wanted: usize,
@@ -111,6 +102,7 @@ pub enum Misfit {
     },
     /// An argument of the wrong width or kind.
     #[error("argument {index} of {signature} must be {wanted}, but is {found}")]
+    #[non_exhaustive]
     Argument {
         signature: String,
         index: usize,
@@ -119,12 +111,15 @@ pub enum Misfit {
     },
     /// A buffer that another device allocated.
     #[error("argument {index} is a buffer of another device")]
+    #[non_exhaustive]
     ForeignBuffer { index: usize },
     /// A dimension of 0.
     #[error("grid {grid} and block {block}: no dimension may be 0")]
+    #[non_exhaustive]
     Empty { grid: Dim3, block: Dim3 },
     /// More threads in a block than the kernel or the device allows.
     #[error("block {block} has {} threads, but `{kernel}` allows at most {max}", block.count())]
+    #[non_exhaustive]
     BlockTooLarge {
         kernel: String,
         block: Dim3,
@@ -132,6 +127,7 @@ pub enum Misfit {
     },
     /// A block other than the one the kernel was compiled for.
     #[error("`{kernel}` requires block {required}, not {block}")]
+    #[non_exhaustive]
     RequiredBlock {
         kernel: String,
         block: Dim3,
@@ -139,6 +135,7 @@ pub enum Misfit {
     },
     /// More blocks than the device can number.
     #[error("grid {grid} is too large: with block {block}, dimension {axis} can be at most {max}")]
+    #[non_exhaustive]
     GridTooLarge {
         grid: Dim3,
         block: Dim3,
@@ -149,9 +146,11 @@ pub enum Misfit {
     #[error(
         "{fixed} bytes of static and {dynamic} of dynamic shared memory exceed the {max} that a block can have"
     )]
+    #[non_exhaustive]
     SharedTooLarge { fixed: u32, dynamic: u64, max: u32 },
     /// A stack size that the target cannot give.
     #[error("a stack of {bytes} bytes per thread is more than the {max} that {target} allows")]
+    #[non_exhaustive]
     StackTooLarge {
         bytes: u64,
         max: u32,
@@ -162,22 +161,27 @@ pub enum Misfit {
         "a stack of {bytes} bytes needs the module to be loaded again, which would reset its globals: \
          it is loaded for {loaded}; call `Module::reserve_stack` before its first use"
     )]
+    #[non_exhaustive]
     StackNotReserved { bytes: u32, loaded: u32 },
     /// A printf buffer size that the format cannot express.
     #[error("a printf buffer of {bytes} bytes is out of range: it must have {min} to {max}")]
+    #[non_exhaustive]
     PrintfBuffer { bytes: u64, min: u64, max: u64 },
     /// Origins were asked of a GPU.
     #[error(
         "{device} cannot tell which thread printed a line: packets carry no thread id, and only the emulator sees who writes them"
     )]
+    #[non_exhaustive]
     NoOrigins { device: String },
     /// No global variable has the name.
     #[error("no global variable is named `{name}`; the file has {}", list(globals))]
+    #[non_exhaustive]
     UnknownGlobal { name: String, globals: Vec<String> },
     /// A global variable that is not a whole number of the elements asked for.
     #[error(
         "global `{name}` has {bytes} bytes, which is no whole number of {element}-byte elements"
     )]
+    #[non_exhaustive]
     GlobalSize {
         name: String,
         bytes: u64,
@@ -185,6 +189,7 @@ pub enum Misfit {
     },
     /// A copy that reaches past the end of a buffer.
     #[error("{count} elements from index {start} do not fit in a buffer of {len}")]
+    #[non_exhaustive]
     Range {
         start: usize,
         count: usize,
@@ -207,7 +212,7 @@ fn list(names: &[String]) -> String {
     }
 }
 
-/// An error from one of hiprun's internal crates. Only its message is public.
+/// The details of an [`Error`], of which only the message is public.
 #[derive(Debug)]
 pub struct Cause(Box<dyn std::error::Error + Send + Sync>);
 

@@ -25,6 +25,19 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// A fault of which no thread or instruction is known.
+    pub(crate) fn unplaced(kind: FaultKind, message: String) -> Box<Self> {
+        Box::new(Self {
+            kind,
+            message,
+            block: None,
+            thread: None,
+            access: None,
+            backtrace: Vec::new(),
+            help: None,
+        })
+    }
+
     /// The innermost source line outside of runtime libraries and their headers.
     pub fn location(&self) -> Option<&Location> {
         user_location(&self.backtrace)
@@ -49,7 +62,7 @@ impl fmt::Display for Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FaultKind {
-    /// An access outside of the memory that the kernel may use.
+    /// An access outside of the memory that the kernel may use, or a `free` of such memory.
     OutOfBounds,
     /// A thread needed more stack than it had.
     StackOverflow,

@@ -10,11 +10,22 @@ use crate::backend::{Backend, Memory, Placement};
 use crate::{Result, lock};
 
 const STATE_BYTES: u64 = 128 << 10;
+/// A GPU runs out of memory by itself. On the emulator, a kernel that leaks would take the host's.
+const EMULATED_BYTES: u64 = 4 << 30;
+/// The least that a block costs the host.
+const PAGE_BYTES: u64 = 4096;
 
 #[derive(Default)]
 pub(crate) struct Heap {
     state: Mutex<Option<Arc<dyn Memory>>>,
-    blocks: Mutex<HashMap<u64, Arc<dyn Memory>>>,
+    blocks: Mutex<Blocks>,
+}
+
+#[derive(Default)]
+struct Blocks {
+    /// Each with what it adds to `bytes`.
+    by_address: HashMap<u64, (Arc<dyn Memory>, u64)>,
+    bytes: u64,
 }
 
 impl Heap {
@@ -31,19 +42,27 @@ impl Heap {
 
     /// The address of a new block, or 0 if there is no room, as from `malloc`.
     pub fn allocate(&self, backend: &dyn Backend, bytes: u64) -> u64 {
+        let mut blocks = lock(&self.blocks);
+        let cost = bytes.max(PAGE_BYTES);
+        if backend.describe().emulated && blocks.bytes.saturating_add(cost) > EMULATED_BYTES {
+            return 0;
+        }
         backend.allocate(bytes, Placement::Heap).map_or(0, |block| {
             let address = block.address();
-            lock(&self.blocks).insert(address, block);
+            blocks.by_address.insert(address, (block, cost));
+            blocks.bytes += cost;
             address
         })
     }
 
     /// Frees a block. Returns whether there was one at `address`.
     pub fn free(&self, address: u64) -> bool {
-        lock(&self.blocks).remove(&address).is_some()
+        let mut blocks = lock(&self.blocks);
+        let freed = blocks.by_address.remove(&address);
+        freed.map(|(_, cost)| blocks.bytes -= cost).is_some()
     }
 
     pub fn has_block_at(&self, address: u64) -> bool {
-        lock(&self.blocks).contains_key(&address)
+        lock(&self.blocks).by_address.contains_key(&address)
     }
 }

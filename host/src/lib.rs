@@ -23,7 +23,8 @@
 //! a kernel's `#[test]`s. For a GPU, open [`Device::hip`]; the rest of the code stays the same.
 //!
 //! The default feature `cli` builds the `hiprun` command. As a library, depend on this crate with
-//! `default-features = false`.
+//! `default-features = false`. Items that these pages leave out serve that command, and any release
+//! may change them.
 
 mod backend;
 mod backtrace;
@@ -56,8 +57,11 @@ pub use error::{Cause, Error, Misfit, Result};
 pub use fault::{Access, Fault, FaultKind, Frame, Location, Region, WavePosition};
 /// The decoder, for replaying dumps.
 pub use hiprun_decoder as decoder;
+#[doc(inline)]
 pub use hiprun_decoder::{Output, Problem, Record};
-pub use launch::{Arg, Cancel, Launch, Local, Progress, Value};
+#[doc(hidden)]
+pub use launch::Progress;
+pub use launch::{Arg, Cancel, Launch, Local, Value};
 pub use module::Module;
 pub use report::{End, Loss, Report};
 pub use stack::{Stack, StackUse};

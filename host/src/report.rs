@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hiprun_decoder::{Run, Stop};
 
-use crate::print::Printed;
+use crate::print::{Printed, Refusal};
 use crate::{Error, Fault, Output, Result, StackUse, WavePosition};
 
 /// What a launch printed, and how it ended. A fault is not an `Err`, because the output before it
@@ -157,6 +157,7 @@ impl Report {
 
     /// How many hostcall messages were begun and not finished, mostly because the kernel faulted or
     /// was stopped. Half-written packets of the buffer are [`Problem`](crate::Problem)s of the output.
+    #[doc(hidden)]
     pub fn incomplete(&self) -> u64 {
         self.output.run().unfinished
     }
@@ -188,9 +189,10 @@ impl Report {
             return Err(Error::Loss(loss));
         }
         if self.incomplete() > 0 {
-            return Err(Error::Hostcall {
-                problem: "it ended with unfinished messages",
-            });
+            return Err(Refusal::Unfinished {
+                count: self.incomplete(),
+            }
+            .into());
         }
         self.output
             .first_problem()

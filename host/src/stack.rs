@@ -39,6 +39,7 @@ impl StackUse {
     /// The stack that HIP gives unless `hipDeviceSetLimit` is called.
     pub const HIP_DEFAULT: u32 = 1024;
     /// ROCm up to 6.3 silently cuts a larger dynamic stack to this size.
+    #[doc(hidden)]
     pub const ROCM_CUT: u32 = 16384;
     /// The most that ROCm up to 6.3 accepts for any target.
     const ROCM_MAX: u32 = 131_056;

@@ -128,15 +128,20 @@ impl<'a> Execution<'a, '_> {
         printing.serve();
         self.callbacks.deliver(printing);
         let outcome = outcome?;
-        if let Some(Stop::Failed(error)) = stop {
-            return Err(error);
-        }
-        printing.failure()?;
         self.wave_instructions = outcome
             .wave_instructions
             .map(|count| count + self.wave_instructions.unwrap_or(0));
         plan.stack.peak = outcome.stack_peak.or(plan.stack.peak);
-        self.explain(outcome.end, plan, matches!(stop, Some(Stop::TimedOut)))
+        let timed_out = matches!(stop, Some(Stop::TimedOut));
+        let served = match stop {
+            Some(Stop::Failed(error)) => Err(error),
+            _ => printing.failure(),
+        };
+        match served {
+            Ok(()) => self.explain(outcome.end, plan, timed_out),
+            Err(Error::Fault(fault)) => Ok(End::Fault(fault)),
+            Err(error) => Err(error),
+        }
     }
 
     fn explain(&self, end: backend::End, plan: &Plan<'_>, timed_out: bool) -> Result<End> {
@@ -163,18 +168,7 @@ impl<'a> Execution<'a, '_> {
                 };
                 End::Fault(Box::new(scene.explain(&fault)))
             }
-            backend::End::Reported { kind, message } => {
-                let backtrace = Vec::new();
-                End::Fault(Box::new(Fault {
-                    kind,
-                    message,
-                    block: None,
-                    thread: None,
-                    access: None,
-                    backtrace,
-                    help: None,
-                }))
-            }
+            backend::End::Reported { kind, message } => End::Fault(Fault::unplaced(kind, message)),
             backend::End::Unsupported { cause, address } => {
                 let place = symbolizer()
                     .backtrace(&[address])

@@ -135,12 +135,14 @@ impl<'a> Launch<'a> {
     }
 
     /// Keeps the records given to [`on_print`](Self::on_print) in the report too, as a dump needs.
+    #[doc(hidden)]
     pub fn keep_printed(mut self, keep: bool) -> Self {
         self.settings.keep_printed = keep;
         self
     }
 
     /// Calls `callback` about ten times a second while the kernel runs.
+    #[doc(hidden)]
     pub fn on_progress(mut self, callback: impl FnMut(Progress) + 'a) -> Self {
         self.callbacks.on_progress = Some(Box::new(callback));
         self
@@ -238,6 +240,7 @@ impl Cancel {
     }
 
     /// Whether the flag was triggered.
+    #[doc(hidden)]
     pub fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
@@ -246,6 +249,7 @@ impl Cancel {
 /// How far a launch has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Progress {
     /// The blocks that have finished. Only the emulator knows.
     pub blocks_done: Option<u64>,

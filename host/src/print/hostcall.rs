@@ -4,8 +4,9 @@
 
 use std::sync::Arc;
 
+use super::Refusal;
+use crate::Result;
 use crate::backend::{Backend, Memory, Placement};
-use crate::{Error, Result};
 
 const READY_STACK: u64 = 32;
 /// An `amd_signal_t` with no mailbox, so that the device only adds to its value.
@@ -90,9 +91,7 @@ impl HostcallBuffer {
         let mut link = self.memory.swap(READY_STACK, 0);
         while link != 0 {
             if ready.len() as u64 == self.packets {
-                return Err(Error::Hostcall {
-                    problem: "its list of packets has no end",
-                });
+                return Err(Refusal::EndlessList.into());
             }
             let index = link & (self.packets - 1);
             let [next, lanes, service] = self.read(HEADERS + index * HEADER_BYTES)?;
@@ -124,7 +123,7 @@ impl HostcallBuffer {
     fn check_protocol(&self) -> Result<()> {
         match self.read(DOORBELL)? {
             [0] => Ok(()),
-            _ => Err(Error::PhaseProtocol),
+            _ => Err(Refusal::PhaseProtocol.into()),
         }
     }
 

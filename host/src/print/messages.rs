@@ -1,6 +1,6 @@
 //! Joining hostcall packets into messages. Each lane sends its own, seven words at a time.
 
-use crate::{Error, Result};
+use super::Refusal;
 
 const BEGIN: u64 = 1;
 const END: u64 = 2;
@@ -35,7 +35,7 @@ impl<T> Messages<T> {
         &mut self,
         words: &mut [u64; 8],
         note: impl FnOnce() -> T,
-    ) -> Result<Option<(Vec<u8>, T)>> {
+    ) -> Result<Option<(Vec<u8>, T)>, Refusal> {
         if words[0] & BEGIN != 0 {
             let id = self.free_ids.pop().unwrap_or_else(|| {
                 self.open.push(None);
@@ -47,17 +47,15 @@ impl<T> Messages<T> {
         }
         let id = (words[0] >> ID_SHIFT) as usize;
         let Some(Some((message, _))) = self.open.get_mut(id) else {
-            return Err(Error::Hostcall {
-                problem: "a packet continues a message that was not begun",
-            });
+            return Err(Refusal::NotBegun { id });
         };
         let data: &[u8] =
             bytemuck::cast_slice(&words[1..][..(words[0] >> COUNT_SHIFT & 7) as usize]);
         message.extend(data);
         self.open_bytes += data.len();
         if self.open_bytes > MAX_OPEN_BYTES {
-            return Err(Error::Hostcall {
-                problem: "its unfinished messages are over the limit of 1 GiB",
+            return Err(Refusal::TooMuchOpen {
+                limit: MAX_OPEN_BYTES,
             });
         }
         if words[0] & END == 0 {

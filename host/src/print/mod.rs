@@ -3,6 +3,7 @@
 mod buffer;
 mod hostcall;
 mod messages;
+mod refusal;
 mod services;
 mod shadow;
 mod witness;
@@ -20,6 +21,7 @@ pub(crate) use buffer::{GPU_DEFAULT_BYTES, Spare, check_size};
 use buffer::{HEADER, PrintfBuffer};
 use hostcall::HostcallBuffer;
 use messages::Messages;
+pub(crate) use refusal::Refusal;
 use services::{Collected, Services};
 use writers::{Sites, Writer, Writers};
 

@@ -1,11 +1,11 @@
 //! What the host does for a kernel that calls it: printf, and memory for `malloc`.
 
-use super::Printing;
 use super::hostcall::Request;
 use super::messages::Messages;
 use super::witness::OfMessage;
 use super::writers::Writer;
-use crate::{Error, Output, Result, lock};
+use super::{Printing, Refusal};
+use crate::{Error, Fault, FaultKind, Output, Result, lock};
 
 const PRINTF: u32 = 2;
 const MEMORY: u32 = 3;
@@ -22,7 +22,7 @@ pub(super) struct Services {
     pub keeps: bool,
     /// What the callback has not had yet, if there is one.
     pub batch: Option<Collected>,
-    /// What ended the service. The launch stops when it sees this.
+    /// What ended the service: a fault of the kernel, or an error. The launch stops when it sees this.
     pub failure: Option<Error>,
 }
 
@@ -50,11 +50,19 @@ impl Services {
                         request.words[0] = device.heap.allocate(&*device.backend, bytes)
                     }
                     [address, ..] if device.heap.free(address) => {}
-                    [address, ..] => return Err(Error::BadFree { address }),
+                    [address, ..] => {
+                        let message = format!(
+                            "the kernel freed {address:#x}, which is not a live block from `malloc`"
+                        );
+                        return Err(Error::Fault(Fault::unplaced(
+                            FaultKind::OutOfBounds,
+                            message,
+                        )));
+                    }
                 }
                 Ok(())
             }
-            service => Err(Error::UnsupportedService { service }),
+            service => Err(Refusal::Service(service).into()),
         }
     }
 
@@ -67,9 +75,10 @@ impl Services {
             return Ok(());
         };
         if self.kept.bytes > MAX_KEPT_BYTES {
-            return Err(Error::Hostcall {
-                problem: "its messages are over the limit of 4 GiB for one report",
-            });
+            return Err(Refusal::TooMuchKept {
+                limit: MAX_KEPT_BYTES,
+            }
+            .into());
         }
         let used = printing
             .buffer

@@ -15,9 +15,11 @@ pub enum HipError {
     NoLibrary,
     /// The system's loader refused a file that should be the runtime.
     #[error("cannot load the HIP runtime {}: {reason}", path.display())]
+    #[non_exhaustive]
     BadLibrary { path: PathBuf, reason: String },
     /// The library is not HIP, or is too old.
     #[error("{} has no function `{function}`; hiprun needs libamdhip64 from ROCm 5.3 or later", path.display())]
+    #[non_exhaustive]
     MissingFunction {
         path: PathBuf,
         function: &'static str,
@@ -30,9 +32,11 @@ pub enum HipError {
     NoGpu,
     /// There are fewer GPUs than the index needs.
     #[error("there is no hip:{index}: HIP sees {count} GPU{}, numbered from 0", if *count == 1 { "" } else { "s" })]
+    #[non_exhaustive]
     NoSuchGpu { index: usize, count: usize },
     /// An allocation failed.
     #[error("HIP could not allocate {bytes} bytes of {} memory", if *host { "pinned host" } else { "GPU" })]
+    #[non_exhaustive]
     OutOfMemory { bytes: u64, host: bool },
     /// The runtime did not take the object for this GPU.
     #[error(
@@ -40,6 +44,7 @@ pub enum HipError {
          and a code object version that this ROCm knows",
         gpu.split(':').next().unwrap_or(gpu)
     )]
+    #[non_exhaustive]
     ObjectRefused {
         object: String,
         gpu: String,
@@ -47,9 +52,11 @@ pub enum HipError {
     },
     /// The runtime does not know a kernel or variable of the object.
     #[error("HIP cannot find `{name}` in the code object; it sees only symbols that are exported")]
+    #[non_exhaustive]
     NoSymbol { name: String },
     /// `hipDeviceSetLimit` refused a size, or did not keep it.
     #[error("HIP {version} does not accept a stack of {bytes} bytes per thread")]
+    #[non_exhaustive]
     StackRefused { bytes: u32, version: String },
     /// An earlier kernel faulted, or was left running.
     #[error(
@@ -58,6 +65,7 @@ pub enum HipError {
     Lost,
     /// Any other call failed. `code` is its `hipError_t`.
     #[error("{call} failed: {} (HIP error {code})", meaning(*code))]
+    #[non_exhaustive]
     Call { call: &'static str, code: i32 },
 }
 

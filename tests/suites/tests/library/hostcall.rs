@@ -103,13 +103,21 @@ fn blocks_from_malloc_outlive_their_launch() -> Outcome {
     Ok(())
 }
 
+#[track_caller]
+fn assert_refused(result: hiprun::Result<hiprun::Report>, name: &str) {
+    assert!(
+        matches!(&result, Err(Error::Hostcall(cause)) if cause.to_string().contains(name)),
+        "{result:?}"
+    );
+}
+
 /// A refusal leaves the kernel waiting, and so a GPU lost; `gpu` gives these a process each.
 pub fn refuses_a_host_function() -> Outcome {
     let (_, module) = load_hostcall();
-    assert!(matches!(
+    assert_refused(
         module.launch("ask")?.arg(1).run(),
-        Err(Error::UnsupportedService { service: 1 })
-    ));
+        "service 1 (a call of a host function)",
+    );
     Ok(())
 }
 
@@ -120,6 +128,6 @@ pub fn refuses_the_phase_protocol() -> Outcome {
         .grid(2)
         .timeout(std::time::Duration::from_secs(60))
         .run();
-    assert!(matches!(refusal, Err(Error::PhaseProtocol)), "{refusal:?}");
+    assert_refused(refusal, "phase protocol");
     Ok(())
 }

@@ -151,7 +151,7 @@ fn overloads_are_told_apart_and_their_types_checked() -> Outcome {
     let foreign = Device::emulator("gfx942")?.zeroed::<f32>(2)?;
     assert!(matches!(
         misfit(scale().arg(&foreign).arg(1.0_f32)),
-        Misfit::ForeignBuffer { index: 0 }
+        Misfit::ForeignBuffer { index: 0, .. }
     ));
     Ok(())
 }

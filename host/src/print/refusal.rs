@@ -1,0 +1,34 @@
+//! Why a kernel's call of the host is not answered.
+
+use crate::{Cause, Error};
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum Refusal {
+    #[error(
+        "the kernel uses the phase protocol for hostcall (device libraries built with USE_NEW_HOSTCALL_IMPL), \
+         which hiprun does not serve; compile with -mprintf-kind=buffered and -DNDEBUG, or with other device libraries"
+    )]
+    PhaseProtocol,
+    #[error("the kernel asked for hostcall service {0}{name}, which hiprun does not serve", name = match .0 {
+        1 => " (a call of a host function)",
+        4 => " (an address sanitizer's report)",
+        _ => "",
+    })]
+    Service(u32),
+    #[error("the kernel has damaged its hostcall buffer: the list of packets has no end")]
+    EndlessList,
+    #[error("the kernel continued hostcall message {id}, which it had not begun")]
+    NotBegun { id: usize },
+    #[error("the kernel ended with unfinished hostcall messages: {count}")]
+    Unfinished { count: u64 },
+    #[error("the kernel's unfinished hostcall messages are over the limit of {} GiB", limit >> 30)]
+    TooMuchOpen { limit: usize },
+    #[error("the kernel's hostcall messages are over the limit of {} GiB for one report", limit >> 30)]
+    TooMuchKept { limit: u64 },
+}
+
+impl From<Refusal> for Error {
+    fn from(refusal: Refusal) -> Self {
+        Self::Hostcall(Cause::new(refusal))
+    }
+}
