@@ -1,8 +1,5 @@
 //! The `hiprun` command: reads the command line and hands it to one subcommand.
 
-// TEMPORARY: until every subcommand uses the shared modules.
-#![allow(dead_code)]
-
 mod build;
 mod check;
 mod completions;
