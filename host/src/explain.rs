@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use hiprun_emulator::{self as emulator, Position, Space};
-use hiprun_object::demangle;
+use hiprun_object::{SymbolKind, demangle};
 
 use crate::backtrace::Symbolizer;
 use crate::launch::{Passed, Plan};
@@ -134,11 +134,14 @@ impl Scene<'_> {
             Space::Scratch { size } => (Some(Region::Stack), (*size).into(), signed),
             Space::Global {
                 nearest: Some(near),
-            } => (
-                Some(self.region(near)),
-                near.end - near.start,
-                address.wrapping_sub(near.start) as i64,
-            ),
+            } => {
+                let near = self.last_variable(near, address).unwrap_or(near.clone());
+                (
+                    Some(self.region(&near)),
+                    near.end - near.start,
+                    address.wrapping_sub(near.start) as i64,
+                )
+            }
             Space::Global { nearest: None } => (None, 0, 0),
         };
         Access {
@@ -149,6 +152,17 @@ impl Scene<'_> {
             region_bytes,
             offset,
         }
+    }
+
+    /// Constants are checked by the section. An access past its end has missed the variable that ends it.
+    fn last_variable(&self, range: &Range<u64>, address: u64) -> Option<Range<u64>> {
+        let base = self.symbolizer.base;
+        let end = range.end.checked_sub(base)?;
+        let symbol = self.symbolizer.object.symbol_at(end.checked_sub(1)?)?;
+        let start = base + symbol.address;
+        let is_variable = symbol.kind != SymbolKind::Function && !symbol.name.ends_with(".kd");
+        (is_variable && symbol.size == end - symbol.address && address >= start)
+            .then_some(start..range.end)
     }
 
     fn region(&self, range: &Range<u64>) -> Region {

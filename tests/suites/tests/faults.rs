@@ -219,6 +219,19 @@ fn code_without_a_line_gets_no_advice_to_add_line_tables() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_read_past_a_constant_table_names_it() {
+    let source = r#"#include "kit.h"
+        __constant__ int table[3] = {1, 2, 3};
+        __global__ void k(int *out) { *out = table[threadIdx.x]; }"#;
+    let object = Compile::text("constant.hip", source).build();
+    launch(&object, "k 1xi32 --block 3").exits(0);
+    launch(&object, "k 1xi32 --block 4")
+        .exits(3)
+        .says("offset 12 of global `table`, which has 12 bytes");
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_deep_stack_gets_the_line_that_hip_needs() {
     for target in ["gfx942", "gfx1100"] {
         let object = kernels(target, "");

@@ -181,6 +181,18 @@ fn a_dump_replays_the_run() {
 }
 
 #[test]
+fn no_output_replaces_the_file_being_run() {
+    let folder = temp_dir();
+    std::fs::copy(root().join(HELLO), folder.path().join("k.co")).unwrap();
+    std::os::unix::fs::symlink("k.co", folder.path().join("link")).unwrap();
+    let run = |args: &[&str]| hiprun().current_dir(&folder).arg("k.co").args(args).run();
+    for name in ["k.co", "./k.co", "link"] {
+        run(&["--dump", name]).exits(2).says("overwrite the input");
+    }
+    run(&[]).exits(0).prints(&hello_lines(1));
+}
+
+#[test]
 fn a_closed_pipe_ends_the_run_quietly() {
     let mut command = hiprun();
     command

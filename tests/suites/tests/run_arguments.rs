@@ -255,6 +255,17 @@ fn saved_files_are_what_numpy_writes_or_raw_bytes() {
         .exits(1)
         .says("cannot write absent/out.npy")
         .prints("");
+    run_in(&folder, "scale @out.NPY 1 --expect 0=@out.NPY").exits(0);
+    run_in(&folder, "scale out.NPY 1")
+        .exits(2)
+        .says("write @out.NPY");
+    run_in(&folder, "keep 4xf32 --save 0=out.csv")
+        .exits(0)
+        .says("not text");
+    run_in(&folder, "keep 4xf32 --save 0=new --dump ./new")
+        .exits(2)
+        .says("twice");
+    run_in(&folder, "keep 4xf32 --save 0=/dev/null --dump /dev/null").exits(0);
     run_in(&folder, "keep 4xf32 --save 0=/dev/full")
         .exits(1)
         .says("cannot write /dev/full");

@@ -83,6 +83,25 @@ fn a_time_limit_keeps_the_output_and_says_where_the_waves_were() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_flood_that_is_stopped_shows_only_whole_lines() {
+    let source = r#"#include "kit.h"
+        __global__ void k() { for (u32 n = 1;; n++) printf("%u %s %u\n", n, "is half of", 2 * n); }"#;
+    let object = Compile::text("endless.hip", source).build();
+    let options = ["--grid=4", "--block=256", "--timeout=300ms"];
+    let ran = hiprun().arg(object).args(options).run().exits(124);
+    assert!(ran.stderr.matches("warning").count() <= 1, "{}", ran.stderr);
+    assert!(!ran.stdout.is_empty());
+    for line in ran.stdout.lines() {
+        let n: u32 = line.split(' ').next().unwrap().parse().unwrap();
+        assert!(
+            n > 0 && line == format!("{n} is half of {}", 2 * n),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn a_terminal_shows_progress_and_ctrl_c_keeps_the_output() {
     a_signal_keeps_the_output(libc::SIGINT, 130);
 }

@@ -273,7 +273,7 @@ fn a_wrong_command_line_is_refused_before_compiling() {
     project
         .run("build k.hip -o ./k.hip")
         .exits(2)
-        .says("overwrite the source");
+        .says("overwrite the input");
     project
         .run("build k.txt -o k.co")
         .exits(2)

@@ -46,15 +46,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    if fs::canonicalize(&args.output)
-        .is_ok_and(|output| fs::canonicalize(&args.source).is_ok_and(|source| source == output))
-    {
-        return Err(exit::usage(format!(
-            "-o {} would overwrite the source",
-            args.output.display()
-        )));
-    }
-    files::check_writable(&args.output)?;
+    files::check_outputs(&args.source, [args.output.as_path()])?;
 
     let mut objects: Vec<(Target, Vec<u8>)> = Vec::new();
     for target in if args.target.is_empty() {

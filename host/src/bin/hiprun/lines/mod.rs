@@ -140,7 +140,7 @@ impl Printer {
                 self.input.as_deref(),
             );
         }
-        tally.warn(subject);
+        tally.warn(subject, run.stop.is_some() || run.fault.is_some());
         Ok(tally)
     }
 

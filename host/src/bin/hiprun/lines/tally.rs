@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hiprun_decoder::{Problem, Record};
+use hiprun_decoder::{Problem, ProblemKind, Record};
 
 use crate::say;
 
@@ -15,6 +15,8 @@ pub struct Tally {
     pub records: u64,
     pub(super) hidden: u64,
     pub problems: u64,
+    /// How many of the problems are half-written stretches of the buffer.
+    unwritten: u64,
     pub shown: Vec<Problem>,
     /// Filled only for `--stats`.
     pub by_format: HashMap<Vec<u8>, Usage>,
@@ -30,6 +32,11 @@ impl Tally {
     #[cold]
     pub(super) fn add_problem(&mut self, problem: Problem) {
         self.problems += 1;
+        self.unwritten += u64::from(matches!(problem.kind, ProblemKind::Unwritten { .. }));
+        self.show(problem);
+    }
+
+    fn show(&mut self, problem: Problem) {
         self.shown.truncate(SHOWN_PROBLEMS);
         self.shown.push(problem);
     }
@@ -60,11 +67,12 @@ impl Tally {
     pub fn merge(&mut self, later: Self) {
         self.records += later.records;
         self.hidden += later.hidden;
-        self.problems += later.problems - later.shown.len() as u64;
+        self.problems += later.problems;
+        self.unwritten += later.unwritten;
         later
             .shown
             .into_iter()
-            .for_each(|problem| self.add_problem(problem));
+            .for_each(|problem| self.show(problem));
         later
             .by_format
             .iter()
@@ -72,11 +80,18 @@ impl Tally {
     }
 
     /// Warns of the problems of `subject`, and tells if the filters left nothing of it.
-    pub(super) fn warn(&self, subject: &str) {
+    pub(super) fn warn(&self, subject: &str, was_stopped: bool) {
         if self.records > 0 && self.hidden == self.records {
             say::note(format_args!(
                 "{subject} has {}, and --only or --match selects none",
                 say::count(self.records, "record")
+            ));
+        }
+        // Every wave that is stopped inside a printf leaves one, and its offset helps nobody.
+        if was_stopped && self.problems > 0 && self.unwritten == self.problems {
+            return say::warning(format_args!(
+                "{subject}: left out what was half-written when the kernel stopped, in {}",
+                say::count(self.unwritten, "place")
             ));
         }
         for (index, problem) in self.shown.iter().enumerate() {

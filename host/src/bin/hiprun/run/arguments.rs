@@ -152,7 +152,12 @@ fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, Refusal> {
             say::count(given as u64, "byte")
         )),
     };
-    Ok(match (&parameter.argument.kind, syntax::parse(word)?) {
+    let form = syntax::parse(word);
+    let is_pointer = parameter.argument.kind == ArgumentKind::Buffer;
+    if is_pointer && matches!(form, Err(_) | Ok(Form::Literal(_))) && Path::new(word).is_file() {
+        Err(format!("to pass the file's contents, write @{word}"))?
+    }
+    Ok(match (&parameter.argument.kind, form?) {
         (ArgumentKind::Value, Form::Literal(text)) if scalar.is_none() && text.contains(',') => {
             Err(
                 "a scalar has no comma; give a vector as TYPE=1,2,3, or any struct as bytes=HEX"

@@ -28,11 +28,9 @@ use results::Results;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let target = args.target.as_ref().map(ToString::to_string);
-    let code = open(
-        args.file.as_deref().expect("clap requires a file"),
-        target.as_deref(),
-        args.device,
-    )?;
+    let file = args.file.as_deref().expect("clap requires a file");
+    files::check_outputs(file, args.results.saved_files().chain(args.dump.as_deref()))?;
+    let code = open(file, target.as_deref(), args.device)?;
     let device = devices::open(args.device, &code, target.as_deref())?;
     let module = device.load(&code)?;
     let launch = match &args.kernel {
@@ -42,10 +40,6 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let launch = launch.map_err(|error| with_advice(error, &args))?;
     let arguments = arguments::bind(&args.arguments, hiprun::internal::kernel(&launch), &device)?;
     let results = Results::new(&args.results, &arguments.buffers)?;
-    args.dump
-        .as_deref()
-        .map(files::check_writable)
-        .transpose()?;
 
     let launch = configure(
         arguments.args.into_iter().fold(launch, Launch::arg),
@@ -218,7 +212,7 @@ fn deliver(
 fn with_advice(error: Error, args: &Args) -> anyhow::Error {
     let advice = match &error {
         Error::Misfit(Misfit::AmbiguousKernel { .. }) if args.kernel.is_none() => {
-            "choose with `-k NAME`".to_owned()
+            "choose with `-k NAME`; `hiprun inspect` lists them all".to_owned()
         }
         Error::Misfit(Misfit::NoOrigins { .. }) => {
             format!(

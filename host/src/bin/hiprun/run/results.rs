@@ -1,7 +1,7 @@
 //! `--show`, `--save` and `--expect`: what becomes of buffers after the run.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::arguments::Bound;
 use super::data::{self, Data};
@@ -32,6 +32,12 @@ pub struct Options {
     tolerance: Option<f64>,
 }
 
+impl Options {
+    pub fn saved_files(&self) -> impl Iterator<Item = &Path> {
+        self.save.iter().map(|(_, path)| path.as_path())
+    }
+}
+
 fn index(text: &str) -> Result<usize, String> {
     text.trim()
         .parse()
@@ -42,6 +48,8 @@ fn indexed_file(text: &str) -> Result<(usize, PathBuf), String> {
     let (number, path) = text
         .split_once('=')
         .ok_or("expected N=FILE, such as 0=out.npy")?;
+    // Kernel arguments mark a file with `@`, so people type it here too.
+    let path = path.strip_prefix('@').unwrap_or(path);
     Ok((index(number)?, syntax::file(path)?))
 }
 
@@ -86,14 +94,16 @@ impl<'a> Results<'a> {
                 "{option} {index}: that argument is not a buffer; buffers, counted from 0: {all}"
             )));
         }
-        for (at, (_, path)) in options.save.iter().enumerate() {
-            if options.save[..at]
-                .iter()
-                .any(|(_, earlier)| earlier == path)
-            {
-                return Err(usage(format!("--save names {} twice", path.display())));
+        for (index, path) in &options.save {
+            let holds_numbers = buffers[*index]
+                .as_ref()
+                .is_some_and(|bound| bound.layout.element().size() > 1);
+            if holds_numbers && data::has_text_name(path) {
+                say::warning(format_args!(
+                    "{} will hold raw bytes, not text; `--show {index}` prints the numbers",
+                    path.display()
+                ));
             }
-            files::check_writable(path)?;
         }
         let expected = options
             .expect
