@@ -124,6 +124,45 @@ fn floats_with_ties_and_denormals() {
     }
 }
 
+/// The usual spellings take a path of their own, which random flags seldom reach.
+#[test]
+fn several_common_conversions_between_plain_text() {
+    let mut rng = rng(4);
+    let long = [b'x'; 70];
+    for _ in 0..cases(3000) {
+        let (mut format, mut arguments, mut expected) = (String::new(), Vec::new(), Vec::new());
+        for _ in 0..rng.u8(1..6) {
+            let bits = rng.i64(..) >> rng.u32(..64);
+            let (conversions, value): (&[&str], _) = match rng.u8(..4) {
+                0 => (
+                    &["d", "u", "x", "hd", "hhu", "7d", "09d", "020u", "08x"],
+                    Arg::Int(bits as i32),
+                ),
+                1 => (&["ld", "lu", "lx", "22ld", "017lx"], Arg::Long(bits as u64)),
+                2 => (
+                    &["f", "0f", ".0f", ".3f", ".19f", "g", "e"],
+                    Arg::Double(hard_double(&mut rng)),
+                ),
+                _ => (
+                    &["s", "10s", "-10s", ".2s"],
+                    Arg::Str(&long[rng.usize(..=70)..]),
+                ),
+            };
+            let piece = format!(
+                "{}%{}",
+                "-".repeat(rng.usize(..40)),
+                pick(&mut rng, conversions)
+            );
+            expected.extend(snprintf(&piece, &[], value));
+            format += &piece;
+            arguments.push(value);
+        }
+        let ours = printf(&format, &arguments);
+        assert!(ours.texts == [expected], "{format:?} with {arguments:?}");
+        assert_eq!(ours.problems, []);
+    }
+}
+
 #[test]
 fn huge_widths_and_precisions() {
     let mut rng = rng(3);

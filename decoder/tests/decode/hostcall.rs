@@ -158,3 +158,17 @@ fn watched_writes_settle_short_arguments() {
         );
     }
 }
+
+#[test]
+fn a_string_that_a_live_run_cannot_read_is_a_problem() {
+    let mut buffer = Buffer::default();
+    buffer.inline("%s", &[Long(0x1234)]);
+    let (text, problem) = live(&buffer, Device::default());
+    assert_eq!(text, "0x1234");
+    assert!(problem.unwrap().contains("could not read the text"));
+    assert_eq!(
+        buffer.decode().problems,
+        [],
+        "nobody could read a raw buffer's strings"
+    );
+}

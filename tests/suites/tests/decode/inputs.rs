@@ -151,3 +151,12 @@ fn a_full_disk_under_stdout_is_an_error() {
     let mut command = folder.write("a", numbered(2).0).hiprun("decode a");
     command.stdout(full).run().exits(1).says("No space left");
 }
+
+#[test]
+fn a_replay_tells_of_hostcall_messages_that_never_ended() {
+    let (mut output, mut dump) = (hiprun_decoder::Output::default(), Vec::new());
+    output.run_mut().unfinished = 2;
+    output.write_dump(&mut dump).unwrap();
+    let ran = Folder::new().decode_piped("-", &dump);
+    ran.exits(4).says("2 half-written records");
+}
