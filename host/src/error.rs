@@ -49,6 +49,9 @@ pub enum Error {
     )]
     #[non_exhaustive]
     NoHostAtomics { kernel: String, device: String },
+    /// The file's globals cannot be constructed on this device.
+    #[error("{0}")]
+    Constructors(Cause),
     /// The file has device code, but no kernel to launch.
     #[error("the file has no kernel")]
     NoKernels,

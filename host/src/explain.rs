@@ -296,7 +296,7 @@ impl Scene<'_> {
                 "no thread of {} can have more; is the recursion endless?",
                 target.processor()
             ))
-        } else if self.symbolizer.object.version() < 5 && limit == self.plan.stack.fixed {
+        } else if self.symbolizer.object.version() < 5 && !self.plan.stack.dynamic {
             Some(
                 "code object v4 has only the compiler's guess at the size of a dynamic stack; \
                  compile with -mcode-object-version=5"

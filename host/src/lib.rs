@@ -30,6 +30,7 @@ mod backend;
 mod backtrace;
 mod buffer;
 mod code;
+mod constructors;
 mod device;
 mod dim;
 mod error;

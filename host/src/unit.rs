@@ -11,7 +11,7 @@ use crate::backend::{Memory, Program};
 use crate::code::bad_code;
 use crate::launch::{Execution, Settings};
 use crate::print::{COUNTS_LOSSES, Printing};
-use crate::{Device, End, Misfit, Result, StackUse, lock};
+use crate::{Device, End, Misfit, Result, StackUse, constructors, lock};
 
 /// A drop can neither fail nor be cancelled, so its destructors get a time limit.
 const DROP_LIMIT: Duration = Duration::from_secs(10);
@@ -50,11 +50,13 @@ impl Unit {
         }
     }
 
-    pub fn kernels(&self, kind: KernelKind) -> impl Iterator<Item = &Kernel> {
-        self.object
-            .kernels()
-            .iter()
-            .filter(move |kernel| kernel.kind == kind)
+    /// The init or the fini kernels, in the order in which they run.
+    pub fn kernels(&self, kind: KernelKind) -> Result<Vec<&Kernel>> {
+        if kind == KernelKind::Init {
+            return constructors::kernels(&self.object, &self.device);
+        }
+        let kernels = self.object.kernels().iter();
+        Ok(kernels.filter(|kernel| kernel.kind == kind).collect())
     }
 
     /// The program's own variables, static ones included.
@@ -112,6 +114,8 @@ impl Unit {
         match state {
             Some(loaded) => Ok(loaded),
             None => {
+                // Before HIP refuses the file without saying why.
+                self.kernels(KernelKind::Init)?;
                 let edits = Edits {
                     printf: true,
                     hostcall: true,

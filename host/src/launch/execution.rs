@@ -48,7 +48,7 @@ impl<'a> Execution<'a, '_> {
 
     /// Runs the init or the fini kernels, each on one thread, until one does not finish.
     pub fn run_all(&mut self, kind: KernelKind) -> Result<End> {
-        for kernel in self.unit.kernels(kind) {
+        for kernel in self.unit.kernels(kind)? {
             let end = self.run(&mut Plan::new(
                 &self.unit.device,
                 kernel,

@@ -54,10 +54,10 @@ impl Services {
                         let message = format!(
                             "the kernel freed {address:#x}, which is not a live block from `malloc`"
                         );
-                        return Err(Error::Fault(Fault::unplaced(
-                            FaultKind::OutOfBounds,
-                            message,
-                        )));
+                        let mut fault = Fault::unplaced(FaultKind::OutOfBounds, message);
+                        fault.help =
+                            Some("was it freed twice, or moved from the block's start?".to_owned());
+                        return Err(Error::Fault(fault));
                     }
                 }
                 Ok(())

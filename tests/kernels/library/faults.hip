@@ -24,6 +24,8 @@ __device__ NOINLINE u32 descend(u32 depth, u32 *out) {
 }
 extern "C" __global__ void deep(u32 depth, u32 *out) { *out = descend(depth, out); }
 
+extern "C" __global__ void one_is_deep(u32 thread, u32 *out) { *out = descend(gid() == thread ? 1000 : 1, out); }
+
 extern "C" __global__ void call(void (*function)()) { function(); }
 
 extern "C" __global__ void trap() {

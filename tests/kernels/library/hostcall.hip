@@ -30,3 +30,17 @@ extern "C" __global__ void sum_and_free(unsigned **blocks, unsigned words, unsig
 typedef long long2_t __attribute__((ext_vector_type(2)));
 extern "C" __device__ long2_t __ockl_hostcall_preview(unsigned, ulong, ulong, ulong, ulong, ulong, ulong, ulong, ulong);
 extern "C" __global__ void ask(unsigned service) { __ockl_hostcall_preview(service, 8, 0, 0, 0, 0, 0, 0, 0); }
+
+extern "C" __global__ void free_twice(unsigned bytes) {
+  void *volatile block = malloc(bytes);
+  printf("before\n");
+  free(block);
+  free(block);
+}
+
+// Takes blocks until there are none, and gives them back.
+extern "C" __global__ void exhaust(unsigned bytes, unsigned *count) {
+  void **last = nullptr;
+  for (*count = 0; void **block = (void **)malloc(bytes); ++*count, last = block) *block = last;
+  for (void **next; last; last = next) next = (void **)*last, free(last);
+}

@@ -29,6 +29,8 @@ pub(super) struct Wave {
     pub came_from: u64,
     /// The return addresses of its calls, outermost first.
     pub returns: Vec<u64>,
+    /// EXEC at each of those calls. Entries past the length of `returns` are stale.
+    callers: Vec<u64>,
     pub state: State,
     /// The barrier's count of completions that its last arrival contributes to.
     pub signalled: u64,
@@ -66,6 +68,7 @@ impl Wave {
             pc: 0,
             came_from: 0,
             returns: Vec::new(),
+            callers: Vec::new(),
             state,
             signalled: 0,
             block: 0,
@@ -77,6 +80,14 @@ impl Wave {
         self.registers.exec().trailing_zeros() as usize % 64
     }
 
+    /// Functions spill with lanes turned on that did not call them. Those are not to blame.
+    fn lane_in_call(&self, lane: usize) -> usize {
+        match self.callers[..self.returns.len()].last() {
+            Some(&lanes) if lanes != 0 && lanes >> lane & 1 == 0 => lanes.trailing_zeros() as usize,
+            _ => lane,
+        }
+    }
+
     pub fn position(&self, lane: usize) -> Position {
         let at_barrier = self.state == State::Waiting;
         let pc = if at_barrier { self.came_from } else { self.pc };
@@ -86,7 +97,7 @@ impl Wave {
             .collect();
         Position {
             block: self.block,
-            thread: self.first_thread + lane as u32,
+            thread: self.first_thread + self.lane_in_call(lane) as u32,
             calls,
             at_barrier,
         }
@@ -216,6 +227,8 @@ impl Wave {
             }
             Flow::Call { to } => {
                 if self.returns.len() < MAX_CALLS {
+                    self.callers.truncate(self.returns.len());
+                    self.callers.push(self.registers.exec());
                     self.returns.push(self.pc);
                 }
                 self.pc = self.registers.pair(to);

@@ -130,6 +130,31 @@ fn a_stack_passes_at_its_peak_and_overflows_below_it() -> Outcome {
 
 #[test]
 #[ignore = "needs clang"]
+fn an_overflow_names_the_thread_that_recursed() -> Outcome {
+    for target in FAMILIES {
+        let (device, module) = open(compile("faults.hip").target(target).build());
+        let out = device.zeroed::<u32>(1)?;
+        // Each limit ends at another word of the frame, whole-wave spills among them.
+        for limit in (1024..1152).step_by(4) {
+            let launch = module
+                .launch("one_is_deep")?
+                .grid(2)
+                .block(96)
+                .arg(96 + 70)
+                .arg(&out);
+            let overflow = fault(launch.stack(Stack::Bytes(limit)));
+            assert_eq!(
+                (overflow.block, overflow.thread),
+                (Some(1), Some(70)),
+                "{target}: {overflow}"
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn bad_calls_and_traps_have_their_kinds() -> Outcome {
     let (device, module) = load("faults.hip");
     let null = fault(module.launch("call")?.arg(Arg::null()));
@@ -241,4 +266,31 @@ fn a_failed_assertion_prints_and_names_the_users_line() -> Outcome {
 fn hostcalls_that_are_not_served_are_refused_by_name() -> Outcome {
     hostcall::refuses_a_host_function()?;
     hostcall::refuses_the_phase_protocol()
+}
+
+#[test]
+#[ignore = "needs ROCm"]
+fn a_second_free_is_a_fault_that_keeps_the_output() -> Outcome {
+    let (_, module) = hostcall::load_hostcall();
+    let report = module.launch("free_twice")?.arg(8000).run()?;
+    assert_eq!(text_of(report.output()), "before\n");
+    assert!(report.fault().unwrap().message.contains("not a live block"));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs ROCm"]
+fn the_emulators_heap_ends_at_4_gib_and_takes_blocks_back() -> Outcome {
+    let (device, module) = hostcall::load_hostcall();
+    let count = device.zeroed::<u32>(1)?;
+    for _ in 0..2 {
+        module
+            .launch("exhaust")?
+            .arg(64 << 20)
+            .arg(&count)
+            .run()?
+            .check()?;
+        assert_eq!(count.to_vec()?, [64]);
+    }
+    Ok(())
 }

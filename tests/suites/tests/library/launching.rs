@@ -297,6 +297,24 @@ fn constructors_and_destructors_run_once_and_are_heard() -> Outcome {
 
 #[test]
 #[ignore = "needs clang"]
+fn cpp_objects_are_constructed_once_or_refused_by_name() -> Outcome {
+    let source = compile("objects.hip").flags("-fgpu-allow-device-init");
+    let run = |source: Compile| open(source.build()).1.launch_only()?.run();
+    let refusal = |source| run(source).unwrap_err().to_string();
+    if crate::on_hip() {
+        assert!(refusal(source).contains("did not export `_GLOBAL__sub_I_objects.hip`"));
+    } else {
+        assert_eq!(
+            text(run(source.clone())?),
+            "construct first\nconstruct second\n1 2 of 2\n"
+        );
+        assert!(refusal(source.flags("-DWITH_FUNCTION")).contains("use only one of the two"));
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn code_object_v4_finds_its_printf_buffer() -> Outcome {
     let source = "#include <hiprun.h>\n__global__ void k(int a) { printf(\"%d\\n\", a); }";
     let (_, module) = open(

@@ -67,7 +67,7 @@ pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) {
             .chain(help)
             .map(|help| Level::HELP.message(help)),
     );
-    if fault.backtrace.is_empty() && fault.kind != FaultKind::BadCall {
+    if fault.backtrace.is_empty() && fault.help.is_none() {
         group = group.element(
             Level::HELP.message("run with `--device emu` to see the thread and the source line"),
         );

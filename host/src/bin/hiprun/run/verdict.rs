@@ -26,6 +26,12 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
             say::count(report.incomplete(), "half-written record")
         ));
     }
+    if args.stack != Stack::Auto && !report.stack().dynamic {
+        say::note(format_args!(
+            "`--stack` has no effect: the kernel has a static stack of {} bytes",
+            report.stack().fixed
+        ));
+    }
     match report.end() {
         End::Fault(fault) => {
             diagnostic::fault(fault, setting, option_to_try(fault, args));
