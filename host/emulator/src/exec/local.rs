@@ -202,7 +202,7 @@ impl Local for Vec<Row> {
 
     #[inline(always)]
     fn put(&mut self, lane: usize, offset: usize, bytes: usize, value: u32) {
-        if bytes == 4 && offset % 4 == 0 {
+        if bytes == 4 && offset.is_multiple_of(4) {
             self[offset / 4].0[lane % LANES] = value;
             return;
         }
@@ -237,7 +237,7 @@ impl Bus<'_> {
             rows.resize(end as usize, Row::default());
             self.stack_peak = self.stack_peak.max(4 * end);
         }
-        let whole_rows = is_uniform && first % 4 == 0 && request.bytes >= 4;
+        let whole_rows = is_uniform && first.is_multiple_of(4) && request.bytes >= 4;
         match request.direction {
             Direction::Load { into } if whole_rows => {
                 for (vgpr, row) in (into..).zip(&rows[first as usize / 4..end as usize]) {

@@ -72,9 +72,10 @@ pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -
 
 /// Every opcode's name, and why it is refused whatever its operands are.
 pub(crate) fn coverage(family: Family) -> impl Iterator<Item = (&'static str, Option<Refusal>)> {
-    // Vector sources, the same with a mask, and the values that a few scalar instructions need.
-    const VECTORS: u128 = 0x100 | 0x100 << 32 | 0x100 << 41;
-    const OPERANDS: [u128; 6] = [VECTORS | 0x100 << 50, VECTORS, 1, 131, 193, 0xffff];
+    // Vector sources in the short form, the long one and the long one with a mask, and the values
+    // that a few scalar instructions need.
+    const LONG: u128 = 0x100 << 32 | 0x100 << 41;
+    const OPERANDS: [u128; 7] = [0x100 | LONG, LONG | 0x100 << 50, LONG, 1, 131, 193, 0xffff];
     table::opcodes(family).map(move |(opcode, name)| {
         let refusals = OPERANDS.map(|bits| {
             Decoder::new(family, Word(bits), opcode, name)

@@ -37,7 +37,7 @@ fn float_constant(index: usize, kind: Type) -> u64 {
         _ if kind.bits() == 64 => (F64[index / 2], Format::F64),
         _ => (F32[index / 2].into(), Format::F32),
     };
-    size | format.sign() * (index as u64 % 2)
+    size | (format.sign() * (index as u64 % 2))
 }
 
 impl Decoder {
@@ -118,7 +118,11 @@ impl Decoder {
                 };
                 self.reads.push(crate::Operand::Other);
                 return Ok(Operand::Constant(
-                    base | if code % 2 == 0 { 0xffff_ffff } else { 0 },
+                    base | if code.is_multiple_of(2) {
+                        0xffff_ffff
+                    } else {
+                        0
+                    },
                 ));
             }
             240..=248 => Operand::Constant(float_constant(code as usize - 240, kind)),

@@ -112,8 +112,11 @@ impl Decoder {
             operands.push(self.source(self.field(15, 8), types[1])?);
         }
         if has_constant(name) {
-            let literal = self.read(self.literal(Type::F32)?, 1);
-            operands.insert(if name.contains("mk") { 1 } else { 2 }, literal);
+            operands.push(self.read(self.literal(Type::F32)?, 1));
+            if name.contains("mk") {
+                operands.swap(1, 2);
+                self.reads.swap(1, 2);
+            }
         } else if name.contains("fmac") {
             operands.push(self.read(output, 1));
         }

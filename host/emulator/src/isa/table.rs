@@ -132,7 +132,7 @@ pub(super) fn classify(family: Family, word: Word) -> Option<(Encoding, u32, u64
             (10 | 11, 0xe0..=0xe3) => (Buffer, field(25, 18), 8),
             (12, 0xc4..=0xc7) => (Buffer, field(21, 14), 12),
             (9 | 11, 0xe8..=0xeb) => (Typed, field(18, 15), 8),
-            (10, 0xe8..=0xeb) => (Typed, field(18, 16), 8),
+            (10, 0xe8..=0xeb) => (Typed, field(18, 16) | field(53, 53) << 3, 8),
             (9, 0xf0..=0xf3) => (Image, field(24, 18), 8),
             (10, 0xf0..=0xf3) => (
                 Image,

@@ -169,7 +169,7 @@ impl Traces {
 fn fetch<'a>(view: &mut View, address: u64, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
     let region = view
         .region(address)
-        .filter(|region| region.rights == Rights::Execute && address % 4 == 0)?;
+        .filter(|region| region.rights == Rights::Execute && address.is_multiple_of(4))?;
     let offset = address - region.start;
     let length = buffer.len().min((region.length - offset) as usize);
     region.bytes().read(offset as usize, &mut buffer[..length]);

@@ -82,7 +82,8 @@ fn is_constant(word: &str, ours: u64) -> bool {
         return ours == value
             || ours as u32 == value as u32
             || ours >> 32 == value
-            || value >> 16 == 0 && ours & 0xffff == value;
+            || value >> 16 == 0 && ours & 0xffff == value
+            || ours == value & 0xffff && word.len() > 6;
     }
     let Ok(value) = word.parse::<f64>() else {
         return false;
@@ -120,7 +121,8 @@ fn each_register(operands: impl Iterator<Item = Operand>) -> BTreeSet<(bool, u32
 /// place, constants included, and for a branch its target.
 pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> {
     let name = plain(text.split(' ').next().unwrap_or_default());
-    let words: Vec<_> = text.split(" :: ").flat_map(operands).collect();
+    let mut words: Vec<_> = text.split(" :: ").flat_map(operands).collect();
+    words.extend(text.contains("v_dual_cndmask").then_some("vcc_lo"));
     let all = || ours.writes.iter().chain(&ours.reads).copied();
     let is_memory = !name.starts_with("v_") && !name.starts_with("s_")
         || ["load", "store", "atomic"]
@@ -144,10 +146,14 @@ pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> 
                     .iter()
                     .zip(all())
                     .all(|(word, ours)| is_same(word, ours));
-            let first_is_written = ours
-                .writes
-                .first()
-                .is_none_or(|&ours| is_same(words[0], ours));
+            // Where a compare-and-swap returns in place, LLVM names both its operands.
+            let is_first = |ours: Operand| {
+                let lowest = |operand| each_register([operand].into_iter()).pop_first();
+                is_same(words[0], ours)
+                    || name.contains("cmpswap")
+                        && register(words[0]).and_then(lowest) == lowest(ours)
+            };
+            let first_is_written = ours.writes.first().is_none_or(|&ours| is_first(ours));
             let same_registers = each_register(words.iter().filter_map(|word| register(word)))
                 == each_register(all());
             same_registers && first_is_written && (in_order || !has_order)

@@ -70,6 +70,18 @@ fn every_instruction_of_the_conformance_objects_decodes_as_in_llvm() {
     });
 }
 
+/// LLVM disassembles a few forms that no processor has.
+fn is_impossible(processor: &str, text: &str, bytes: &[u8]) -> bool {
+    let has_literal_offset = text.starts_with("buffer_")
+        && text.contains(", 0x")
+        && bytes.len() == 12
+        && processor != "gfx1200";
+    let lacks_agprs = matches!(processor, "gfx900" | "gfx906" | "gfx908")
+        && text.contains("_atomic_")
+        && text.contains(" a");
+    text.to_lowercase().contains("invalid") || bytes.len() > 12 || has_literal_offset || lacks_agprs
+}
+
 /// Flips a few bits of each opcode's word, or many, so that every form and kind of operand comes up.
 #[test]
 #[ignore = "needs clang"]
@@ -106,7 +118,7 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
             .into_iter()
             .flatten()
         {
-            if text.to_lowercase().contains("invalid") || bytes.len() > 12 {
+            if is_impossible(processor, &text, &bytes) {
                 continue;
             }
             let ours = disassemble(processor, wave32, &bytes)
@@ -115,7 +127,7 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
                 .unwrap();
             run += usize::from(ours.refusal.is_none());
             if let Err(complaint) = assembly::compare(&text, bytes.len(), &ours) {
-                complaints.insert(ours.mnemonic, complaint);
+                complaints.insert(ours.mnemonic, format!("{bytes:02x?}: {complaint}"));
             }
         }
         assert!(

@@ -18,6 +18,8 @@ pub struct Template {
     pub fixed: u128,
     pub opcode_shift: u32,
     pub opcodes: u32,
+    /// Where the opcode's top bit is, if it is apart from the others.
+    pub top_bit: Option<u32>,
     pub fillings: Vec<u128>,
 }
 
@@ -35,6 +37,11 @@ pub fn templates(processor: &str) -> Vec<Template> {
             fixed,
             opcode_shift: opcode_shift as u32,
             opcodes: opcodes as u32,
+            top_bit: match (generation, encoding) {
+                (10, "typed") => Some(53),
+                (10, "image") => Some(0),
+                _ => None,
+            },
             fillings: fillings.to_vec(),
         });
     };
@@ -146,8 +153,8 @@ pub fn templates(processor: &str) -> Vec<Template> {
     all
 }
 
-/// What LLVM makes of each word: its text and the bytes that it would assemble that to, or nothing. It runs in a child process, as
-/// it crashes on a few words; those count as invalid.
+/// What LLVM makes of each word: its text and the bytes that it would assemble that to, or nothing.
+/// It crashes on a few words; those count as invalid.
 pub fn disassemble(
     processor: &str,
     wave32: bool,
@@ -233,8 +240,12 @@ pub fn opcodes(processor: &str) -> Vec<Opcode> {
     let mut tries = Vec::new();
     for template in templates(processor) {
         let field = u128::from(template.opcodes.next_power_of_two() - 1) << template.opcode_shift;
-        for number in 0..template.opcodes {
-            let word = template.fixed | u128::from(number) << template.opcode_shift;
+        let top = template.top_bit.map_or(0, |bit| 1 << bit);
+        for number in 0..template.opcodes << u32::from(top != 0) {
+            let (high, low) = (number / template.opcodes, number % template.opcodes);
+            let word = template.fixed
+                | u128::from(low) << template.opcode_shift
+                | (top * u128::from(high));
             tries.extend(
                 template
                     .fillings
