@@ -42,6 +42,13 @@ pub enum Error {
     /// The kernel takes an argument that hiprun cannot supply, such as an image.
     #[error("kernel `{kernel}` takes an argument of kind `{kind}`, which hiprun cannot supply")]
     UnsupportedArgument { kernel: String, kind: String },
+    /// The compiler wrote no instruction for the kernel, so a GPU would run whatever follows it.
+    #[error(
+        "kernel `{kernel}` has no code, so a GPU would run whatever follows it in the file; \
+         the compiler does this when every path has undefined behaviour, such as a call through null"
+    )]
+    #[non_exhaustive]
+    NoCode { kernel: String },
     /// The kernel needs hostcall, and the GPU cannot do it.
     #[error(
         "kernel `{kernel}` needs hostcall, but {device} has no PCIe atomics; \

@@ -16,6 +16,9 @@ pub struct Kernel {
     pub descriptor_address: u64,
     /// The descriptor. It has the LDS and scratch sizes and the dynamic-stack bit.
     pub descriptor: Descriptor,
+    /// False if the compiler wrote no instruction at all, as LLVM does for a kernel whose every path
+    /// is undefined behaviour. A wave would run on into whatever comes next in the file.
+    pub has_code: bool,
     /// The arguments that the caller supplies, in order. Each lies within `kernarg_size`.
     pub args: Vec<Argument>,
     /// The arguments that the runtime supplies. Each lies within `kernarg_size`.
@@ -54,6 +57,12 @@ impl Kernel {
     pub fn entry_address(&self) -> u64 {
         self.descriptor_address
             .wrapping_add_signed(self.descriptor.entry_offset)
+    }
+
+    /// Where a wave starts: past the header of a kernel whose arguments are preloaded.
+    pub fn start_address(&self) -> u64 {
+        self.entry_address()
+            .wrapping_add(self.descriptor.preload_header())
     }
 
     /// Where a hidden argument is, if the kernel asks for it.

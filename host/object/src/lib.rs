@@ -31,7 +31,7 @@ pub use crate::kernel::{Argument, ArgumentKind, Hidden, HiddenArgument, Kernel, 
 pub use crate::names::{demangle, find_kernels};
 pub use crate::object::Object;
 pub use crate::occupancy::{Limit, Occupancy};
-pub use crate::signature::{Parameter, Scalar};
+pub use crate::signature::{Declaration, Parameter, Scalar};
 pub use crate::source::{Frame, Location};
 pub use crate::target::{Feature, Target};
 

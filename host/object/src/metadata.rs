@@ -202,6 +202,7 @@ fn kernel(map: Map<'_>, descriptor: impl Fn(&str) -> Option<(u64, Descriptor)>) 
         },
         descriptor_address,
         descriptor,
+        has_code: true,
         args,
         hidden,
         kernarg_size,

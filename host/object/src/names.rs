@@ -124,8 +124,12 @@ pub fn find_kernels<T>(
     if !exact.is_empty() {
         return exact;
     }
+    // Mangling keeps identifiers as they are, except `std`, so most names need no demangling.
+    let first_word = wanted.split(|c: char| !c.is_ascii_alphanumeric()).next();
+    let first_word = first_word.filter(|&word| word != "std").unwrap_or_default();
     let ranked: Vec<(u8, T)> = others
         .into_iter()
+        .filter(|candidate| kernel(candidate).name.contains(first_word))
         .filter_map(|candidate| Some((closeness(kernel(&candidate), &wanted)?, candidate)))
         .collect();
     let closest = ranked.iter().map(|entry| entry.0).min();

@@ -48,6 +48,9 @@ impl Object {
         }
         let target = Target::from_flags(elf.flags, metadata.target.as_deref())?;
         separate_agprs(&mut metadata.kernels, &target, &file)?;
+        for kernel in &mut metadata.kernels {
+            kernel.has_code = !lacks_code(kernel, &elf, &file);
+        }
         Ok(Self {
             target,
             kernels: metadata.kernels,
@@ -173,6 +176,30 @@ impl Object {
         }
         Ok(())
     }
+}
+
+/// Whether the kernel's symbol ends where its code should start, and another function or padding
+/// is there. The size alone does not tell, since assembly source often states none.
+fn lacks_code(kernel: &Kernel, elf: &Elf, file: &[u8]) -> bool {
+    /// `s_nop 0` and `s_code_end`, the same in every family.
+    const PADDING: [[u8; 4]; 2] = [[0, 0, 0x80, 0xbf], [0, 0, 0x9f, 0xbf]];
+    /// No real kernel starts with this many of them.
+    const PADDING_WORDS: u64 = 64;
+
+    let (entry, start) = (kernel.entry_address(), kernel.start_address());
+    let symbols_at = |address| {
+        let first = elf
+            .symbols
+            .partition_point(|symbol| symbol.address < address);
+        elf.symbols[first..]
+            .iter()
+            .take_while(move |symbol| symbol.address == address)
+    };
+    let mut words =
+        (0..PADDING_WORDS).map_while(|index| elf.file_range(start.checked_add(4 * index)?, 4));
+    symbols_at(entry).any(|symbol| symbol.name == kernel.name && entry + symbol.size == start)
+        && (symbols_at(start).any(|symbol| symbol.size != 0)
+            || words.all(|word| PADDING.iter().any(|padding| *padding == file[word.clone()])))
 }
 
 /// Takes the AGPRs out of the VGPR counts. The metadata gives the larger of the two on gfx908, and

@@ -113,30 +113,61 @@ impl fmt::Display for Parameter<'_> {
     }
 }
 
+/// A kernel's name and parameters. It displays as a person would declare it: `scale(float*, int)`,
+/// or `k(pointer, 4-byte value)` where the file has no types.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Declaration<'a> {
+    name: String,
+    /// One for each of [`Kernel::args`].
+    pub parameters: Vec<Parameter<'a>>,
+}
+
+impl fmt::Display for Declaration<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parameters: Vec<String> = self.parameters.iter().map(Parameter::to_string).collect();
+        write!(f, "{}({})", self.name, parameters.join(", "))
+    }
+}
+
+/// Splits `name(list)` at the bracket that its last one closes.
+fn split_call(text: &str) -> Option<(&str, &str)> {
+    let (inner, mut depth) = (text.strip_suffix(')')?, 1);
+    inner.rsplit_once(|c| {
+        depth += i32::from(c == ')') - i32::from(c == '(');
+        depth == 0
+    })
+}
+
 impl Kernel {
-    /// The explicit arguments with their types, one for each of [`args`](Self::args).
-    pub fn parameters(&self) -> Vec<Parameter<'_>> {
-        let (full, plain) = (demangle(&self.name), self.plain_name());
-        let list = full
-            .strip_prefix(&*plain)
-            .and_then(|rest| rest.strip_prefix('(')?.strip_suffix(')'));
-        let listed = split_outside_brackets(list.unwrap_or_default(), ',').map(str::trim);
+    /// The name and the parameters, for the cost of demangling once.
+    pub fn declaration(&self) -> Declaration<'_> {
+        let full = demangle(&self.name);
+        let (name, list) = split_call(&full).unwrap_or((&full, ""));
+        let listed = split_outside_brackets(list, ',').map(str::trim);
         let mut types: Vec<&str> = listed.filter(|name| !name.is_empty()).collect();
         // A compiler that adds or splits arguments leaves no way to pair them with the types.
         if types.len() != self.args.len() {
             types.clear();
         }
         let mut types = types.into_iter().map(str::to_owned);
-        self.args
+        let parameters = self
+            .args
             .iter()
-            .map(|arg| Parameter::new(arg, types.next().or_else(|| arg.type_name.clone())))
-            .collect()
+            .map(|arg| Parameter::new(arg, types.next().or_else(|| arg.type_name.clone())));
+        Declaration {
+            name: name.to_owned(),
+            parameters: parameters.collect(),
+        }
     }
 
-    /// The kernel as a person would declare it: `scale(float*, int)`, or `k(pointer, 4-byte value)`
-    /// where the file has no types.
+    /// The explicit arguments with their types, one for each of [`args`](Self::args).
+    pub fn parameters(&self) -> Vec<Parameter<'_>> {
+        self.declaration().parameters
+    }
+
+    /// The [`declaration`](Self::declaration) as text.
     pub fn signature(&self) -> String {
-        let parameters: Vec<String> = self.parameters().iter().map(Parameter::to_string).collect();
-        format!("{}({})", self.plain_name(), parameters.join(", "))
+        self.declaration().to_string()
     }
 }

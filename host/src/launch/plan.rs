@@ -99,6 +99,9 @@ impl<'a> Plan<'a> {
 
 pub(crate) fn check_support(limits: &Description, kernel: &Kernel) -> Result<()> {
     let name = || kernel.plain_name().into_owned();
+    if !kernel.has_code {
+        return Err(Error::NoCode { kernel: name() });
+    }
     let explicit = kernel.args.iter().find_map(|arg| match &arg.kind {
         ArgumentKind::Other(kind) => Some(kind.as_str()),
         _ => None,

@@ -120,6 +120,39 @@ fn an_empty_kernel_is_seen_behind_the_header_that_loads_its_arguments() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_kernel_without_code_is_found_and_never_launched() {
+    let source = "kernel void first(global int *p) { __builtin_unreachable(); }
+        kernel void busy(global int *p) { *p = 1; }
+        kernel void last(global int *p) { __builtin_unreachable(); }";
+    for (target, flags) in [
+        ("gfx906", ""),
+        ("gfx942", ""),
+        ("gfx942", "-mllvm -amdgpu-kernarg-preload-count=2"),
+        ("gfx1100", ""),
+    ] {
+        let file = Compile::text("undefined.cl", source)
+            .target(target)
+            .flags(flags)
+            .build();
+        assert_eq!(names(&file, "-k busy"), NOTHING);
+        for kernel in ["first", "last"] {
+            assert_eq!(
+                names(&file, &format!("-k {kernel}")),
+                ["empty-kernel"],
+                "{target} {kernel}"
+            );
+            hiprun()
+                .arg(&file)
+                .args(["--device", "emu", "-k", kernel, "1xi32"])
+                .run()
+                .exits(1)
+                .says("has no code");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn wave32_is_wrong_where_only_wave64_exists() {
     assert_eq!(
         names(&handwritten("32"), "-k null_call_twin"),

@@ -1,6 +1,6 @@
 //! The findings that an object's machine code gives.
 
-use hiprun_object::{Object, Target};
+use hiprun_object::{Kernel, Object, Target};
 
 use super::finding::{Finding, Name, Place};
 use crate::inspect::Picked;
@@ -11,22 +11,11 @@ pub const FIND_REMOVED: &str = "LLVM removes a function that was built for anoth
     compile with -Rpass=amdgpu-remove-incompatible-functions to see which";
 
 pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
-    let (object, mut found) = (picked.object, Vec::new());
-    for kernel in picked
-        .kernels
-        .iter()
-        .filter(|kernel| !kernel.args.is_empty())
-    {
-        if graph.of_kernel(kernel).ends_at_once {
-            found.push(Finding {
-                name: Name::EmptyKernel,
-                place: Place::kernel(object, kernel),
-                message: "the kernel takes arguments, but its code is a lone s_endpgm".into(),
-                consequence: "every launch succeeds and does nothing".into(),
-                fix: format!("look for undefined behaviour or a removed callee: {FIND_REMOVED}"),
-            });
-        }
-    }
+    let object = picked.object;
+    let kernels = picked.kernels.iter();
+    let mut found: Vec<_> = kernels
+        .filter_map(|kernel| empty_kernel(object, kernel, graph))
+        .collect();
 
     let reach = graph.reach(&picked.kernels);
     found.extend(reach.calls_to(Callee::Null).map(|address| Finding {
@@ -58,6 +47,29 @@ pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
         });
     }
     found
+}
+
+fn empty_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Option<Finding> {
+    let (message, consequence) = if !kernel.has_code {
+        (
+            "the kernel has no code, not even an s_endpgm",
+            "a launch runs whatever follows it in the file, often another kernel",
+        )
+    } else if !kernel.args.is_empty() && graph.of_kernel(kernel).ends_at_once {
+        (
+            "the kernel takes arguments, but its code is a lone s_endpgm",
+            "every launch succeeds and does nothing",
+        )
+    } else {
+        return None;
+    };
+    Some(Finding {
+        name: Name::EmptyKernel,
+        place: Place::kernel(object, kernel),
+        message: message.into(),
+        consequence: consequence.into(),
+        fix: format!("look for undefined behaviour or a removed callee: {FIND_REMOVED}"),
+    })
 }
 
 /// gfx942, gfx950 and gfx12 carry out such atomics in host and peer memory too. They are the targets

@@ -52,12 +52,15 @@ pub struct Place {
 impl Place {
     /// A kernel as a whole.
     pub fn kernel(object: &Object, kernel: &Kernel) -> Self {
-        let kernel_name = Some(kernel.plain_name().into_owned());
+        // The address of a kernel without code belongs to the next function.
+        let entry = kernel
+            .has_code
+            .then(|| Self::instruction(object, kernel.entry_address()));
         Self {
-            kernel: kernel_name,
+            kernel: Some(kernel.plain_name().into_owned()),
             function: None,
             offset: None,
-            ..Self::instruction(object, kernel.entry_address())
+            ..entry.unwrap_or_default()
         }
     }
 

@@ -34,7 +34,7 @@ impl<'a> CallGraph<'a> {
 
     /// The kernel's own code.
     pub fn of_kernel(&mut self, kernel: &Kernel) -> Rc<Function> {
-        self.function(start(kernel), kernel.descriptor.wave32)
+        self.function(kernel.start_address(), kernel.descriptor.wave32)
     }
 
     /// The function that starts at `address`. A wave has the same size in all the functions it calls.
@@ -76,8 +76,8 @@ impl<'a> CallGraph<'a> {
     /// All that `kernels` may run. An indirect call may lead to any device function.
     pub fn reach(&mut self, kernels: &[&Kernel]) -> Reach {
         let mut reach = Reach::default();
-        for kernel in kernels {
-            self.visit(start(kernel), kernel.descriptor.wave32, &mut reach);
+        for kernel in kernels.iter().filter(|kernel| kernel.has_code) {
+            self.visit(kernel.start_address(), kernel.descriptor.wave32, &mut reach);
         }
         if reach.indirect_call().is_some() {
             let entries: BTreeSet<u64> = self
@@ -102,7 +102,7 @@ impl<'a> CallGraph<'a> {
     pub fn dynamic_stack_causes(&mut self, kernel: &Kernel) -> Vec<String> {
         let mut reach = Reach::default();
         if kernel.descriptor.dynamic_stack {
-            self.visit(start(kernel), kernel.descriptor.wave32, &mut reach);
+            self.visit(kernel.start_address(), kernel.descriptor.wave32, &mut reach);
         }
         let alloca = reach
             .functions
@@ -123,12 +123,6 @@ impl<'a> CallGraph<'a> {
         };
         causes.into_iter().filter_map(describe).collect()
     }
-}
-
-fn start(kernel: &Kernel) -> u64 {
-    kernel
-        .entry_address()
-        .wrapping_add(kernel.descriptor.preload_header())
 }
 
 impl Reach {

@@ -97,17 +97,18 @@ impl KernelReport {
         dynamic_stack_causes: Vec<String>,
     ) -> Self {
         let occupancy = kernel.occupancy(object.target());
+        let declaration = kernel.declaration();
         let has = |slot| kernel.hidden_offset(slot).is_some();
         Self {
             name: kernel.name.clone(),
-            signature: kernel.signature(),
+            signature: declaration.to_string(),
             kind: match kernel.kind {
                 KernelKind::Normal => "normal",
                 KernelKind::Init => "init",
                 KernelKind::Fini => "fini",
             },
-            args: kernel
-                .parameters()
+            args: declaration
+                .parameters
                 .into_iter()
                 .map(ArgumentReport::new)
                 .collect(),
