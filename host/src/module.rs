@@ -71,18 +71,18 @@ impl Module {
             .ok_or(crate::Error::NoKernels)??)
     }
 
-    /// A `__device__` or `__constant__` variable, by its mangled or demangled name.
+    /// A `__device__`, `__constant__` or `__managed__` variable, by its mangled or demangled name.
     pub fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
         let found = self.units.iter().find_map(|unit| {
             let symbol = unit
                 .variables()
-                .find(|symbol| symbol.name == name || demangle(&symbol.name) == name);
+                .find(|symbol| symbol.variable_name() == name || demangle(&symbol.name) == name);
             Some((unit, symbol?))
         });
         let Some((unit, symbol)) = found else {
             let globals = self.units.iter().flat_map(Unit::variables);
             let globals = globals
-                .map(|symbol| demangle(&symbol.name).into_owned())
+                .map(|symbol| demangle(symbol.variable_name()).into_owned())
                 .collect();
             return Err(Misfit::UnknownGlobal {
                 name: name.to_owned(),

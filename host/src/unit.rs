@@ -1,5 +1,6 @@
 //! One code object on one device: loading it, and the life of its globals.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::Duration;
@@ -72,7 +73,10 @@ impl Unit {
 
     /// The variables that the host can reach. HIP finds only those that are exported.
     pub fn variables(&self) -> impl Iterator<Item = &Symbol> {
-        self.all_variables().filter(|symbol| symbol.exported)
+        let managed = self.object.managed_variables();
+        let pointers: HashSet<_> = managed.iter().map(|(pointer, _)| pointer.address).collect();
+        self.all_variables()
+            .filter(move |symbol| symbol.exported && !pointers.contains(&symbol.address))
     }
 
     /// Whether loading the image again would lose anything. The host may write to `__constant__` too.
@@ -162,7 +166,7 @@ impl Unit {
             loaded.constructed = true;
             loaded.pending = (!execution.printing.is_empty()?).then_some(execution.printing);
         }
-        loaded.program.global(&symbol.name, symbol.address)
+        loaded.program.global(symbol)
     }
 }
 

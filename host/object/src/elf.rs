@@ -73,6 +73,19 @@ pub struct Symbol {
     pub exported: bool,
 }
 
+impl Symbol {
+    /// The name that source code and HIP use. clang keeps the value of a `__managed__` variable
+    /// `x` in `x.managed`, and makes `x` itself a pointer for the runtime to fill in.
+    pub fn variable_name(&self) -> &str {
+        self.name.strip_suffix(".managed").unwrap_or(&self.name)
+    }
+
+    /// Whether this holds the value of a `__managed__` variable.
+    pub fn is_managed(&self) -> bool {
+        self.kind == SymbolKind::Object && self.variable_name() != self.name
+    }
+}
+
 /// A place in the image that the loader fills in.
 #[derive(Debug)]
 pub(crate) struct Relocation {

@@ -51,14 +51,23 @@ impl Object {
         for kernel in &mut metadata.kernels {
             kernel.has_code = !lacks_code(kernel, &elf, &file);
         }
-        Ok(Self {
+        let mut object = Self {
             target,
             kernels: metadata.kernels,
             printf: metadata.printf,
             line_tables: LineTables::default(),
             file,
             elf,
-        })
+        };
+        // Triton lays a kernel's tensors out over a block of exactly the largest size, but declares
+        // only the bound. In a smaller block the kernel computes nonsense without a fault.
+        if object.kernels.len() == 1 && object.is_from_triton() {
+            let kernel = &mut object.kernels[0];
+            kernel
+                .required_block
+                .get_or_insert([kernel.max_block, 1, 1]);
+        }
+        Ok(object)
     }
 
     /// The ELF file.
@@ -129,6 +138,16 @@ impl Object {
                 .iter()
                 .find(|symbol| crate::demangle(&symbol.name) == name)
         })
+    }
+
+    /// For each `__managed__` variable, the pointer through which kernels reach it, and its value.
+    pub fn managed_variables(&self) -> Vec<(&Symbol, &Symbol)> {
+        let values = self.symbols().iter().filter(|symbol| symbol.is_managed());
+        let values: HashMap<_, _> = values.map(|value| (value.variable_name(), value)).collect();
+        let pointers = self.symbols().iter().filter(|symbol| symbol.size == 8);
+        pointers
+            .filter_map(|pointer| Some((pointer, *values.get(&*pointer.name)?)))
+            .collect()
     }
 
     /// The function or variable that holds `address`.

@@ -48,6 +48,12 @@ impl Object {
             .is_some_and(|section| !section.is_empty())
     }
 
+    /// Triton leaves line tables unless told not to, and LLVM puts the producer's name first among their strings.
+    pub(crate) fn is_from_triton(&self) -> bool {
+        self.debug_section(".debug_str")
+            .is_some_and(|strings| strings.starts_with(b"triton\0"))
+    }
+
     /// The function and source position of the instruction at `address`.
     ///
     /// For a return address, ask for the byte before it, which belongs to the call.

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use hiprun_emulator::{Allocation, Control, Emulator, Image};
-use hiprun_object::{Object, Target};
+use hiprun_object::{Object, Symbol, Target};
 
 use super::{Backend, Description, Dispatch, End, Host, Memory, Outcome, Placement, Program};
 use crate::{Cause, Error, Result};
@@ -57,6 +57,13 @@ impl Backend for Emulated {
 
     fn load(&self, object: Object) -> Result<Box<dyn Program>> {
         let image = self.emulator.load(&object).map_err(failed)?;
+        // On a GPU, HIP does this.
+        for (pointer, value) in object.managed_variables() {
+            let address = image.base() + value.address;
+            image
+                .allocation()
+                .write(pointer.address, &address.to_le_bytes());
+        }
         Ok(Box::new(Loaded {
             emulator: self.emulator.clone(),
             image,
@@ -108,10 +115,10 @@ impl Program for Loaded {
         Some(self.image.base())
     }
 
-    fn global(&self, _symbol: &str, address: u64) -> Result<Arc<dyn Memory>> {
+    fn global(&self, symbol: &Symbol) -> Result<Arc<dyn Memory>> {
         Ok(Arc::new(Part {
             allocation: self.image.allocation().clone(),
-            start: address,
+            start: symbol.address,
         }))
     }
 

@@ -68,8 +68,8 @@ pub(crate) trait Program: Send + Sync {
     /// Where the image's address 0 lies on the device, if the back end can tell.
     fn base(&self) -> Option<u64>;
 
-    /// The memory of the global variable `symbol`, which lies at `address` in the image.
-    fn global(&self, symbol: &str, address: u64) -> Result<Arc<dyn Memory>>;
+    /// The memory of the global variable `symbol`.
+    fn global(&self, symbol: &hiprun_object::Symbol) -> Result<Arc<dyn Memory>>;
 
     /// Reads device memory by address, for `%s` under a run-time format. Returns how many bytes
     /// could be read: fewer at the end of an allocation, and 0 for an address that is not mapped.

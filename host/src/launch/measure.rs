@@ -73,16 +73,14 @@ fn copy_globals(from: &Unit, to: &Unit) -> Result<()> {
         return Ok(());
     };
     for symbol in from.variables() {
-        let (source, copy) = (
-            program.global(&symbol.name, symbol.address)?,
-            to.global(symbol)?,
-        );
+        let (source, copy) = (program.global(symbol)?, to.global(symbol)?);
         let mut bytes = vec![0; symbol.size as usize];
         source.read(0, &mut bytes)?;
-        let base = source.address() - symbol.address;
         for word in bytes.as_chunks_mut().0 {
-            let offset = u64::from_le_bytes(*word).wrapping_sub(base);
-            if offset < from.object.image_size() {
+            let offset = program
+                .base()
+                .and_then(|base| u64::from_le_bytes(*word).checked_sub(base));
+            if let Some(offset) = offset.filter(|&offset| offset < from.object.image_size()) {
                 *word = (copy.address() - symbol.address + offset).to_le_bytes();
             }
         }

@@ -360,6 +360,38 @@ fn a_missing_or_wrong_library_is_named() {
 }
 
 #[test]
+fn a_broken_library_on_the_loaders_path_is_not_called_missing() {
+    let folder = temp_dir();
+    for major in 5..=7 {
+        std::fs::write(folder.path().join(format!("libamdhip64.so.{major}")), "cut").unwrap();
+    }
+    let mut command = hiprun();
+    command
+        .env_remove("ROCM_PATH")
+        .env_remove("HIPRUN_HIP_LIBRARY");
+    let ran = command
+        .env("LD_LIBRARY_PATH", folder.path())
+        .arg("devices")
+        .run()
+        .exits(0);
+    // A machine with ROCm has a sound one to go on to.
+    if !std::path::Path::new("/opt/rocm").exists() {
+        ran.says("cannot load the HIP runtime")
+            .says("file too short");
+    }
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn a_missing_folder_for_temporary_files_is_named() {
+    launch("stack", "-k flat")
+        .env("TMPDIR", "/nowhere")
+        .run()
+        .exits(1)
+        .says("TMPDIR names /nowhere");
+}
+
+#[test]
 #[ignore = "needs clang and ROCm"]
 fn a_missing_gpu_is_refused() {
     launch("stack", "-k flat")

@@ -1,6 +1,7 @@
 //! What a program that uses the library gets on HIP. Each test runs in a process of its own, over the stand-in.
 
 use std::ffi::c_int;
+use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
@@ -9,7 +10,10 @@ use hiprun_suites::*;
 
 /// Starts this test again with the stand-in preloaded, and there runs `body` on the module `hip/NAME.hip`.
 fn in_own_process(name: &str, body: impl FnOnce(&Device, &Module)) -> Ran {
-    let object = Compile::file(format!("hip/{name}.hip")).build();
+    with_object(&Compile::file(format!("hip/{name}.hip")).build(), body)
+}
+
+fn with_object(object: &Path, body: impl FnOnce(&Device, &Module)) -> Ran {
     if std::env::var_os("HSA_STANDIN_TARGET").is_some() {
         // SAFETY: the kernels are the tests' own.
         let device = unsafe { Device::hip(0) }.unwrap();
@@ -109,6 +113,28 @@ fn threads_share_a_module_and_its_globals() {
         assert_eq!(total.to_vec().unwrap(), [1100]);
     });
     ran.exits(FINISHED);
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn the_host_shares_managed_variables_on_both_back_ends() {
+    let object = rocm::clang_hip(CLANG, "producers/managed.hip", "gfx942", "");
+    let check = |module: &Module| {
+        let mut count = module.global::<i32>("count").unwrap();
+        assert_eq!(count.to_vec().unwrap(), [5]);
+        count.write(0, &[10]).unwrap();
+        module
+            .global("names::first")
+            .unwrap()
+            .write(0, b"M")
+            .unwrap();
+        let launch = module.launch("bump").unwrap().arg(2).stack(Stack::Measure);
+        assert_eq!(text(&launch.run().unwrap()), "Managed 30\n");
+        assert_eq!(count.to_vec().unwrap(), [11]);
+    };
+    let emulator = Device::emulator("gfx942").unwrap();
+    check(&emulator.load(&CodeObject::open(&object).unwrap()).unwrap());
+    with_object(&object, |_, module| check(module)).exits(FINISHED);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 //! `tests/kernels/maths/functions.h` lists the functions and their bounds. `--nocapture` shows the largest errors.
 
 use std::f64::consts::{FRAC_PI_2, LN_2};
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use hiprun_suites::*;
@@ -108,10 +109,37 @@ impl Precision {
     }
 }
 
+/// `maths/library.hip` as a shared library for this machine: AMD's arithmetic with no emulator under it.
+fn library_on_the_host() -> PathBuf {
+    let flags = "-S -emit-llvm -ffp-contract=off";
+    let device = rocm::clang_hip(CLANG, "maths/library.hip", "gfx942", flags);
+    let device = std::fs::read_to_string(device).unwrap();
+    let about_the_gpu = ["target ", "attributes ", "@"];
+    let mut host: String = device
+        .split_inclusive('\n')
+        .filter(|line| !about_the_gpu.iter().any(|start| line.starts_with(start)))
+        .filter(|line| !(line.starts_with("declare") && line.contains("@llvm.amdgcn.rcp")))
+        .collect::<String>()
+        .replace("define internal", "define")
+        .replace("@llvm.amdgcn.rcp", "@reciprocal")
+        .replace("@llvm.fmuladd.f32", "@fmaf");
+    for (suffix, float) in [("f32", "float"), ("f64", "double")] {
+        host += &format!(
+            "define {float} @reciprocal.{suffix}({float} %x) {{\n  %y = fdiv {float} 1.0, %x\n  ret {float} %y\n}}\n"
+        );
+    }
+    let write = |path: &Path| std::fs::write(path, &host).unwrap();
+    rocm::host_program(
+        cached("library.ll", &[host.as_bytes()], write),
+        "-shared -fPIC -lm",
+    )
+}
+
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn the_maths_library_is_within_opencl_bounds() {
-    let judge = rocm::host_program("maths/judge.cpp", "-ffp-contract=off -lm");
+    let judge = rocm::host_program("maths/judge.cpp", "-ffp-contract=off -lm -ldl");
+    let library = library_on_the_host();
     let families: Vec<_> = (0..).zip(FAMILIES).collect();
     check_all(&families, |&(seed, target)| {
         let object = rocm::clang_hip(CLANG, "maths/device.hip", target, "-ffp-contract=off");
@@ -137,7 +165,10 @@ fn the_maths_library_is_within_opencl_bounds() {
                 .arg(format!("1={}", results.display()))
                 .run();
             if ran.code == 0 {
-                ran = Command::new(&judge).arg(name).args([inputs, results]).run();
+                ran = Command::new(&judge)
+                    .arg(name)
+                    .args([&library, &inputs, &results])
+                    .run();
                 println!("{target} {name}\n{}", ran.stdout);
             }
             if !ran

@@ -155,6 +155,13 @@ fn device_malloc_works() {
 
 #[test]
 #[ignore = "needs clang and ROCm"]
+fn managed_variables_have_their_values() {
+    let object = clang_hip(CLANG, "producers/managed.hip", "gfx942", HOSTCALL);
+    check_launch("gfx942", &object, "2", "managed 15\n").unwrap();
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
 fn hostcall_is_refused_without_pcie_atomics() {
     let launch = |kind| {
         let object = hiprtc("producers/reduce.hip", "gfx942", kind);
@@ -208,7 +215,8 @@ fn triton_kernels_print() {
             };
             let expected: String = (0..2 * block).map(line).collect();
             // Triton appends two scratch pointers, which this kernel does not use.
-            let launch = format!("--grid 2 --block {block} {}xf32=iota null null", 2 * block);
+            // The block is left to hiprun.
+            let launch = format!("--grid 2 {}xf32=iota null null", 2 * block);
             check_launch(
                 target,
                 &triton("producers/triton_print.py", target),
@@ -217,4 +225,17 @@ fn triton_kernels_print() {
             )
         },
     );
+}
+
+#[test]
+#[ignore = "needs Triton"]
+fn a_triton_kernel_is_refused_a_block_that_it_was_not_made_for() {
+    let mut command = hiprun();
+    command.arg(triton("producers/triton_print.py", "gfx942"));
+    command
+        .args("--block 64 256xf32 null null".split(' '))
+        .run()
+        .exits(2)
+        .prints("")
+        .says("256");
 }

@@ -34,6 +34,10 @@ pub enum HipError {
     #[error("there is no hip:{index}: HIP sees {count} GPU{}, numbered from 0", if *count == 1 { "" } else { "s" })]
     #[non_exhaustive]
     NoSuchGpu { index: usize, count: usize },
+    /// The runtime would crash when it compiles its own kernels.
+    #[error("HIP {version} needs a folder for temporary files, but TMPDIR names {}, in which none can be made", path.display())]
+    #[non_exhaustive]
+    NoTempDir { path: PathBuf, version: String },
     /// An allocation failed.
     #[error("HIP could not allocate {bytes} bytes of {} memory", if *host { "pinned host" } else { "GPU" })]
     #[non_exhaustive]

@@ -1,7 +1,9 @@
 //! One GPU: its description, and the state that all its users in the process share.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, CString, c_int};
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use super::api::{Api, Handle, fetch};
@@ -74,9 +76,13 @@ impl Gpu {
     fn new(api: &'static Api, index: c_int) -> Result<Self, HipError> {
         // SAFETY: the pointer is to an int.
         let version = fetch(|version| unsafe { api.hipRuntimeGetVersion(version) })?;
+        let version = format!("{}.{}", version / 10_000_000, version / 100_000 % 100);
+        if let Some(path) = unusable_temp_dir() {
+            return Err(HipError::NoTempDir { path, version });
+        }
         Ok(Self {
             description: describe(api, index)?,
-            version: format!("{}.{}", version / 10_000_000, version / 100_000 % 100),
+            version,
             turn: Mutex::new(()),
             stream: Mutex::new(None),
             api,
@@ -161,6 +167,14 @@ impl Drop for Flight<'_> {
         std::mem::forget(std::mem::replace(&mut *lock(&self.0.state), State::Lost));
         abort::skip_teardown();
     }
+}
+
+/// HIP compiles kernels of its own in `TMPDIR`, and 6.3 crashes if it cannot.
+fn unusable_temp_dir() -> Option<PathBuf> {
+    let path = PathBuf::from(std::env::var_os("TMPDIR")?);
+    let inside = CString::new(path.join(".").into_os_string().into_vec()).ok()?;
+    // SAFETY: the path is a C string.
+    (unsafe { libc::access(inside.as_ptr(), libc::W_OK) } != 0).then_some(path)
 }
 
 fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {

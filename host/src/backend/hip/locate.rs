@@ -35,21 +35,36 @@ pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
     if let Some(path) = setting("ROCM_PATH").and_then(|root| installed(&root)) {
         return load(path);
     }
-    if let Some(found) = SONAMES.iter().find_map(|name| load(name.into()).ok()) {
-        return Ok(found);
+    let mut failure = HipError::NoLibrary;
+    for name in SONAMES {
+        match open(Path::new(name)) {
+            Ok(library) => return Ok((library, name.into())),
+            // The loader's message starts with the bare name only if it found no such file.
+            Err(reason) if reason.starts_with(name) => {}
+            Err(reason) => {
+                failure = HipError::BadLibrary {
+                    path: name.into(),
+                    reason,
+                }
+            }
+        }
     }
-    load(installed(Path::new("/opt/rocm")).ok_or(HipError::NoLibrary)?)
+    load(installed(Path::new("/opt/rocm")).ok_or(failure)?)
 }
 
 fn load(path: PathBuf) -> Result<(Library, PathBuf), HipError> {
-    // SAFETY: the file is the HIP runtime that the user installed or named; its initialisers ask nothing of us.
-    match unsafe { Library::new(&path) } {
+    match open(&path) {
         Ok(library) => Ok((library, path)),
-        Err(error) => {
-            let reason = error.source().unwrap_or(&error).to_string();
+        Err(reason) => {
             let own_name = format!("{}: ", path.display());
             let reason = reason.strip_prefix(&own_name).unwrap_or(&reason).to_owned();
             Err(HipError::BadLibrary { path, reason })
         }
     }
+}
+
+/// The error is the loader's own message.
+fn open(path: &Path) -> Result<Library, String> {
+    // SAFETY: the file is the HIP runtime that the user installed or named; its initialisers ask nothing of us.
+    unsafe { Library::new(path) }.map_err(|error| error.source().unwrap_or(&error).to_string())
 }

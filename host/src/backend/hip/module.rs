@@ -48,10 +48,10 @@ impl Module {
         })
     }
 
-    fn variable(&self, name: &str) -> Result<DeviceMemory, HipError> {
+    fn variable(&self, symbol: &Symbol) -> Result<DeviceMemory, HipError> {
         let (api, mut size) = (self.owner.gpu.enter()?, 0);
         // SAFETY: the module is loaded, and the pointers are to a pointer, a size and a C string.
-        let address = look_up(name, |address, name| unsafe {
+        let address = look_up(symbol.variable_name(), |address, name| unsafe {
             api.hipModuleGetGlobal(address, &raw mut size, self.handle, name.as_ptr())
         })?;
         Ok(DeviceMemory {
@@ -76,7 +76,7 @@ impl Module {
         {
             Some(symbol) => {
                 let count = before(symbol.address + symbol.size);
-                self.variable(&symbol.name)
+                self.variable(symbol)
                     .ok()?
                     .read(address - symbol.address, &mut into[..count])
                     .ok()?;
@@ -128,13 +128,20 @@ impl Program for Module {
     /// HIP tells the address of a variable only. clang gives every HIP object one, `__hip_cuid_*`.
     fn base(&self) -> Option<u64> {
         *self.base.get_or_init(|| {
+            // HIP moves managed variables out of the image.
+            let managed = self.object.managed_variables();
+            let is_moved = |symbol: &Symbol| {
+                managed
+                    .iter()
+                    .any(|(pointer, _)| pointer.name == symbol.variable_name())
+            };
             let mut variables = self
                 .object
                 .symbols()
                 .iter()
-                .filter(|symbol| is_variable(symbol) && symbol.size > 0);
+                .filter(|symbol| is_variable(symbol) && symbol.size > 0 && !is_moved(symbol));
             variables.find_map(|symbol| {
-                self.variable(&symbol.name)
+                self.variable(symbol)
                     .ok()?
                     .address()
                     .checked_sub(symbol.address)
@@ -142,7 +149,7 @@ impl Program for Module {
         })
     }
 
-    fn global(&self, symbol: &str, _address: u64) -> Result<Arc<dyn Memory>> {
+    fn global(&self, symbol: &Symbol) -> Result<Arc<dyn Memory>> {
         Ok(Arc::new(self.variable(symbol)?))
     }
 

@@ -1,0 +1,14 @@
+// Managed variables, which kernels reach through pointers that the runtime fills in.
+#include <hip/hip_runtime.h>
+
+__managed__ int count = 5;
+namespace names {
+__managed__ char first[20] = "managed";
+}
+
+__device__ __noinline__ int climb(int steps) { return steps ? climb(steps - 1) * 2 + count : 0; }
+
+extern "C" __global__ void bump(int steps) {
+  printf("%s %d\n", names::first, climb(steps));
+  count++;
+}
