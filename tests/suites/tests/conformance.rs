@@ -2,7 +2,9 @@
 
 use std::process::Command;
 
-use hiprun_suites::{CLANG, CLANG_19, Compile, Run, TARGETS, check_all, conformance, hiprun};
+use hiprun_suites::{
+    CLANG, CLANG_19, Compile, FAMILIES, Run, TARGETS, check_all, conformance, hiprun,
+};
 
 /// Avoids the fault that `clang_22_miscompiles_bswap64_on_gfx11` shows.
 const WHOLE_REGISTERS: &str = "-Xclang -target-feature -Xclang -real-true16";
@@ -112,6 +114,14 @@ fn generic_targets() {
 #[ignore = "needs clang"]
 fn the_older_members_of_gfx9() {
     conforms(CLANG, &["gfx900", "gfx906", "gfx908"], "-O3");
+}
+
+/// LLVM then turns each atomic into a scan across the wave, made of every kind of DPP move.
+#[test]
+#[ignore = "needs clang"]
+fn atomics_as_wave_wide_scans() {
+    let scans = "-O3 -mllvm -amdgpu-atomic-optimizer-strategy=DPP";
+    conforms(CLANG, &FAMILIES, scans);
 }
 
 /// At -O0, clang 22 copies only the low 16 bits of each word before it reverses the word's four bytes. The emulator

@@ -135,6 +135,40 @@ fn library_on_the_host() -> PathBuf {
     )
 }
 
+fn device_code(target: &str) -> PathBuf {
+    rocm::clang_hip(CLANG, "maths/device.hip", target, "-ffp-contract=off")
+}
+
+/// The launch that applies every function to the file `inputs`, and saves the file `results`.
+fn launch(object: &Path, name: &str, inputs: &Path, results: &Path) -> Command {
+    let mut launch = hiprun();
+    launch
+        .arg(object)
+        .args(["-k", name, "--block", "128", "--grid"])
+        .arg((ROWS / 128).to_string())
+        .arg(format!("{}x{name}=@{}", ROWS * 4, inputs.display()))
+        .arg(format!("{}x{name}", ROWS * RESULTS))
+        .arg("--save")
+        .arg(format!("1={}", results.display()));
+    launch
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn every_simd_level_gives_the_same_bits() {
+    let folder = temp_dir();
+    let (inputs, results) = (folder.path().join("inputs"), folder.path().join("results"));
+    for (target, precision) in ["gfx942", "gfx1100"].into_iter().zip(&PRECISIONS) {
+        std::fs::write(&inputs, precision.inputs(&mut rng(9))).unwrap();
+        let [portable, avx2, avx512] = ["portable", "avx2", "avx512"].map(|level| {
+            let mut launch = launch(&device_code(target), precision.name, &inputs, &results);
+            launch.env("HIPRUN_SIMD", level).run().exits(0);
+            std::fs::read(&results).unwrap()
+        });
+        assert!(portable == avx2 && portable == avx512, "{target}");
+    }
+}
+
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn the_maths_library_is_within_opencl_bounds() {
@@ -142,28 +176,13 @@ fn the_maths_library_is_within_opencl_bounds() {
     let library = library_on_the_host();
     let families: Vec<_> = (0..).zip(FAMILIES).collect();
     check_all(&families, |&(seed, target)| {
-        let object = rocm::clang_hip(CLANG, "maths/device.hip", target, "-ffp-contract=off");
+        let object = device_code(target);
         let mut complaints = String::new();
         for precision in &PRECISIONS {
             let (name, folder) = (precision.name, temp_dir());
             let (inputs, results) = (folder.path().join("inputs"), folder.path().join("results"));
             std::fs::write(&inputs, precision.inputs(&mut rng(seed))).unwrap();
-            let mut launch = hiprun();
-            launch.arg(&object).args([
-                "-k",
-                name,
-                "--block",
-                "128",
-                "--grid",
-                &(ROWS / 128).to_string(),
-            ]);
-            launch
-                .arg(format!("{}x{name}=@{}", ROWS * 4, inputs.display()))
-                .arg(format!("{}x{name}", ROWS * RESULTS));
-            let mut ran = launch
-                .arg("--save")
-                .arg(format!("1={}", results.display()))
-                .run();
+            let mut ran = launch(&object, name, &inputs, &results).run();
             if ran.code == 0 {
                 ran = Command::new(&judge)
                     .arg(name)
