@@ -166,6 +166,10 @@ fn text_and_pointers_print_as_in_std() {
 }
 
 #[test]
+#[allow(
+    named_arguments_used_positionally,
+    reason = "std allows it, so we must"
+)]
 fn arguments_are_found_as_in_std() {
     let (name, r#type, mut number) = ("captured", 'r', 7_u8);
     same!("");

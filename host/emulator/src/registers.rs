@@ -205,6 +205,10 @@ pub(crate) struct Step {
     pub flag: u8,
     /// The operation's own settings, such as a lane pattern.
     pub detail: u64,
+    /// Where in [`Registers::rows`] the three inputs and the output start. A scalar input has spare rows.
+    pub rows: [u16; 4],
+    /// A bit for each scalar input that a step on whole rows must first copy to those.
+    pub spreads: u8,
 }
 
 impl Step {
@@ -226,6 +230,8 @@ impl Step {
             output,
             flag,
             detail: 0,
+            rows: [0; 4],
+            spreads: 0,
         };
         for (index, &input) in inputs.iter().enumerate() {
             match input {
@@ -236,6 +242,17 @@ impl Step {
             }
         }
         step
+    }
+
+    /// Fills in `rows` and `spreads`, given which inputs have a value for each lane.
+    pub fn find_rows(&mut self, has_lanes: [bool; 4], wave32: bool) {
+        let row = |vgpr: i16| ((vgpr - FIRST_VGPR) as u16) << u16::from(!wave32);
+        for (index, &has_lanes) in has_lanes[..3].iter().enumerate() {
+            let vgpr = self.vgpr(index);
+            self.rows[index] = row(vgpr.unwrap_or(FIRST_VGPR + 2 * index as i16));
+            self.spreads |= u8::from(has_lanes && vgpr.is_none()) << index;
+        }
+        self.rows[3] = row(self.output);
     }
 
     /// The value of a scalar input.

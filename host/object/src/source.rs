@@ -10,6 +10,8 @@ use crate::compression::{Method, expand};
 use crate::names::demangle_name;
 use crate::{Object, SymbolKind};
 
+const TRITON: &[u8] = b"triton";
+
 type Reader = EndianArcSlice<gimli::LittleEndian>;
 
 /// The debug information, read on first use. It is `None` where there is none or it is damaged.
@@ -48,10 +50,19 @@ impl Object {
             .is_some_and(|section| !section.is_empty())
     }
 
-    /// Triton leaves line tables unless told not to, and LLVM puts the producer's name first among their strings.
+    /// Triton leaves line tables unless told not to, and those name their producer.
     pub(crate) fn is_from_triton(&self) -> bool {
+        let producer = || {
+            let dwarf = self.dwarf()?;
+            let unit = dwarf.unit(dwarf.units().next().ok()??).ok()?;
+            let root = unit.entry(unit.header.root_offset()).ok()?;
+            let producer = root.attr_value(gimli::DW_AT_producer)?;
+            dwarf.attr_string(&unit, producer).ok()
+        };
+        // The strings alone rule out most files.
         self.debug_section(".debug_str")
-            .is_some_and(|strings| strings.starts_with(b"triton\0"))
+            .is_some_and(|strings| strings.split(|&byte| byte == 0).any(|text| text == TRITON))
+            && producer().is_some_and(|name| *name == *TRITON)
     }
 
     /// The function and source position of the instruction at `address`.
@@ -100,13 +111,17 @@ impl Object {
     }
 
     fn read_line_tables(&self) -> Option<addr2line::Context<Reader>> {
+        addr2line::Context::from_dwarf(self.dwarf()?).ok()
+    }
+
+    fn dwarf(&self) -> Option<gimli::Dwarf<Reader>> {
         let dwarf = gimli::Dwarf::load(|id| {
             Ok::<_, ()>(Reader::new(
                 self.debug_section(id.name()).unwrap_or_default(),
                 gimli::LittleEndian,
             ))
         });
-        addr2line::Context::from_dwarf(dwarf.ok()?).ok()
+        dwarf.ok()
     }
 
     fn debug_section(&self, name: &str) -> Option<Arc<[u8]>> {

@@ -9,6 +9,8 @@ __managed__ char first[20] = "managed";
 __device__ __noinline__ int climb(int steps) { return steps ? climb(steps - 1) * 2 + count : 0; }
 
 extern "C" __global__ void bump(int steps) {
-  printf("%s %d\n", names::first, climb(steps));
+  // Clang crashes if printf is given the array itself.
+  const char *volatile name = names::first;
+  printf("%s %d\n", name, climb(steps));
   count++;
 }

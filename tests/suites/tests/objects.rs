@@ -406,7 +406,7 @@ fn the_notes_of_linked_objects_are_all_read_and_become_one() {
         .prints("unit 2, wave 64\n");
     assert!(
         hiprun()
-            .arg("check")
+            .args(["check", "--allow", "misprinted-format"])
             .arg(&linked)
             .run()
             .exits(0)

@@ -1,7 +1,7 @@
 //! Applies a function of values to a wave's registers.
 
 use super::value::{Inputs, Outputs, Signature, Type};
-use crate::registers::{FIRST_VGPR, LANES, Registers, Row, Step, lanes_of, sgpr};
+use crate::registers::{LANES, Registers, Row, Step, lanes_of, sgpr};
 use crate::simd::Simd;
 
 /// Once for the wave, on scalar registers. The flag is SCC.
@@ -100,24 +100,17 @@ pub(super) fn one_lane<I: Inputs, O: Outputs>(
     )
 }
 
-/// Where an input's low word is in `rows`, and a mask for the half. A scalar is first copied to
-/// every lane of a spare row, which serves both halves.
+/// Copies a scalar input to every lane of its spare rows.
 #[inline(always)]
-fn locate(registers: &mut Registers, step: &Step, index: usize, kind: Type) -> (usize, usize) {
-    if kind.bits() <= 1 {
-        return (0, 0);
+fn spread<const HALVES: usize>(registers: &mut Registers, step: &Step, index: usize, kind: Type) {
+    if kind.bits() <= 1 || step.spreads & 1 << index == 0 {
+        return;
     }
-    if let Some(vgpr) = step.vgpr(index) {
-        return (registers.row_index(vgpr, 0), 1);
+    let value = step.scalar(registers, index, kind.words() == 2);
+    let rows = &mut registers.rows[step.rows[index].into()..][..kind.words() * HALVES];
+    for (index, row) in rows.iter_mut().enumerate() {
+        *row = Row([(value >> (32 * (index / HALVES))) as u32; LANES]);
     }
-    let (spare, value) = (
-        FIRST_VGPR + 2 * index as i16,
-        step.scalar(registers, index, kind.words() == 2),
-    );
-    for word in 0..kind.words() {
-        *registers.row_mut(spare + word as i16, 0) = Row([(value >> (32 * word)) as u32; LANES]);
-    }
-    (registers.row_index(spare, 0), 0)
 }
 
 /// One input of one half.
@@ -129,19 +122,18 @@ struct Source<'a> {
 
 impl<'a> Source<'a> {
     #[inline(always)]
-    fn new(
+    fn new<const HALVES: usize>(
         registers: &'a Registers,
         step: &Step,
         index: usize,
         kind: Type,
-        (row, mask): (usize, usize),
         half: usize,
     ) -> Self {
         const UNUSED: &Row = &Row([0; LANES]);
-        let (rows, row) = (&registers.rows, row + (half & mask));
+        let (rows, row) = (&registers.rows, usize::from(step.rows[index]) + half);
         let low = if kind.bits() > 1 { &rows[row] } else { UNUSED };
         let high = if kind.bits() > 32 {
-            &rows[row + registers.halves]
+            &rows[row + HALVES]
         } else {
             UNUSED
         };
@@ -181,29 +173,29 @@ fn lane_inputs<I: Inputs>([a, b, c, d]: [Source; 4], lane: usize) -> [u64; 4] {
 /// On whole rows, inactive lanes too. The loops have no branches and no sums, so that the compiler
 /// vectorises them.
 #[inline(always)]
-pub(super) fn rows<I: Inputs, O: Outputs>(
+pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
     simd: Simd,
     registers: &mut Registers,
     step: &Step,
     apply: impl Fn(I) -> O + Copy,
 ) {
     let types = I::TYPES;
-    let places = [
-        locate(registers, step, 0, types[0]),
-        locate(registers, step, 1, types[1]),
-        locate(registers, step, 2, types[2]),
-    ];
+    if step.spreads != 0 {
+        spread::<HALVES>(registers, step, 0, types[0]);
+        spread::<HALVES>(registers, step, 1, types[1]);
+        spread::<HALVES>(registers, step, 2, types[2]);
+    }
     let mut all_flags = 0;
-    for half in 0..registers.halves {
+    for half in 0..HALVES {
         let exec = registers.exec_half(half);
-        if exec == 0 {
+        if HALVES > 1 && exec == 0 {
             continue;
         }
         let sources = [
-            Source::new(registers, step, 0, types[0], places[0], half),
-            Source::new(registers, step, 1, types[1], places[1], half),
-            Source::new(registers, step, 2, types[2], places[2], half),
-            Source::new(registers, step, 3, types[3], (0, 0), half),
+            Source::new::<HALVES>(registers, step, 0, types[0], half),
+            Source::new::<HALVES>(registers, step, 1, types[1], half),
+            Source::new::<HALVES>(registers, step, 2, types[2], half),
+            Source::new::<HALVES>(registers, step, 3, types[3], half),
         ];
         let [mut low, mut high, mut flags, mut nans] = [Row::default(); 4];
         for lane in 0..LANES {
@@ -226,28 +218,42 @@ pub(super) fn rows<I: Inputs, O: Outputs>(
             matches!(O::TYPE, Type::Float(_))
         };
         if may_be_nan && simd.bits(&nans) & exec != 0 {
-            // Hosts differ in which NaN they give.
-            let lanes = u64::from(exec) << (32 * half);
-            all_flags |= some_lanes(
-                registers,
-                step,
-                lanes,
-                &const { Signature::new::<I, O>() },
-                &move |inputs| one_lane(inputs, apply),
-            );
-            continue;
+            return finish_with_nans(registers, step, half, all_flags, apply);
         }
+        let output = usize::from(step.rows[3]) + half;
         if O::TYPE.words() > 0 {
-            simd.merge(registers.row_mut(step.output, half), &low, exec);
+            simd.merge(&mut registers.rows[output], &low, exec);
         }
         if O::TYPE.words() > 1 {
-            simd.merge(registers.row_mut(step.output + 1, half), &high, exec);
+            simd.merge(&mut registers.rows[output + HALVES], &high, exec);
         }
         if O::FLAG {
             all_flags |= u64::from(simd.bits(&flags) & exec) << (32 * half);
         }
     }
+    match (O::FLAG, HALVES) {
+        (false, _) => {}
+        (true, 1) => registers.set_word(step.flag, all_flags as u32),
+        (true, _) => registers.set_pair(step.flag, all_flags),
+    }
+}
+
+/// Does the lanes from `half` on one by one, since hosts differ in which NaN they give. As a tail
+/// call, this leaves [`rows`] no registers to save.
+#[cold]
+#[inline(never)]
+fn finish_with_nans<I: Inputs, O: Outputs>(
+    registers: &mut Registers,
+    step: &Step,
+    half: usize,
+    flags: u64,
+    apply: impl Fn(I) -> O + Copy,
+) {
+    let lanes = registers.exec() & u64::MAX << (32 * half);
+    let signature = &const { Signature::new::<I, O>() };
+    let one_lane = move |inputs| one_lane(inputs, apply);
+    let flags = flags | some_lanes(registers, step, lanes, signature, &one_lane);
     if O::FLAG {
-        registers.set_mask(step.flag, all_flags);
+        registers.set_mask(step.flag, flags);
     }
 }

@@ -30,8 +30,8 @@ pub(crate) struct Operation {
     /// that starts with neither `s_` nor `v_` is the emulator's own.
     names: &'static str,
     pub signature: Signature,
-    /// One for each [`crate::simd::Level`].
-    pub kernels: [Kernel; 3],
+    /// For waves of 32 and of 64, one for each [`crate::simd::Level`].
+    pub kernels: [[Kernel; 3]; 2],
     /// For [`crate::registers::Step::detail`].
     pub detail: u64,
 }
@@ -48,7 +48,7 @@ impl Operation {
         Self {
             names: "",
             signature,
-            kernels: [kernel; 3],
+            kernels: [[kernel; 3]; 2],
             detail,
         }
     }
@@ -93,20 +93,23 @@ macro_rules! operations {
         }),*]
     };
     (@rows $apply:ident $signature:ident) => {
+        [$crate::alu::operations!(@halves 1 $apply), $crate::alu::operations!(@halves 2 $apply)]
+    };
+    (@halves $halves:literal $apply:ident) => {
         $crate::simd::versions!(
             |simd, registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
-                $crate::alu::kernel::rows(simd, registers, step, $apply)
+                $crate::alu::kernel::rows::<$halves, _, _>(simd, registers, step, $apply)
             }
         )
     };
     (@each_lane $apply:ident $signature:ident) => {
-        [|registers, step| {
+        [[|registers, step| {
             let one_lane = |inputs| $crate::alu::kernel::one_lane(inputs, $apply);
             $crate::alu::kernel::each_lane(registers, step, &$signature, &one_lane)
-        }; 3]
+        }; 3]; 2]
     };
     (@$kind:ident $apply:ident $signature:ident) => {
-        [|registers, step| $crate::alu::kernel::$kind(registers, step, $apply); 3]
+        [[|registers, step| $crate::alu::kernel::$kind(registers, step, $apply); 3]; 2]
     };
 }
 use operations;

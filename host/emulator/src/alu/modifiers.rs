@@ -4,7 +4,7 @@ use super::format::Format;
 use super::value::{F16, Float, Type};
 use super::{Operation, kernel, operations};
 use crate::registers::{Kernel, Registers, Step};
-use crate::simd::versions;
+use crate::simd::{Simd, versions};
 
 /// Limits to the range from 0 to 1.
 #[inline(always)]
@@ -43,17 +43,27 @@ pub(super) const ALL: &[Operation] = operations! {
 
 /// Any function of three bits, on every bit of values of type `kind`.
 pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
-    let kernels: [Kernel; 3] = versions!(|simd, registers: &mut Registers, step: &Step| {
-        let entries: [u32; 8] =
-            std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
-        let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
-        kernel::rows(simd, registers, step, |(a, b, c): (u32, u32, u32)| {
-            let by_c = |row: usize| pick(c, entries[row], entries[row + 1]);
-            pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
-        })
-    });
+    let kernels: [[Kernel; 3]; 2] = [
+        versions!(|simd, registers: &mut Registers, step: &Step| {
+            look_up::<1>(simd, registers, step)
+        }),
+        versions!(|simd, registers: &mut Registers, step: &Step| {
+            look_up::<2>(simd, registers, step)
+        }),
+    ];
     Operation {
         kernels,
-        ..Operation::custom(kernels[0], kind, &[kind; 3], table.into())
+        ..Operation::custom(kernels[0][0], kind, &[kind; 3], table.into())
     }
+}
+
+#[inline(always)]
+fn look_up<const HALVES: usize>(simd: Simd, registers: &mut Registers, step: &Step) {
+    let entries: [u32; 8] =
+        std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
+    let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
+    kernel::rows::<HALVES, _, _>(simd, registers, step, |(a, b, c): (u32, u32, u32)| {
+        let by_c = |row: usize| pick(c, entries[row], entries[row + 1]);
+        pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
+    })
 }

@@ -154,9 +154,11 @@ impl Wave {
         self.registers.reach(trace.reach);
         for (slot, op) in trace.ops.iter().enumerate() {
             let (outcome, place) = match op {
-                Op::Compute(step) => {
-                    // SAFETY: translation picked the kernel for a level that this processor has.
-                    unsafe { (step.kernel)(&mut self.registers, step) };
+                Op::Compute(steps) => {
+                    for step in steps {
+                        // SAFETY: translation picked the kernel for a level that this processor has.
+                        unsafe { (step.kernel)(&mut self.registers, step) };
+                    }
                     continue;
                 }
                 Op::Branch {

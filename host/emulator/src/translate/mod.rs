@@ -27,7 +27,7 @@ pub(crate) struct Place {
 pub(crate) type Link = Cell<u32>;
 
 pub(crate) enum Op {
-    Compute(Step),
+    Compute(Vec<Step>),
     Transfer(Transfer, Place),
     ScalarLoad(ScalarLoad, Place),
     Fence,
@@ -152,6 +152,14 @@ impl Traces {
                 break Exit::Flow(Flow::NewMode);
             }
         };
+        // Steps in a row then run in a loop that does nothing else.
+        builder.ops.dedup_by(|later, earlier| {
+            let (Op::Compute(later), Op::Compute(earlier)) = (later, earlier) else {
+                return false;
+            };
+            earlier.append(later);
+            true
+        });
         Trace {
             start,
             mode,
@@ -234,11 +242,13 @@ impl Builder {
                 self.touch(first, kind.words());
             }
         }
-        let step = Step::new(self.level.pick(&operation.kernels), output, flag, inputs);
-        self.ops.push(Op::Compute(Step {
-            detail: operation.detail,
-            ..step
-        }));
+        let kernel = self
+            .level
+            .pick(&operation.kernels[usize::from(!self.wave32)]);
+        let mut step = Step::new(kernel, output, flag, inputs);
+        step.detail = operation.detail;
+        step.find_rows(signature.inputs.map(|kind| kind.bits() > 1), self.wave32);
+        self.ops.push(Op::Compute(vec![step]));
     }
 
     /// Adds an operation from the tables.

@@ -79,7 +79,13 @@ fn is_impossible(processor: &str, text: &str, bytes: &[u8]) -> bool {
     let lacks_agprs = matches!(processor, "gfx900" | "gfx906" | "gfx908")
         && text.contains("_atomic_")
         && text.contains(" a");
-    text.to_lowercase().contains("invalid") || bytes.len() > 12 || has_literal_offset || lacks_agprs
+    let is_from_gfx9 =
+        sweep::generation(processor) > 9 && text.starts_with("v_fma_mix") && bytes[3] == 0xd3;
+    is_from_gfx9
+        || text.to_lowercase().contains("invalid")
+        || bytes.len() > 12
+        || has_literal_offset
+        || lacks_agprs
 }
 
 /// Flips a few bits of each opcode's word, or many, so that every form and kind of operand comes up.

@@ -174,7 +174,7 @@ impl<'a> Reader<'a> {
                     walk.call(address, Callee::At(next.wrapping_add_signed(distance)));
                 }
                 _ if is_float_atomic(mnemonic) => {
-                    drop(walk.function.float_atomics.insert(address, mnemonic))
+                    walk.function.float_atomics.insert(address, mnemonic);
                 }
                 _ if is_alloca(&instruction) => walk.function.alloca = Some(address),
                 _ if mnemonic.contains("_cmp") => {

@@ -151,10 +151,4 @@ impl Printer {
         self.fold.write(self.options.json)?;
         chunk::write_to(Stream::Stdout, &self.endings)
     }
-
-    /// Ends the output of a launch, with its `fault` and `summary` for `--json`.
-    pub fn finish(mut self, run: &Run) -> io::Result<Tally> {
-        let tally = self.end_input(run, "the kernel's output")?;
-        self.close().map(|()| tally)
-    }
 }

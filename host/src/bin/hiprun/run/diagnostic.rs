@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
-use hiprun::{Dim3, Fault, FaultKind, Frame, Location, WavePosition};
+use hiprun::{Dim3, Fault, Frame, Location, WavePosition};
 
 use crate::say;
 
