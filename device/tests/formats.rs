@@ -1,5 +1,10 @@
 //! The macros must give std's text. They run on the host here, with this file in the place of the GPU's shim.
 
+#![allow(
+    named_arguments_used_positionally,
+    reason = "std accepts it, so we must"
+)]
+
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;
@@ -166,10 +171,6 @@ fn text_and_pointers_print_as_in_std() {
 }
 
 #[test]
-#[allow(
-    named_arguments_used_positionally,
-    reason = "std allows it, so we must"
-)]
 fn arguments_are_found_as_in_std() {
     let (name, r#type, mut number) = ("captured", 'r', 7_u8);
     same!("");

@@ -74,9 +74,9 @@ impl Module {
     /// A `__device__`, `__constant__` or `__managed__` variable, by its mangled or demangled name.
     pub fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
         let found = self.units.iter().find_map(|unit| {
-            let symbol = unit
-                .variables()
-                .find(|symbol| symbol.variable_name() == name || demangle(&symbol.name) == name);
+            let symbol = unit.variables().find(|symbol| {
+                symbol.variable_name() == name || demangle(symbol.variable_name()) == name
+            });
             Some((unit, symbol?))
         });
         let Some((unit, symbol)) = found else {

@@ -20,8 +20,8 @@ fn on_hip() -> bool {
 
 fn open(object: PathBuf) -> (Device, Module) {
     let code = CodeObject::open(object).unwrap();
-    // SAFETY: the stand-in's GPU is the emulator, which checks every access.
     let device = if on_hip() {
+        // SAFETY: the stand-in's GPU is the emulator, which checks every access.
         unsafe { Device::hip(0) }
     } else {
         Device::emulator_for(&code)
