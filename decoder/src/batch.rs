@@ -74,6 +74,7 @@ impl<'a> Batch<'a> {
             ordinal: 0,
             problems: self.problems.iter(),
             formats: InlineFormats::default(),
+            usual: Default::default(),
         }
     }
 
@@ -275,6 +276,34 @@ pub struct Records<'a> {
     ordinal: usize,
     problems: std::slice::Iter<'a, Problem>,
     formats: InlineFormats,
+    usual: [Option<Usual<'a>>; 16],
+}
+
+/// A hashed packet that has just the size of its format. Any with the same control word and hash is read alike.
+#[derive(Debug)]
+struct Usual<'a> {
+    start: [u8; 12],
+    format: &'a Format,
+    control: u64,
+    length: usize,
+}
+
+impl<'a> Usual<'a> {
+    #[inline(always)]
+    fn new(batch: &Batch<'_>, bytes: &[u8], packet: &Packet<'a>) -> Option<Self> {
+        let Name::Known(format) = packet.name else {
+            return None;
+        };
+        let (start, layout) = (bytes[..packet.arguments].try_into().ok()?, &format.layout);
+        let is_plain = layout.texts + layout.shifts + batch.notes.unwritten.len() == 0
+            && packet.arguments + layout.size == packet.length;
+        is_plain.then_some(Self {
+            start,
+            format,
+            control: packet.control,
+            length: packet.length,
+        })
+    }
 }
 
 impl<'a> Iterator for Records<'a> {
@@ -288,20 +317,19 @@ impl<'a> Iterator for Records<'a> {
         }
         let ordinal = self.ordinal;
         self.ordinal += 1;
-        // Most packets have just the size of their format, which leaves nothing to work out.
-        if let Frame::Whole(packet) = batch.framer().frame(&self.bytes[at..])
-            && let Name::Known(format) = packet.name
-            && format.layout.texts + format.layout.shifts + batch.notes.unwritten.len() == 0
-            && packet.arguments + format.layout.size == packet.length
+        // Most packets start as an earlier one did, which leaves nothing to work out.
+        if let Some(usual) = &self.usual[self.slot()]
+            && let Some(packet) = self.bytes[at..].get(..usual.length)
+            && packet.first_chunk() == Some(&usual.start)
         {
-            self.at += packet.length;
+            self.at += usual.length;
             return Some(Ok(Record {
                 batch,
-                format: FormatRef::Table(format),
-                packet: &self.bytes[at..self.at],
-                arguments: packet.arguments,
+                format: FormatRef::Table(usual.format),
+                packet,
+                arguments: usual.start.len(),
                 reading: Reading::default(),
-                control: packet.control,
+                control: usual.control,
                 at,
                 ordinal,
             }));
@@ -311,11 +339,21 @@ impl<'a> Iterator for Records<'a> {
 }
 
 impl<'a> Records<'a> {
+    /// The next packet's place in `usual`, from the first byte of its hash.
+    #[inline(always)]
+    fn slot(&self) -> usize {
+        let byte = self.bytes.get(self.at + 4).copied().unwrap_or(0);
+        usize::from(byte) % self.usual.len()
+    }
+
     #[inline(never)]
     fn work_out(&mut self, ordinal: usize) -> Result<Record<'a>, Problem> {
         let (batch, at) = (self.batch, self.at);
         let record = match batch.framer().frame(&self.bytes[at..]) {
             Frame::Whole(packet) => {
+                if let Some(usual) = Usual::new(batch, &self.bytes[at..], &packet) {
+                    self.usual[self.slot()] = Some(usual);
+                }
                 batch.record(self.bytes, at, ordinal, packet, &mut self.formats)
             }
             other => Err(batch.skip(self.bytes, at, &other)),

@@ -128,7 +128,7 @@ impl<'a> Record<'a> {
     /// # Errors
     ///
     /// If the text is doubtful or a conversion was refused. The rest of the text is still appended.
-    #[inline]
+    #[inline(always)]
     pub fn write_text(&self, out: &mut Vec<u8>) -> Result<(), Problem> {
         if self.control <= 1 && !self.reading.ambiguous {
             return render::record(self, out);

@@ -1,8 +1,9 @@
-//! Appends short runs of bytes with fixed-size moves, which cost a fraction of a call to memcpy.
+//! Appends signs and digits, eight at a time.
 
 use std::hint::select_unpredictable;
 
 use super::decimal::POWERS_OF_TEN;
+use super::out::Out;
 
 const EIGHT: u64 = 100_000_000;
 const ASCII_ZEROS: u64 = u64::from_le_bytes([b'0'; 8]);
@@ -18,34 +19,17 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     table
 };
 
-/// Appends the first `length` of `bytes`.
-#[inline(always)]
-pub(super) fn put_start<const N: usize>(out: &mut Vec<u8>, bytes: &[u8; N], length: usize) {
-    let end = out.len() + length;
-    out.extend_from_slice(bytes);
-    out.truncate(end);
-}
-
-#[inline(always)]
-pub(super) fn repeat(out: &mut Vec<u8>, byte: u8, count: usize) {
-    if count <= 16 {
-        put_start(out, &[byte; 16], count);
-    } else {
-        out.resize(out.len() + count, byte);
-    }
-}
-
 /// Appends `-` or else `positive`, with no branch on the value.
 #[inline(always)]
-pub(super) fn sign(out: &mut Vec<u8>, negative: bool, positive: Option<u8>) {
+pub(super) fn sign(out: &mut impl Out, negative: bool, positive: Option<u8>) {
     let sign = select_unpredictable(negative, b'-', positive.unwrap_or(b'-'));
-    put_start(out, &[sign], usize::from(negative | positive.is_some()));
+    out.put_start(&[sign], usize::from(negative | positive.is_some()));
 }
 
 /// Inserts `count` copies of `byte` at `at`.
 pub(super) fn insert(out: &mut Vec<u8>, at: usize, byte: u8, count: usize) {
     let end = out.len();
-    repeat(out, byte, count);
+    out.repeat_byte(byte, count);
     out.copy_within(at..end, at + count);
     out[at..at + count].fill(byte);
 }
@@ -65,13 +49,13 @@ fn eight_digits(value: u64) -> u64 {
 }
 
 #[inline(always)]
-fn put_last(out: &mut Vec<u8>, digits: u64, count: usize) {
-    put_start(out, &(digits >> (64 - 8 * count)).to_le_bytes(), count);
+fn put_last(out: &mut impl Out, digits: u64, count: usize) {
+    out.put_start(&(digits >> (64 - 8 * count)).to_le_bytes(), count);
 }
 
 /// Appends `value` as exactly `count` decimal digits. It must fit, and `count` must be 1 to 24.
 #[inline(always)]
-pub(super) fn decimal(out: &mut Vec<u8>, value: u64, count: usize) {
+pub(super) fn decimal(out: &mut impl Out, value: u64, count: usize) {
     if count <= 8 {
         return put_last(out, eight_digits(value), count);
     }
@@ -87,7 +71,7 @@ pub(super) fn decimal(out: &mut Vec<u8>, value: u64, count: usize) {
 
 /// Appends `value` in decimal, with no leading zeros.
 #[inline(always)]
-pub(super) fn shortest(out: &mut Vec<u8>, value: u64) {
+pub(super) fn shortest(out: &mut impl Out, value: u64) {
     if value >= EIGHT {
         return decimal(out, value, decimal_length(value));
     }
@@ -98,7 +82,7 @@ pub(super) fn shortest(out: &mut Vec<u8>, value: u64) {
 
 /// Appends the low `count` hexadecimal digits of `value`; 1 to 16.
 #[inline(always)]
-pub(super) fn hexadecimal(out: &mut Vec<u8>, value: u64, count: usize, upper: bool) {
+pub(super) fn hexadecimal(out: &mut impl Out, value: u64, count: usize, upper: bool) {
     let eight = |half: u64| {
         let spread = (half | half << 16) & 0x0000_ffff_0000_ffff;
         let spread = (spread | spread << 8) & 0x00ff_00ff_00ff_00ff;

@@ -4,19 +4,25 @@ use std::io::Write;
 
 use super::Shape;
 use super::decimal::{self, POWERS_OF_TEN};
-use super::digits::{self, decimal_length, insert, repeat};
+use super::digits::{self, decimal_length, insert};
+use super::out::Out;
 
 /// No double has a digit other than 0 past this many places, and std panics at some precisions beyond.
 pub(super) const MAX_DIGITS: usize = 1074;
 
-#[inline(never)]
-pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, value: f64) {
-    write_inline(out, shape, value);
+/// `%f` with no flags and no width. Appends nothing if the value needs [`write`].
+#[inline(always)]
+pub(super) fn write_plain(out: &mut impl Out, precision: Option<usize>, value: f64) -> Option<()> {
+    let places = precision.unwrap_or(6);
+    // That also turns down what is not finite, whose exponent is the largest.
+    let (whole, fraction) = decimal::fixed(value, places)?;
+    digits::sign(out, value.is_sign_negative(), None);
+    with_fraction(out, whole, fraction, places, false);
+    Some(())
 }
 
-/// For a caller that knows most of `shape`.
-#[inline(always)]
-pub(super) fn write_inline(out: &mut Vec<u8>, shape: &Shape, value: f64) {
+#[inline(never)]
+pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, value: f64) {
     let (start, letter, flags) = (out.len(), shape.letter, shape.flags);
     digits::sign(out, value.is_sign_negative(), flags.sign);
     let mut digits_at = out.len();
@@ -39,7 +45,7 @@ pub(super) fn write_inline(out: &mut Vec<u8>, shape: &Shape, value: f64) {
     let padding = shape.width.saturating_sub(out.len() - start);
     match padding {
         0 => {}
-        _ if flags.left => repeat(out, b' ', padding),
+        _ if flags.left => out.repeat_byte(b' ', padding),
         _ if flags.zero && value.is_finite() => insert(out, digits_at, b'0', padding),
         _ => insert(out, start, b' ', padding),
     }
@@ -47,10 +53,10 @@ pub(super) fn write_inline(out: &mut Vec<u8>, shape: &Shape, value: f64) {
 
 /// Appends `whole`, and `places` digits of `fraction`. `point` keeps the point where there are none.
 #[inline(always)]
-fn with_fraction(out: &mut Vec<u8>, whole: u64, fraction: u64, places: usize, point: bool) {
+fn with_fraction(out: &mut impl Out, whole: u64, fraction: u64, places: usize, point: bool) {
     digits::shortest(out, whole);
     if places > 0 || point {
-        out.push(b'.');
+        out.put_byte(b'.');
     }
     if places > 0 {
         digits::decimal(out, fraction, places);
@@ -69,7 +75,7 @@ fn fixed(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
 fn long_fixed(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
     let places = precision.min(MAX_DIGITS);
     write!(out, "{value:.places$}").ok();
-    repeat(out, b'0', precision - places);
+    out.repeat_byte(b'0', precision - places);
     out.extend((precision == 0 && point).then_some(b'.'));
 }
 
@@ -99,7 +105,7 @@ fn long_mantissa(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) -
         .and_then(|power| power.parse().ok())
         .unwrap_or(0);
     out.truncate(end);
-    repeat(out, b'0', precision - places);
+    out.repeat_byte(b'0', precision - places);
     out.extend((precision == 0 && point).then_some(b'.'));
     power
 }
@@ -158,6 +164,6 @@ fn hexadecimal(out: &mut Vec<u8>, value: f64, precision: Option<usize>, point: b
     if places > 0 {
         digits::hexadecimal(out, kept, places, false);
     }
-    repeat(out, b'0', precision - places);
+    out.repeat_byte(b'0', precision - places);
     exponent(out, b'p', if mantissa == 0 { 0 } else { power + 52 }, 1);
 }

@@ -1,10 +1,11 @@
 //! `%d`, `%u`, `%x`, `%o` and `%b`.
 
 use super::Shape;
-use super::digits::{self, decimal, decimal_length, hexadecimal, repeat};
+use super::digits::{self, decimal, decimal_length, hexadecimal};
+use super::out::Out;
 
 #[inline(always)]
-pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, (negative, value): (bool, u64)) {
+pub(super) fn write(out: &mut impl Out, shape: &Shape, (negative, value): (bool, u64)) {
     let &Shape {
         letter,
         flags,
@@ -35,36 +36,32 @@ pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, (negative, value): (bool, 
         if flags.zero && precision.is_none() {
             zeros += padding;
         } else {
-            repeat(out, b' ', padding);
+            out.repeat_byte(b' ', padding);
         }
     }
     digits::sign(out, negative, flags.sign);
     if prefixed {
-        out.extend_from_slice(&[b'0', letter]);
+        out.put_start(&[b'0', letter], 2);
     }
     // The digit writers give a few leading zeros for free, which spares a branch that follows the value.
     let length = if zeros + length <= 16 {
         zeros + length
     } else {
-        repeat(out, b'0', zeros);
+        out.repeat_byte(b'0', zeros);
         length
     };
     match letter {
         _ if length == 0 => {}
         b'x' | b'X' => hexadecimal(out, value, length, letter == b'X'),
-        b'o' => out.extend(
-            (0..length)
-                .rev()
-                .map(|digit| b'0' + (value >> (3 * digit) & 7) as u8),
-        ),
-        b'b' | b'B' => out.extend(
-            (0..length)
-                .rev()
-                .map(|digit| b'0' + (value >> digit & 1) as u8),
-        ),
+        b'o' | b'b' | b'B' => {
+            let bits = if letter == b'o' { 3 } else { 1 };
+            for digit in (0..length).rev() {
+                out.put_byte(b'0' + (value >> (bits * digit) & ((1 << bits) - 1)) as u8);
+            }
+        }
         _ => decimal(out, value, length),
     }
     if flags.left {
-        repeat(out, b' ', padding);
+        out.repeat_byte(b' ', padding);
     }
 }

@@ -4,11 +4,13 @@ mod decimal;
 mod digits;
 mod float;
 mod integer;
+mod out;
 mod plan;
 mod rust;
 
 pub(crate) use plan::Plan;
 
+use self::out::Out;
 use crate::error::Problem;
 use crate::fields::{self, Field, Fields, Raw};
 use crate::format::{Conversion, Flags, Length};
@@ -44,24 +46,15 @@ impl Shape {
 }
 
 /// Appends the text of `record`. A conversion that cannot be printed appears as it is spelled.
-#[inline]
+#[inline(always)]
 pub(crate) fn record(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
     if let Some(plan) = &record.format().plan
         && record.reading.short == 0
-        && planned(plan, &record.packet[record.arguments..], out)
+        && plan.write(&record.packet[record.arguments..], out)
     {
         return Ok(());
     }
     unplanned(record, out)
-}
-
-fn planned(plan: &Plan, arguments: &[u8], out: &mut Vec<u8>) -> bool {
-    let start = out.len();
-    let written = plan.write(arguments, out).is_some();
-    if !written {
-        out.truncate(start);
-    }
-    written
 }
 
 #[inline(never)]
@@ -132,19 +125,19 @@ fn pointer(out: &mut Vec<u8>, mut shape: Shape, address: u64) {
 }
 
 #[inline(always)]
-fn text(out: &mut Vec<u8>, shape: &Shape, text: &[u8]) {
+fn text(out: &mut impl Out, shape: &Shape, text: &[u8]) {
     let length = text.len().min(shape.precision.unwrap_or(usize::MAX));
     padded(out, shape, &text[..length]);
 }
 
 #[inline(always)]
-fn padded(out: &mut Vec<u8>, shape: &Shape, text: &[u8]) {
+fn padded(out: &mut impl Out, shape: &Shape, text: &[u8]) {
     let padding = shape.width.saturating_sub(text.len());
     if shape.width > 0 && !shape.flags.left {
-        digits::repeat(out, b' ', padding);
+        out.repeat_byte(b' ', padding);
     }
-    out.extend_from_slice(text);
+    out.put(text);
     if shape.flags.left {
-        digits::repeat(out, b' ', padding);
+        out.repeat_byte(b' ', padding);
     }
 }

@@ -1,6 +1,7 @@
 //! The fast path: for a format whose fields are all known beforehand, every decision is made once.
 
-use super::{Shape, digits, float, integer, scalar, text};
+use super::out::{Out, Window};
+use super::{Shape, float, integer, scalar, text};
 use crate::arguments::{text_length, text_room};
 use crate::fields::{MAX_PADDING, split_sign};
 use crate::format::{Conversion, Count, Flags, Format, Holds, Slot};
@@ -54,10 +55,10 @@ impl Literal {
     }
 
     #[inline(always)]
-    fn write(&self, out: &mut Vec<u8>) {
-        digits::put_start(out, &self.start, self.length.into());
+    fn write(&self, out: &mut impl Out) {
+        out.put_start(&self.start, self.length.into());
         if !self.rest.is_empty() {
-            out.extend_from_slice(&self.rest);
+            out.put(&self.rest);
         }
     }
 }
@@ -66,6 +67,8 @@ impl Literal {
 pub(crate) struct Plan {
     steps: Box<[Step]>,
     tail: Literal,
+    /// Whether the text is likely to fit a [`Window`], and all steps can write to one.
+    is_short: bool,
 }
 
 impl Plan {
@@ -89,15 +92,34 @@ impl Plan {
                 unused: 64 - conversion.length.bits(),
             })
         });
+        let steps: Box<[Step]> = steps.collect::<Option<_>>()?;
+        let needs_vec = |step: &Step| matches!(step.action, Action::Float | Action::Scalar(_));
+        let widths: usize = steps.iter().map(|step| step.shape.width.max(8)).sum();
         Some(Self {
-            steps: steps.collect::<Option<_>>()?,
+            is_short: format.literals.len() + widths < Window::ROOM && !steps.iter().any(needs_vec),
+            steps,
             tail: Literal::new(&format.literals[format.tail.clone()]),
         })
     }
 
-    /// Appends the text for `arguments`, none of which has its short form. Gives up in mid-text if they run out.
+    /// Appends the text for `arguments`, none of which has its short form, or nothing if they run out.
+    pub fn write(&self, arguments: &[u8], out: &mut Vec<u8>) -> bool {
+        self.is_short && Window::append(out, |window| self.write_steps(arguments, window))
+            || self.write_long(arguments, out)
+    }
+
+    #[inline(never)]
+    fn write_long(&self, arguments: &[u8], out: &mut Vec<u8>) -> bool {
+        let start = out.len();
+        let written = self.write_steps(arguments, out).is_some();
+        if !written {
+            out.truncate(start);
+        }
+        written
+    }
+
     #[inline(always)]
-    pub fn write(&self, mut arguments: &[u8], out: &mut Vec<u8>) -> Option<()> {
+    fn write_steps(&self, mut arguments: &[u8], out: &mut impl Out) -> Option<()> {
         for step in &self.steps {
             step.before.write(out);
             step.write(&mut arguments, out)?;
@@ -138,7 +160,7 @@ impl Action {
 impl Step {
     /// Each arm inlines a general writer with what the action knows as constants, which removes most of its branches.
     #[inline(always)]
-    fn write(&self, arguments: &mut &[u8], out: &mut Vec<u8>) -> Option<()> {
+    fn write(&self, arguments: &mut &[u8], out: &mut impl Out) -> Option<()> {
         let shape = &self.shape;
         let mut word = || {
             Some(u64::from_le_bytes(
@@ -169,9 +191,11 @@ impl Step {
             }
             Action::Fixed => {
                 let value = f64::from_bits(word()?);
-                float::write_inline(out, &simple(b'f', 0, shape.precision), value);
+                if float::write_plain(out, shape.precision, value).is_none() {
+                    float::write(out.as_vec()?, shape, value);
+                }
             }
-            Action::Float => float::write(out, shape, f64::from_bits(word()?)),
+            Action::Float => float::write(out.as_vec()?, shape, f64::from_bits(word()?)),
             Action::Text => {
                 let length = text_length(arguments)?;
                 text(
@@ -180,7 +204,7 @@ impl Step {
                     &arguments.split_off(..text_room(length))?[..length],
                 );
             }
-            Action::Scalar(size) => scalar(out, shape, arguments.split_off(..size)?),
+            Action::Scalar(size) => scalar(out.as_vec()?, shape, arguments.split_off(..size)?),
         }
         Some(())
     }

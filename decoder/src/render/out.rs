@@ -1,0 +1,89 @@
+//! Where text goes. Short runs are appended with fixed-size moves, which cost a fraction of a call to memcpy.
+
+pub(super) trait Out {
+    /// Appends the first `length` of `bytes`, of which there are at most 32.
+    fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize);
+
+    fn put(&mut self, bytes: &[u8]);
+
+    /// For the writers that change what they have appended.
+    fn as_vec(&mut self) -> Option<&mut Vec<u8>>;
+
+    #[inline(always)]
+    fn put_byte(&mut self, byte: u8) {
+        self.put_start(&[byte], 1);
+    }
+
+    #[inline(always)]
+    fn repeat_byte(&mut self, byte: u8, mut count: usize) {
+        while count > 16 {
+            self.put_start(&[byte; 16], 16);
+            count -= 16;
+        }
+        self.put_start(&[byte; 16], count);
+    }
+}
+
+impl Out for Vec<u8> {
+    #[inline(always)]
+    fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        let end = self.len() + length;
+        self.extend_from_slice(bytes);
+        self.truncate(end);
+    }
+
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) {
+        self.extend_from_slice(bytes);
+    }
+
+    #[inline(always)]
+    fn as_vec(&mut self) -> Option<&mut Vec<u8>> {
+        Some(self)
+    }
+}
+
+/// Room for a short line, whose appends need no checks. Longer text wraps round, and is found out at the end.
+pub(super) struct Window<'a> {
+    bytes: &'a mut [u8; Window::ROOM + 32],
+    length: usize,
+}
+
+impl Window<'_> {
+    pub const ROOM: usize = 128;
+
+    /// Appends what `write` puts into a window, unless it gives up or the text is too long.
+    #[inline(always)]
+    pub fn append(out: &mut Vec<u8>, write: impl FnOnce(&mut Window<'_>) -> Option<()>) -> bool {
+        let start = out.len();
+        out.extend_from_slice(&[0; Self::ROOM + 32]);
+        let length = out.last_chunk_mut().and_then(|bytes| {
+            let mut window = Window { bytes, length: 0 };
+            write(&mut window)?;
+            (window.length < Self::ROOM).then_some(window.length)
+        });
+        out.truncate(start + length.unwrap_or(0));
+        length.is_some()
+    }
+}
+
+impl Out for Window<'_> {
+    #[inline(always)]
+    fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
+        self.bytes[self.length % Self::ROOM..][..N].copy_from_slice(bytes);
+        self.length += length;
+    }
+
+    #[inline(always)]
+    fn put(&mut self, bytes: &[u8]) {
+        if let Some(room) = self.bytes.get_mut(self.length..self.length + bytes.len()) {
+            room.copy_from_slice(bytes);
+        }
+        self.length += bytes.len();
+    }
+
+    #[inline(always)]
+    fn as_vec(&mut self) -> Option<&mut Vec<u8>> {
+        None
+    }
+}
