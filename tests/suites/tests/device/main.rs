@@ -3,6 +3,7 @@
 mod allocator;
 mod build;
 mod header;
+mod runner;
 mod rust;
 
 use std::path::{Path, PathBuf};
