@@ -124,6 +124,20 @@ fn atomics_as_wave_wide_scans() {
     conforms(CLANG, &FAMILIES, scans);
 }
 
+/// LLVM's `fp16SrcZerosHighBits` lists these for gfx9, and omits the mask that would zero-extend their results.
+#[test]
+#[ignore = "needs clang"]
+fn gfx9_clears_the_high_half_in_a_16_bit_median() {
+    let source = r#"#include "kit.h"
+        #define TRY(name) { u32 r = 0xdead0000; asm(name " %0, 1.0, 4.0, 2.0" : "+v"(r)); printf("%08x\n", r); }
+        extern "C" __global__ void k() { TRY("v_min3_f16") TRY("v_med3_f16") TRY("v_max3_f16") }"#;
+    for (target, high) in [("gfx942", "0000"), ("gfx1030", "dead")] {
+        let object = Compile::text("median.hip", source).target(target).build();
+        let expected = format!("{high}3c00\n{high}4000\n{high}4400\n");
+        hiprun().arg(object).run().exits(0).prints(&expected);
+    }
+}
+
 /// At -O0, clang 22 copies only the low 16 bits of each word before it reverses the word's four bytes. The emulator
 /// must give that wrong answer too. When this test fails because clang is mended, drop [`WHOLE_REGISTERS`].
 #[test]

@@ -88,8 +88,13 @@ impl Decoder {
     fn rest_of_half(&self, form: &Form, name: &str) -> Rest {
         const FIRST_ONLY_LONG: u32 = 0x1c0;
         let is_old = !form.long || self.opcode < FIRST_ONLY_LONG;
-        let clears =
-            is_old && !accumulates(name) && !has_constant(name) || name.contains("_legacy_");
+        // LLVM relies on these clearing the high half too, and Mesa never relies on them keeping it.
+        let is_of_three = ["min3_", "max3_", "med3_"]
+            .iter()
+            .any(|start| name.contains(start));
+        let clears = is_old && !accumulates(name) && !has_constant(name)
+            || name.contains("_legacy_")
+            || is_of_three && !is_set(form.op_sel, 3);
         if self.family.generation() == 9 && clears {
             Rest::Zero
         } else {
