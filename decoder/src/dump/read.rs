@@ -180,7 +180,8 @@ impl<'a> Blocks<'a> {
         let body = input.take(length - skipped)?;
         Ok(Block {
             tag: tag.unwrap_or(PACKETS),
-            intact: Some(crc32fast::hash(&body)) == checksum,
+            // Any four zeros would pass for the checksum of nothing.
+            intact: !body.is_empty() && Some(crc32fast::hash(&body)) == checksum,
             body,
         })
     }

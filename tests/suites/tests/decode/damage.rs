@@ -16,6 +16,16 @@ fn a_cut_dump_gives_its_whole_records_and_says_where_it_ends() {
         .says(&format!("at offset {cut}: the input is cut short"));
 }
 
+#[test]
+fn a_dump_that_lost_its_head_is_called_damaged() {
+    let (dump, _) = numbered(3);
+    let find = |tag: &[u8]| dump.windows(4).position(|bytes| bytes == tag).unwrap();
+    // The zeros of a length take the place of the head's checksum.
+    let headless = [&dump[..find(b"HEAD") + 4], &dump[find(b"DONE")..]].concat();
+    let folder = Folder::new();
+    folder.decode_piped("- --sort", &headless).exits(4);
+}
+
 /// `HIPRUN_TEST_SCALE=100` tries 10,000.
 #[test]
 fn random_damage_never_passes_for_a_whole_dump_and_never_crashes() {
