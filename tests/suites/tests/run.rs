@@ -112,6 +112,8 @@ fn a_bad_file_is_named_with_its_cause() {
         b"this is no code object, but it is long enough to have been one, had it tried",
     )
     .says("notes.txt");
+    let dump = std::fs::read(root().join("decoder/tests/dumps/v1.dump")).unwrap();
+    run("run.dump", &dump).says("hiprun decode");
     run("empty.co", b"").says("empty.co");
     run("cut.co", &hello[..hello.len() / 2]).says("cut.co");
 }

@@ -19,13 +19,14 @@ fn blocks(page: &'static str, language: &str) -> impl Iterator<Item = &'static s
         .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
-/// Runs the sessions that compile a source, or those that do not, as on a machine with no GPU. Returns their number.
+/// Runs the transcripts that compile a source, or those that do not, as on a machine with no GPU. Returns their number.
 fn replay(page: &'static str, compiling: bool) -> usize {
-    let sessions = blocks(page, "console").map(|block| block.split_once('\n').expect("a command"));
-    let sessions: Vec<_> = sessions
+    let transcripts =
+        blocks(page, "console").map(|block| block.split_once('\n').expect("a command"));
+    let transcripts: Vec<_> = transcripts
         .filter(|(line, _)| line.contains(".hip") == compiling)
         .collect();
-    for (line, shown) in &sessions {
+    for (line, shown) in &transcripts {
         let (mut both, writer) = std::io::pipe().unwrap();
         let mut child = hiprun()
             .args(
@@ -43,7 +44,7 @@ fn replay(page: &'static str, compiling: bool) -> usize {
         child.wait().unwrap();
         assert!(said == *shown, "the page should show:\n{line}\n{said}");
     }
-    sessions.len()
+    transcripts.len()
 }
 
 #[test]

@@ -73,6 +73,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     Ok(worst)
 }
 
+/// Whether `path` is a regular file that starts with a dump's description of a launch.
+pub fn is_dump(path: &Path) -> bool {
+    let has_launch = |reader: Reader<'_>| !reader.run().device.is_empty();
+    path.is_file()
+        && Source::open(path).is_ok_and(|source| Reader::dump(source.input()).is_ok_and(has_launch))
+}
+
 struct Decoding<'a> {
     args: &'a Args,
     /// The formats of `--code`.

@@ -14,14 +14,14 @@ mod verdict;
 use std::io;
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, anyhow};
 use hiprun::{Cancel, CodeObject, Device, End, Error, Launch, Misfit, Report};
 
 use crate::devices::{self, Choice};
 use crate::exit::{self, Exit};
 use crate::lines::Printer;
 use crate::progress::{self, Progress};
-use crate::{build, files, say};
+use crate::{build, decode, files, say};
 use interrupt::Interrupt;
 pub use options::{Args, mask_negative_numbers};
 use results::Results;
@@ -75,7 +75,16 @@ fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<Cod
             target.as_deref().unwrap_or(build::DEFAULT_TARGET),
         )?)?);
     }
-    let code = CodeObject::open(file)?;
+    let code = CodeObject::open(file).map_err(|error| {
+        if decode::is_dump(file) {
+            anyhow!(
+                "{} is a dump, not code; replay it with `hiprun decode`",
+                file.display()
+            )
+        } else {
+            error.into()
+        }
+    })?;
     Ok(target.map_or(Ok(code.clone()), |target| code.for_target(target))?)
 }
 

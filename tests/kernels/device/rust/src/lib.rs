@@ -15,11 +15,39 @@ pub extern "gpu-kernel" fn calls() {
 fn print_calls() {
     let id = thread_idx().x;
     printf!("no arguments: 100%%\n");
-    printf!("%d %u %#x %hhd %hu %c\n", -2 - id as i32, u32::MAX, id, -3_i8, 65535_u16, 'x');
+    printf!(
+        "%d %u %#x %hhd %hu %c\n",
+        -2 - id as i32,
+        u32::MAX,
+        id,
+        -3_i8,
+        65535_u16,
+        'x'
+    );
     printf!("%lld %llu %zx\n", i64::MIN, u64::MAX, id as usize + 255);
-    printf!("%f %.3e %g %a\n", 0.1_f32 + id as f32, -1234.5678, 1e-9, 1.5);
-    printf!("[%*d] [%.*f] [%p]\n", 6, 42, 2, 2.0 / 3.0, 0x1000 as *const u8);
-    printf!("%s|%s|%s|%s|%d\n", "", "seven..", c"eight...", &WORDS[id as usize + 2..], true);
+    printf!(
+        "%f %.3e %g %a\n",
+        0.1_f32 + id as f32,
+        -1234.5678,
+        1e-9,
+        1.5
+    );
+    printf!(
+        "[%*d] [%.*f] [%p]\n",
+        6,
+        42,
+        2,
+        2.0 / 3.0,
+        0x1000 as *const u8
+    );
+    printf!(
+        "%s|%s|%s|%s|%d\n",
+        "",
+        "seven..",
+        c"eight...",
+        &WORDS[id as usize + 2..],
+        true
+    );
     // The hash of this format starts with a zero digit.
     printf!("n16\n");
 }
@@ -54,7 +82,10 @@ pub extern "gpu-kernel" fn formats() {
 #[unsafe(no_mangle)]
 pub extern "gpu-kernel" fn coordinates() {
     let [t, b, d, g] = [thread_idx(), block_idx(), block_dim(), grid_dim()];
-    println!("{}{}{} {}{}{} {}{}{} {}{}{}", t.x, t.y, t.z, b.x, b.y, b.z, d.x, d.y, d.z, g.x, g.y, g.z);
+    println!(
+        "{}{}{} {}{}{} {}{}{} {}{}{}",
+        t.x, t.y, t.z, b.x, b.y, b.z, d.x, d.y, d.z, g.x, g.y, g.z
+    );
     eprintln!("done");
 }
 
