@@ -1,6 +1,6 @@
 //! `printf!` and `println!` for AMDGPU kernels.
 //!
-//! ```ignore
+//! ```text
 //! #![no_std]
 //! #![feature(abi_gpu_kernel)]
 //!
