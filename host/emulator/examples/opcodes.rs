@@ -2,15 +2,17 @@
 //! lists what it refuses on them, by reason.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::io::Write;
 
-use hiprun_emulator::{Error, opcodes};
+use hiprun_emulator::opcodes;
 
 const FAMILIES: [&str; 11] = [
     "gfx900", "gfx906", "gfx908", "gfx90a", "gfx942", "gfx950", "gfx1012", "gfx1030", "gfx1100",
     "gfx1150", "gfx1200",
 ];
 
-fn main() -> Result<(), Error> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut out = std::io::stdout();
     let processors: Vec<_> = std::env::args().skip(1).collect();
     for processor in &processors {
         let mut refused = BTreeMap::<_, BTreeSet<_>>::new();
@@ -20,17 +22,19 @@ fn main() -> Result<(), Error> {
             refused.entry(reason).or_default().insert(name);
         }
         for (reason, names) in refused {
-            println!(
+            writeln!(
+                out,
                 "{processor}: {reason}:\n  {}",
                 Vec::from_iter(names).join(" ")
-            );
+            )?;
         }
     }
     if processors.is_empty() {
-        println!(
+        writeln!(
+            out,
             "| Family | LLVM knows | Run | Refused: matrix | Refused: image, graphics | Refused: other |"
-        );
-        println!("|---|---|---|---|---|---|");
+        )?;
+        writeln!(out, "|---|---|---|---|---|---|")?;
         for family in FAMILIES {
             let refusals: Vec<_> = opcodes(family)?.map(|(_, refusal)| refusal).collect();
             let count = |word: &str| {
@@ -47,7 +51,10 @@ fn main() -> Result<(), Error> {
                 count("graphics"),
             );
             let (run, other) = (all - refused, refused - matrix - graphics);
-            println!("| {family} | {all} | {run} | {matrix} | {graphics} | {other} |");
+            writeln!(
+                out,
+                "| {family} | {all} | {run} | {matrix} | {graphics} | {other} |"
+            )?;
         }
     }
     Ok(())
