@@ -20,8 +20,8 @@ pub(crate) struct Execution<'a, 'c> {
     settings: &'a Settings,
     pub printing: Printing,
     pub callbacks: Callbacks<'c>,
-    /// When the time limit began to count.
-    pub started: Instant,
+    /// How much of the time limit is used up.
+    pub spent: Duration,
     elapsed: Duration,
     wave_instructions: Option<u64>,
 }
@@ -40,7 +40,7 @@ impl<'a> Execution<'a, '_> {
             settings,
             printing,
             callbacks: Callbacks::default(),
-            started: Instant::now(),
+            spent: Duration::ZERO,
             elapsed: Duration::ZERO,
             wave_instructions: None,
         }
@@ -90,7 +90,10 @@ impl<'a> Execution<'a, '_> {
         };
 
         let (begun, mut stop, mut next_progress) = (Instant::now(), None, PROGRESS_INTERVAL);
+        // The time limit counts from the first turn, since HIP takes a second to set up its first launch.
+        let mut first_turn = None;
         let outcome = printing.program.dispatch(&dispatch, &mut |blocks_done| {
+            let spent = self.spent + first_turn.get_or_insert_with(Instant::now).elapsed();
             let busy = printing.serve();
             self.callbacks.deliver(printing);
             let elapsed = begun.elapsed();
@@ -110,12 +113,7 @@ impl<'a> Execution<'a, '_> {
             stop = match printing.failure() {
                 Err(error) => Some(Stop::Failed(error)),
                 Ok(()) if self.settings.cancel.is_cancelled() => Some(Stop::Cancelled),
-                Ok(())
-                    if self
-                        .settings
-                        .timeout
-                        .is_some_and(|limit| self.started.elapsed() >= limit) =>
-                {
+                Ok(()) if self.settings.timeout.is_some_and(|limit| spent >= limit) => {
                     Some(Stop::TimedOut)
                 }
                 Ok(()) => return ControlFlow::Continue(if busy { Pace::Busy } else { Pace::Idle }),
@@ -123,6 +121,7 @@ impl<'a> Execution<'a, '_> {
             ControlFlow::Break(())
         });
         self.elapsed += begun.elapsed();
+        self.spent += first_turn.map_or(Duration::ZERO, |turn| turn.elapsed());
         // A wave that was stopped may have sent the end of a message that has not been served.
         self.callbacks.deliver(printing);
         printing.serve();

@@ -158,13 +158,15 @@ impl<'a> Launch<'a> {
     /// Checks the launch, runs it and waits for its end. A fault, a stop or lost output is in the
     /// report, not an error: see [`Report::check`].
     pub fn run(mut self) -> Result<Report> {
-        let (unit, started) = (self.unit, Instant::now());
+        let (unit, mut spent) = (self.unit, Duration::ZERO);
         let mut plan = Plan::new(&unit.device, self.kernel, &self.settings)?;
         let mut end = End::Finished;
         if self.settings.stack == Stack::Measure && plan.stack.dynamic && !unit.device.is_emulator()
         {
             let unmeasured = |error| Error::Unmeasured(Box::new(error));
+            let started = Instant::now();
             let rehearsal = measure::rehearse(&mut self).map_err(unmeasured)?;
+            spent = started.elapsed();
             match rehearsal.end() {
                 End::Finished => {
                     plan.stack = plan.stack.measured(rehearsal.stack_peak().unwrap_or(0))
@@ -192,7 +194,7 @@ impl<'a> Launch<'a> {
                 .printing
                 .stream(&execution.describe(&plan), self.settings.keep_printed);
         }
-        (execution.callbacks, execution.started) = (self.callbacks, started);
+        (execution.callbacks, execution.spent) = (self.callbacks, spent);
 
         let goes_on = |end: &Result<End>| matches!(end, Ok(End::Finished));
         let mut end = Ok(end);
