@@ -42,10 +42,9 @@ impl Slot {
             Holds::Text if short => (0, 0),
             Holds::Text => text_length(bytes).map(|length| (length, text_room(length)))?,
             _ if short => (self.size - 4, self.size - 4),
-            Holds::Literal => (
-                memchr::memchr(0, bytes.get(..self.size)?).unwrap_or(self.size),
-                self.size,
-            ),
+            Holds::Literal => {
+                (memchr::memchr(0, bytes.get(..self.size)?).unwrap_or(self.size), self.size)
+            }
             _ => (self.size, self.size),
         };
         (room <= bytes.len()).then_some((length, room))
@@ -66,13 +65,7 @@ pub(crate) struct Arguments<'a> {
 impl<'a> Arguments<'a> {
     #[inline]
     pub fn new(slots: &'a [Slot], bytes: &'a [u8], reading: u64) -> Self {
-        Self {
-            slots,
-            bytes,
-            reading,
-            index: 0,
-            at: 0,
-        }
+        Self { slots, bytes, reading, index: 0, at: 0 }
     }
 
     pub fn rewind(&mut self) {

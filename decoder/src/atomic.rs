@@ -14,18 +14,12 @@ pub fn write_atomically(
     write: impl FnOnce(&mut File) -> io::Result<()>,
 ) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing
-        .as_ref()
-        .is_some_and(|existing| !existing.is_file())
-    {
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return write(&mut File::create(path)?);
     }
     // A symbolic link stays, and the file that it names is replaced.
-    let path = if existing.is_some() {
-        fs::canonicalize(path)?
-    } else {
-        std::path::absolute(path)?
-    };
+    let path =
+        if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
     let folder = path.parent().unwrap_or(&path);
     let mut file = tempfile::Builder::new()
         .prefix(".hiprun")

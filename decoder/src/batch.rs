@@ -95,18 +95,12 @@ impl<'a> Batch<'a> {
     }
 
     pub(crate) fn framer(&self) -> Framer<'_> {
-        Framer {
-            table: &self.table,
-            wire: self.wire,
-        }
+        Framer { table: &self.table, wire: self.wire }
     }
 
     #[cold]
     pub(crate) fn problem(&self, at: usize, kind: ProblemKind) -> Problem {
-        Problem {
-            offset: self.offset + at as u64,
-            kind,
-        }
+        Problem { offset: self.offset + at as u64, kind }
     }
 
     /// The record of a whole packet, or why it is none and where to go on.
@@ -116,21 +110,13 @@ impl<'a> Batch<'a> {
         bytes: &'b [u8],
         at: usize,
         ordinal: usize,
-        Packet {
-            name,
-            control,
-            arguments,
-            length,
-        }: Packet<'b>,
+        Packet { name, control, arguments, length }: Packet<'b>,
         formats: &mut InlineFormats,
     ) -> Result<Record<'b>, (ProblemKind, usize)> {
         let packet = &bytes[at..at + length];
         let stored = &packet[arguments..];
-        let unwritten = if self.notes.unwritten.is_empty() {
-            None
-        } else {
-            self.notes.unwritten(at)
-        };
+        let unwritten =
+            if self.notes.unwritten.is_empty() { None } else { self.notes.unwritten(at) };
         let blank = matches!(name, Name::Inline([]))
             && self.wire == Wire::Packets
             && !stored.is_empty()
@@ -148,35 +134,17 @@ impl<'a> Batch<'a> {
         } else if layout.shifts > 0 {
             let reading =
                 reading::with_shifts(layout, stored, unwritten.map(|bytes| bytes as usize));
-            (
-                if reading.ambiguous {
-                    self.settle(packet, reading)
-                } else {
-                    reading
-                },
-                layout.size,
-            )
+            (if reading.ambiguous { self.settle(packet, reading) } else { reading }, layout.size)
         } else {
             (Reading::default(), layout.size)
         };
         // Surplus arguments are allowed, but a packet among them shows that the length is damaged.
         if used < stored.len()
-            && let Some(next) = self
-                .framer()
-                .next_start(bytes, at + arguments + used, at + length)
+            && let Some(next) = self.framer().next_start(bytes, at + arguments + used, at + length)
         {
             return Err((ProblemKind::Damaged { skipped: next - at }, next));
         }
-        Ok(Record {
-            batch: self,
-            format,
-            packet,
-            arguments,
-            reading,
-            control,
-            at,
-            ordinal,
-        })
+        Ok(Record { batch: self, format, packet, arguments, reading, control, at, ordinal })
     }
 
     /// An OpenCL call site always stores the same literals, so one clear packet settles its others.
@@ -185,12 +153,8 @@ impl<'a> Batch<'a> {
         let settled = self.settled.get_or_init(|| {
             let (mut settled, mut rest) = (FxHashMap::default(), &self.bytes[..]);
             while self.framer().has_ids()
-                && let Frame::Whole(Packet {
-                    name: Name::Known(format),
-                    arguments,
-                    length,
-                    ..
-                }) = self.framer().frame(rest)
+                && let Frame::Whole(Packet { name: Name::Known(format), arguments, length, .. }) =
+                    self.framer().frame(rest)
             {
                 let reading = reading::with_shifts(&format.layout, &rest[arguments..length], None);
                 if !reading.ambiguous {
@@ -200,20 +164,15 @@ impl<'a> Batch<'a> {
             }
             settled
         });
-        u32_at(packet, 0)
-            .and_then(|id| settled.get(&id).copied())
-            .unwrap_or(doubtful)
+        u32_at(packet, 0).and_then(|id| settled.get(&id).copied()).unwrap_or(doubtful)
     }
 
     /// Why no packet is at `at`, and where to go on.
     #[cold]
     fn skip(&self, bytes: &[u8], at: usize, frame: &Frame<'_>) -> (ProblemKind, usize) {
         let framer = self.framer();
-        let end = if let Frame::UnknownHash { length, .. } = frame {
-            at + length
-        } else {
-            bytes.len()
-        };
+        let end =
+            if let Frame::UnknownHash { length, .. } = frame { at + length } else { bytes.len() };
         let found = framer.next_start(bytes, at + if framer.has_ids() { 4 } else { 1 }, end);
         let next = found.unwrap_or(end);
         let skipped = next - at;
@@ -297,12 +256,7 @@ impl<'a> Usual<'a> {
         let (start, layout) = (bytes[..packet.arguments].try_into().ok()?, &format.layout);
         let is_plain = layout.texts + layout.shifts + batch.notes.unwritten.len() == 0
             && packet.arguments + layout.size == packet.length;
-        is_plain.then_some(Self {
-            start,
-            format,
-            control: packet.control,
-            length: packet.length,
-        })
+        is_plain.then_some(Self { start, format, control: packet.control, length: packet.length })
     }
 }
 

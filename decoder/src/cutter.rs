@@ -20,10 +20,7 @@ pub(crate) struct Cutter {
 impl Cutter {
     /// The length of the batch that starts `bytes`, or `None` if more of the buffer is needed to tell.
     pub fn cut(&mut self, table: &Table, bytes: &[u8], is_last: bool) -> Option<usize> {
-        let framer = Framer {
-            table,
-            wire: Wire::Packets,
-        };
+        let framer = Framer { table, wire: Wire::Packets };
         let mut at = 0;
         while at < bytes.len().min(BATCH_BYTES) {
             let (length, checked) = match framer.frame(&bytes[at..]) {
@@ -60,16 +57,7 @@ impl Cutter {
 
     /// Whether a packet may have been too long for the `free` bytes that the buffer had left.
     pub fn might_have_overflowed(&self, table: &Table, free: usize) -> bool {
-        let header = if (Framer {
-            table,
-            wire: Wire::Packets,
-        })
-        .has_ids()
-        {
-            4
-        } else {
-            12
-        };
+        let header = if (Framer { table, wire: Wire::Packets }).has_ids() { 4 } else { 12 };
         let mut longest = table
             .formats()
             .map(|format| header + format.layout.size)

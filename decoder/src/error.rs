@@ -42,10 +42,7 @@ pub struct Problem {
 /// What a [`Problem`] is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(
-    missing_docs,
-    reason = "each variant's message says what it and its fields mean"
-)]
+#[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
 pub enum ProblemKind {
     #[error("unknown format hash {hash:016x}; the packet is skipped")]
     UnknownHash { hash: u64 },

@@ -39,12 +39,7 @@ pub(crate) enum Lack {
 pub(crate) fn bits(bytes: &[u8]) -> u64 {
     u64_at(bytes, 0)
         .or_else(|| u32_at(bytes, 0).map(u64::from))
-        .unwrap_or_else(|| {
-            bytes
-                .iter()
-                .rev()
-                .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
-        })
+        .unwrap_or_else(|| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
 }
 
 /// An integer of this length, as a sign and a magnitude.
@@ -81,9 +76,7 @@ pub(crate) fn lanes<'a>(
     bytes: &'a [u8],
 ) -> impl Iterator<Item = &'a [u8]> + use<'a> {
     let lanes = usize::from(conversion.lanes);
-    bytes
-        .chunks((bytes.len() / lanes.next_power_of_two()).max(1))
-        .take(lanes)
+    bytes.chunks((bytes.len() / lanes.next_power_of_two()).max(1)).take(lanes)
 }
 
 /// Reads the fields of one record.
@@ -96,11 +89,7 @@ pub(crate) struct Fields<'r, 'a> {
 impl<'r, 'a> Fields<'r, 'a> {
     #[inline]
     pub fn new(record: &'r Record<'a>) -> Self {
-        Self {
-            record,
-            arguments: record.arguments(),
-            room: MAX_PADDING,
-        }
+        Self { record, arguments: record.arguments(), room: MAX_PADDING }
     }
 
     #[inline(always)]
@@ -114,10 +103,7 @@ impl<'r, 'a> Fields<'r, 'a> {
             // The precision of a string only shortens it.
             let digits = precision.filter(|_| conversion.letter != b's').unwrap_or(0);
             self.spend(
-                width
-                    .unsigned_abs()
-                    .max(digits)
-                    .saturating_mul(conversion.lanes.max(1).into()),
+                width.unsigned_abs().max(digits).saturating_mul(conversion.lanes.max(1).into()),
             )?;
         }
         Ok(Field {
@@ -215,9 +201,7 @@ impl<'r, 'a> Fields<'r, 'a> {
 
     #[inline]
     fn spend(&mut self, wanted: u64) -> Result<(), Lack> {
-        let room = usize::try_from(wanted)
-            .ok()
-            .and_then(|wanted| self.room.checked_sub(wanted));
+        let room = usize::try_from(wanted).ok().and_then(|wanted| self.room.checked_sub(wanted));
         self.room = room.ok_or(Lack::Room { wanted })?;
         Ok(())
     }
@@ -232,18 +216,12 @@ impl<'r, 'a> Fields<'r, 'a> {
         let format = self.record.format();
         let spelled = || lossy(&format.text()[conversion.span.clone()]);
         let kind = match *field {
-            Ok(Field {
-                value: Raw::Address(address),
-                ..
-            }) if self.record.batch.was_witnessed => ProblemKind::UnreadString { address },
-            Err(Lack::Room { wanted }) => ProblemKind::TooWide {
-                conversion: spelled(),
-                wanted,
-            },
+            Ok(Field { value: Raw::Address(address), .. }) if self.record.batch.was_witnessed => {
+                ProblemKind::UnreadString { address }
+            }
+            Err(Lack::Room { wanted }) => ProblemKind::TooWide { conversion: spelled(), wanted },
             Err(Lack::Argument) if conversion.slot < format.layout.passed => {
-                ProblemKind::ArgumentNotStored {
-                    conversion: spelled(),
-                }
+                ProblemKind::ArgumentNotStored { conversion: spelled() }
             }
             _ => return None,
         };

@@ -68,8 +68,7 @@ pub(crate) fn is_zero(bytes: &[u8]) -> bool {
 
 /// Whether `text` has a control character that text seldom has.
 pub(crate) fn has_odd_bytes(text: &[u8]) -> bool {
-    text.iter()
-        .any(|byte| byte.is_ascii_control() && !b"\t\n\r\x1b".contains(byte))
+    text.iter().any(|byte| byte.is_ascii_control() && !b"\t\n\r\x1b".contains(byte))
 }
 
 /// Reads the packets of one wire format.
@@ -102,12 +101,9 @@ impl<'a> Framer<'a> {
         }
         let hash = u64_at(packet, 4).unwrap_or(0);
         match self.table.by_hash(hash) {
-            Some(format) => Frame::Whole(Packet {
-                name: Name::Known(format),
-                control,
-                arguments: 12,
-                length,
-            }),
+            Some(format) => {
+                Frame::Whole(Packet { name: Name::Known(format), control, arguments: 12, length })
+            }
             None => Frame::UnknownHash { hash, length },
         }
     }
@@ -120,12 +116,7 @@ impl<'a> Framer<'a> {
         if length > bytes.len() {
             return Frame::Cut;
         }
-        Frame::Whole(Packet {
-            name: Name::Known(format),
-            control: 0,
-            arguments: 4,
-            length,
-        })
+        Frame::Whole(Packet { name: Name::Known(format), control: 0, arguments: 4, length })
     }
 
     pub fn has_ids(self) -> bool {
@@ -134,24 +125,15 @@ impl<'a> Framer<'a> {
 
     /// How the arguments of a format that travels in its packet are stored.
     pub fn inline_storage(self) -> Storage<'static> {
-        if self.wire == Wire::Messages {
-            Storage::Hostcall
-        } else {
-            Storage::Inline
-        }
+        if self.wire == Wire::Messages { Storage::Hostcall } else { Storage::Inline }
     }
 
     /// The first offset in `from..to` at which a packet surely starts.
     #[cold]
     pub fn next_start(self, bytes: &'a [u8], from: usize, to: usize) -> Option<usize> {
         if self.has_ids() {
-            let unwritten = bytes
-                .get(from..to)?
-                .iter()
-                .take_while(|&&byte| byte == 0)
-                .count()
-                / 4
-                * 4;
+            let unwritten =
+                bytes.get(from..to)?.iter().take_while(|&&byte| byte == 0).count() / 4 * 4;
             return (from..to).step_by(4).find(|&at| {
                 self.starts_chain(&bytes[at..], unwritten > 0 && at == from + unwritten)
             });
@@ -165,30 +147,14 @@ impl<'a> Framer<'a> {
             return (first >> 2) % 8 == 4
                 && u64_at(bytes, 4).is_some_and(|hash| self.table.by_hash(hash).is_some());
         }
-        let text_at = if self.wire == Wire::Messages {
-            MESSAGE_HEADER + 8
-        } else {
-            4
-        };
-        let start = bytes
-            .get(text_at..)
-            .unwrap_or_default()
-            .iter()
-            .take(PLAUSIBLE_FORMAT);
-        if first == 0
-            || start
-                .copied()
-                .position(|byte| byte == 0)
-                .is_none_or(|length| length == 0)
+        let text_at = if self.wire == Wire::Messages { MESSAGE_HEADER + 8 } else { 4 };
+        let start = bytes.get(text_at..).unwrap_or_default().iter().take(PLAUSIBLE_FORMAT);
+        if first == 0 || start.copied().position(|byte| byte == 0).is_none_or(|length| length == 0)
         {
             return false;
         }
-        let Frame::Whole(Packet {
-            name: Name::Inline(text),
-            control: 0 | 1,
-            arguments,
-            length,
-        }) = self.frame(bytes)
+        let Frame::Whole(Packet { name: Name::Inline(text), control: 0 | 1, arguments, length }) =
+            self.frame(bytes)
         else {
             return false;
         };
@@ -221,11 +187,7 @@ fn message(bytes: &[u8], length: usize) -> Frame<'_> {
     let Some(message) = bytes.get(..MESSAGE_HEADER + length) else {
         return Frame::Cut;
     };
-    inline(
-        message,
-        MESSAGE_HEADER + 8,
-        u64_at(message, MESSAGE_HEADER).unwrap_or(0),
-    )
+    inline(message, MESSAGE_HEADER + 8, u64_at(message, MESSAGE_HEADER).unwrap_or(0))
 }
 
 fn inline(packet: &[u8], text_at: usize, control: u64) -> Frame<'_> {

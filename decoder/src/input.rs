@@ -14,30 +14,19 @@ pub struct Input<'a> {
 
 enum Source<'a> {
     Memory(&'a [u8]),
-    Stream {
-        stream: Box<dyn Read + Send + 'a>,
-        buffer: Vec<u8>,
-        start: usize,
-    },
+    Stream { stream: Box<dyn Read + Send + 'a>, buffer: Vec<u8>, start: usize },
 }
 
 impl<'a> Input<'a> {
     /// Bytes in memory, such as a mapped file. Batches borrow them.
     pub fn bytes(bytes: &'a [u8]) -> Self {
-        Self {
-            source: Source::Memory(bytes),
-            position: 0,
-        }
+        Self { source: Source::Memory(bytes), position: 0 }
     }
 
     /// A stream, which is read about one batch at a time. It needs no buffer of its own.
     pub fn stream(stream: impl Read + Send + 'a) -> Self {
         Self {
-            source: Source::Stream {
-                stream: Box::new(stream),
-                buffer: Vec::new(),
-                start: 0,
-            },
+            source: Source::Stream { stream: Box::new(stream), buffer: Vec::new(), start: 0 },
             position: 0,
         }
     }
@@ -50,11 +39,7 @@ impl<'a> Input<'a> {
     pub(crate) fn peek(&mut self, count: usize) -> io::Result<&[u8]> {
         let rest = match &mut self.source {
             Source::Memory(bytes) => *bytes,
-            Source::Stream {
-                stream,
-                buffer,
-                start,
-            } => {
+            Source::Stream { stream, buffer, start } => {
                 let missing = count.saturating_sub(buffer.len() - *start);
                 if missing > 0 {
                     buffer.drain(..std::mem::take(start));
@@ -73,9 +58,9 @@ impl<'a> Input<'a> {
         self.position += count as u64;
         Ok(match &mut self.source {
             Source::Memory(bytes) => bytes.split_off(..count).unwrap_or_default().into(),
-            Source::Stream {
-                buffer, start: 0, ..
-            } if count == buffer.len() => std::mem::take(buffer).into(),
+            Source::Stream { buffer, start: 0, .. } if count == buffer.len() => {
+                std::mem::take(buffer).into()
+            }
             Source::Stream { buffer, start, .. } => {
                 *start += count;
                 buffer[*start - count..*start].to_vec().into()

@@ -23,11 +23,7 @@ impl Table {
         if self.dialect() == Dialect::Hip {
             for (format, &call_sites) in self.formats().zip(&self.call_sites) {
                 judge(format, call_sites, |reason, fix| {
-                    found.push(Misprint {
-                        format: format.text(),
-                        reason,
-                        fix,
-                    })
+                    found.push(Misprint { format: format.text(), reason, fix })
                 });
             }
         }
@@ -50,10 +46,7 @@ fn judge(format: &Format, call_sites: usize, mut report: impl FnMut(String, &'st
         .find_map(|rest| ESCAPES.iter().find(|(escape, _)| rest.starts_with(escape)))
     {
         report(
-            format!(
-                "a backslash before `{}` is taken for an escape",
-                escape.escape_ascii()
-            ),
+            format!("a backslash before `{}` is taken for an escape", escape.escape_ascii()),
             "print the backslash with %c",
         );
     }
@@ -64,10 +57,8 @@ fn judge(format: &Format, call_sites: usize, mut report: impl FnMut(String, &'st
         );
     }
     let last = format.conversions.len().saturating_sub(1);
-    for (index, conversion) in format
-        .conversions()
-        .enumerate()
-        .filter(|(_, conversion)| conversion.rust.is_none())
+    for (index, conversion) in
+        format.conversions().enumerate().filter(|(_, conversion)| conversion.rust.is_none())
     {
         let spelled = text[conversion.span.clone()].escape_ascii();
         let sized = conversion.width != Count::None || conversion.precision != Count::None;

@@ -37,9 +37,7 @@ impl Notes<'_> {
             _ => &origins[origins.binary_search_by_key(&at, place).ok()?],
         };
         let ids = u32_at(origin, 4)?;
-        let site = (ids as usize >> 16)
-            .checked_sub(1)
-            .and_then(|site| self.sites.get(site));
+        let site = (ids as usize >> 16).checked_sub(1).and_then(|site| self.sites.get(site));
         Some(Origin::new(
             u64_at(origin, 8)?,
             ids & 0xffff,
@@ -50,10 +48,7 @@ impl Notes<'_> {
     /// A batch has at most 32,768 packets and a block 1,024 threads, so sites and threads fit 16 bits.
     pub fn add_origin(&mut self, at: usize, origin: Origin<'_>) {
         let site = origin.source.map_or(0, |(file, line)| {
-            let known = self
-                .sites
-                .iter()
-                .rposition(|site| site.1 == line && site.0 == file);
+            let known = self.sites.iter().rposition(|site| site.1 == line && site.0 == file);
             1 + known.unwrap_or_else(|| {
                 self.sites.push((file.into(), line));
                 self.sites.len() - 1
@@ -75,9 +70,7 @@ impl Notes<'_> {
 
     #[inline]
     pub fn unwritten(&self, at: usize) -> Option<u32> {
-        let found = self
-            .unwritten
-            .binary_search_by_key(&at, |note| note.0 as usize);
+        let found = self.unwritten.binary_search_by_key(&at, |note| note.0 as usize);
         Some(self.unwritten[found.ok()?].1)
     }
 }

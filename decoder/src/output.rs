@@ -30,10 +30,7 @@ impl Output {
     /// An output with no records yet.
     #[doc(hidden)]
     pub fn new(table: Arc<Table>) -> Self {
-        Self {
-            table,
-            ..Self::default()
-        }
+        Self { table, ..Self::default() }
     }
 
     /// The formats.
@@ -66,12 +63,8 @@ impl Output {
         let mut start = 0;
         while let Some(length @ 1..) = self.cutter.cut(&self.table, &bytes[start..], true) {
             let shared = Bytes::Shared(buffer.clone(), start..start + length);
-            let mut batch = Batch::new(
-                &self.table,
-                Wire::Packets,
-                (BUFFER_HEADER + start) as u64,
-                shared,
-            );
+            let mut batch =
+                Batch::new(&self.table, Wire::Packets, (BUFFER_HEADER + start) as u64, shared);
             let mut notes = Notes::default();
             for record in batch.records().flatten() {
                 let offset = start + record.at;
@@ -98,15 +91,9 @@ impl Output {
         buffer_used: u32,
         witness: &mut impl Witness,
     ) -> Option<Record<'_>> {
-        if self
-            .messages
-            .last()
-            .is_none_or(|batch| batch.bytes.len() >= BATCH_BYTES)
-        {
-            let offset = self
-                .messages
-                .last()
-                .map_or(0, |batch| batch.offset + batch.bytes.len() as u64);
+        if self.messages.last().is_none_or(|batch| batch.bytes.len() >= BATCH_BYTES) {
+            let offset =
+                self.messages.last().map_or(0, |batch| batch.offset + batch.bytes.len() as u64);
             self.messages.push(Batch::new(
                 &self.table,
                 Wire::Messages,
@@ -118,17 +105,9 @@ impl Output {
         let Bytes::Own(bytes) = &mut batch.bytes else {
             return None;
         };
-        let (bytes, message) = (
-            bytes.to_mut(),
-            &message[..message.len().min(MAX_PACKET / 8 * 8)],
-        );
+        let (bytes, message) = (bytes.to_mut(), &message[..message.len().min(MAX_PACKET / 8 * 8)]);
         let (place, length) = (bytes.len() as u32, message.len().next_multiple_of(8));
-        bytes.extend(
-            (length as u32)
-                .to_le_bytes()
-                .iter()
-                .chain(&buffer_used.to_le_bytes()),
-        );
+        bytes.extend((length as u32).to_le_bytes().iter().chain(&buffer_used.to_le_bytes()));
         bytes.extend_from_slice(message);
         bytes.resize(bytes.len().next_multiple_of(8), 0);
         let mut notes = std::mem::take(&mut batch.notes);
@@ -158,8 +137,7 @@ impl Output {
 
     /// The first sign that some text is missing or wrong. [`Run::loss`] tells of packets that never got in.
     pub fn first_problem(&self) -> Option<Problem> {
-        self.records()
-            .find_map(|record| record.map_or_else(Some, |record| record.problem()))
+        self.records().find_map(|record| record.map_or_else(Some, |record| record.problem()))
     }
 
     /// Writes the text of every record, of both streams, and passes over problems.

@@ -25,22 +25,19 @@ impl RawBuffer {
         let header = input.take(BUFFER_HEADER)?;
         let mut buffer = Self::default();
         let (Some(used), Some(size)) = (u32_at(&header, 0), u32_at(&header, 4)) else {
-            buffer.problems.push(Problem {
-                offset: input.position(),
-                kind: ProblemKind::InputCutShort,
-            });
+            buffer
+                .problems
+                .push(Problem { offset: input.position(), kind: ProblemKind::InputCutShort });
             return Ok(buffer);
         };
         buffer.remaining = used as usize;
         // The allocator counts the header against `size`, although the host has already taken it off.
-        buffer.free = size
-            .checked_sub(used)
-            .map(|free| (free as usize).saturating_sub(BUFFER_HEADER));
+        buffer.free =
+            size.checked_sub(used).map(|free| (free as usize).saturating_sub(BUFFER_HEADER));
         if buffer.free.is_none() {
-            buffer.problems.push(Problem {
-                offset: 0,
-                kind: ProblemKind::BufferHeader { used, size },
-            });
+            buffer
+                .problems
+                .push(Problem { offset: 0, kind: ProblemKind::BufferHeader { used, size } });
         }
         Ok(buffer)
     }
@@ -63,26 +60,17 @@ impl RawBuffer {
             }
         };
         if length == 0 && self.remaining > 0 {
-            self.problems.push(Problem {
-                offset,
-                kind: ProblemKind::InputCutShort,
-            });
+            self.problems.push(Problem { offset, kind: ProblemKind::InputCutShort });
             self.remaining = 0;
         }
         self.remaining -= length;
-        let mut batch = Batch::new(
-            table,
-            Wire::Packets,
-            offset,
-            Bytes::Own(input.take(length)?),
-        );
+        let mut batch = Batch::new(table, Wire::Packets, offset, Bytes::Own(input.take(length)?));
         batch.was_witnessed = false;
         batch.problems = std::mem::take(&mut self.problems);
         Ok(Some(batch))
     }
 
     pub fn might_have_overflowed(&self, table: &Table) -> bool {
-        self.free
-            .is_some_and(|free| self.cutter.might_have_overflowed(table, free))
+        self.free.is_some_and(|free| self.cutter.might_have_overflowed(table, free))
     }
 }

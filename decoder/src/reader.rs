@@ -35,12 +35,7 @@ impl<'a> Reader<'a> {
     /// If the input cannot be read, is no dump, or has a newer version than this release knows.
     pub fn dump(mut input: Input<'a>) -> Result<Self, Error> {
         let (blocks, table, run) = Blocks::open(&mut input)?;
-        Ok(Self {
-            input,
-            table: Arc::new(table),
-            run,
-            kind: Kind::Dump(blocks),
-        })
+        Ok(Self { input, table: Arc::new(table), run, kind: Kind::Dump(blocks) })
     }
 
     /// Starts to read a printf buffer, from its 8-byte header on. Whatever follows its packets is ignored.
@@ -50,31 +45,18 @@ impl<'a> Reader<'a> {
     /// If the input cannot be read.
     pub fn raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
         let kind = Kind::Raw(RawBuffer::open(&mut input)?);
-        Ok(Self {
-            input,
-            table,
-            run: Run::default(),
-            kind,
-        })
+        Ok(Self { input, table, run: Run::default(), kind })
     }
 
     /// Reads a dump if the input is one, and otherwise a raw buffer.
     #[doc(hidden)]
     pub fn dump_or_raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
-        if dump::starts(&mut input)? {
-            Self::dump(input)
-        } else {
-            Self::raw(table, input)
-        }
+        if dump::starts(&mut input)? { Self::dump(input) } else { Self::raw(table, input) }
     }
 
     /// After the last batch of a dump: the dump that follows it in the same input, as after `cat`.
     pub fn following(mut self) -> Option<Result<Self, Error>> {
-        let starts = if self.is_raw() {
-            Ok(false)
-        } else {
-            dump::starts(&mut self.input)
-        };
+        let starts = if self.is_raw() { Ok(false) } else { dump::starts(&mut self.input) };
         starts.map_or_else(
             |error| Some(Err(error.into())),
             |starts| starts.then(|| Self::dump(self.input)),

@@ -43,9 +43,8 @@ fn with_nulls(layout: &Layout, bytes: &[u8], plain_fits: bool) -> Reading {
     if !plain_fits && reading.short != 0 {
         // The call may simply have had too few arguments.
         let plain = || Arguments::new(&layout.slots, bytes, 0);
-        let plain_cost: u32 = plain()
-            .map(|(holds, value)| value_cost(holds, &bytes[value], &[]))
-            .sum();
+        let plain_cost: u32 =
+            plain().map(|(holds, value)| value_cost(holds, &bytes[value], &[])).sum();
         let is_word = |text: &[u8]| text.len() >= 3 && text.iter().all(u8::is_ascii_alphabetic);
         if cost >= plain_cost + reading.short.count_ones() + ODD {
             return Reading::default();
@@ -66,17 +65,11 @@ pub(crate) fn with_shifts(layout: &Layout, bytes: &[u8], unwritten: Option<usize
     match unwritten {
         Some(0) => Reading::default(),
         Some(unwritten) => {
-            Search::run(layout, bytes, |slack| {
-                (slack.len() == unwritten).then_some(0)
-            })
-            .0
+            Search::run(layout, bytes, |slack| (slack.len() == unwritten).then_some(0)).0
         }
         // A buffer starts zeroed, unless it held an earlier launch's packets.
         None if has_literals => {
-            Search::run(layout, bytes, |slack| {
-                Some(if is_zero(slack) { 0 } else { 2 * ODD })
-            })
-            .0
+            Search::run(layout, bytes, |slack| Some(if is_zero(slack) { 0 } else { 2 * ODD })).0
         }
         None => Reading::default(),
     }
@@ -95,14 +88,8 @@ struct Search<'a, F> {
 impl<'a, F: Fn(&[u8]) -> Option<u32>> Search<'a, F> {
     fn run(layout: &'a Layout, bytes: &'a [u8], slack_cost: F) -> (Reading, u32) {
         let (slots, fuel) = (&layout.slots[..], 4096 + 64 * bytes.len());
-        let mut search = Self {
-            slots,
-            bytes,
-            slack_cost,
-            fuel,
-            best: Reading::default(),
-            best_cost: u32::MAX,
-        };
+        let mut search =
+            Self { slots, bytes, slack_cost, fuel, best: Reading::default(), best_cost: u32::MAX };
         search.extend(0, 0, 0, 0);
         search.best.ambiguous |= search.fuel == 0;
         (search.best, search.best_cost)
@@ -130,13 +117,7 @@ impl<'a, F: Fn(&[u8]) -> Option<u32>> Search<'a, F> {
         }
         cost = cost.saturating_add((self.slack_cost)(&self.bytes[at..])?);
         if cost < self.best_cost {
-            (self.best, self.best_cost) = (
-                Reading {
-                    short,
-                    ambiguous: false,
-                },
-                cost,
-            );
+            (self.best, self.best_cost) = (Reading { short, ambiguous: false }, cost);
         } else if cost == self.best_cost && !self.best.ambiguous {
             let values = |short| {
                 Arguments::new(self.slots, self.bytes, short).map(|(_, value)| &self.bytes[value])

@@ -14,10 +14,7 @@ use crate::value::Value;
 
 /// Where a record's text goes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[allow(
-    clippy::exhaustive_enums,
-    reason = "the wire formats have one bit for it"
-)]
+#[allow(clippy::exhaustive_enums, reason = "the wire formats have one bit for it")]
 pub enum Stream {
     /// Standard output.
     #[default]
@@ -41,11 +38,7 @@ pub struct Origin<'a> {
 impl<'a> Origin<'a> {
     #[doc(hidden)]
     pub fn new(block: u64, thread: u32, source: Option<(&'a str, u32)>) -> Self {
-        Self {
-            block,
-            thread,
-            source,
-        }
+        Self { block, thread, source }
     }
 }
 
@@ -91,11 +84,7 @@ impl<'a> Record<'a> {
     /// Where the text goes.
     #[inline]
     pub fn stream(&self) -> Stream {
-        if self.control & 1 == 0 {
-            Stream::Stdout
-        } else {
-            Stream::Stderr
-        }
+        if self.control & 1 == 0 { Stream::Stdout } else { Stream::Stderr }
     }
 
     /// Who printed it. Only the emulator can tell.
@@ -115,10 +104,7 @@ impl<'a> Record<'a> {
                         .map(|count| Value::Signed(count.into())),
                     _ => None,
                 });
-            let value = fields
-                .value(conversion)
-                .ok()
-                .map(|raw| Value::new(conversion, raw));
+            let value = fields.value(conversion).ok().map(|raw| Value::new(conversion, raw));
             [width, precision, value].into_iter().flatten()
         })
     }
@@ -163,21 +149,14 @@ impl<'a> Record<'a> {
     #[doc(hidden)]
     pub fn printf_result(&self) -> i32 {
         let mut text = Vec::new();
-        self.write_text(&mut text)
-            .ok()
-            .and_then(|()| text.len().try_into().ok())
-            .unwrap_or(-1)
+        self.write_text(&mut text).ok().and_then(|()| text.len().try_into().ok()).unwrap_or(-1)
     }
 
     /// The bytes that it takes on the wire.
     #[doc(hidden)]
     pub fn wire_size(&self) -> usize {
         self.packet.len()
-            - if self.batch.wire == Wire::Messages {
-                crate::frame::MESSAGE_HEADER
-            } else {
-                0
-            }
+            - if self.batch.wire == Wire::Messages { crate::frame::MESSAGE_HEADER } else { 0 }
     }
 
     /// Its place in its batch, for [`Batch::record_at`].
@@ -215,9 +194,7 @@ impl<'a> Record<'a> {
     fn check_packet(&self) -> Result<(), Problem> {
         let kind = match self.control {
             0 | 1 if !self.reading.ambiguous => return Ok(()),
-            0 | 1 => ProblemKind::Ambiguous {
-                format: lossy(self.format().text()),
-            },
+            0 | 1 => ProblemKind::Ambiguous { format: lossy(self.format().text()) },
             control => ProblemKind::UnknownControl { control },
         };
         Err(self.batch.problem(self.at, kind))

@@ -56,11 +56,7 @@ impl Table {
     /// The layout of this code object's packets.
     #[doc(hidden)]
     pub fn dialect(&self) -> Dialect {
-        if self.hip || self.by_id.is_empty() {
-            Dialect::Hip
-        } else {
-            Dialect::OpenCl
-        }
+        if self.hip || self.by_id.is_empty() { Dialect::Hip } else { Dialect::OpenCl }
     }
 
     /// Whether some packet can be read with certainty only if [`Witness::written`](crate::Witness::written) answers.
@@ -68,13 +64,7 @@ impl Table {
     pub fn needs_write_tracking(&self) -> bool {
         // A short pointer matters only if another argument follows it.
         self.formats().any(|format| {
-            format
-                .layout
-                .slots
-                .iter()
-                .rev()
-                .skip(1)
-                .any(|slot| slot.short != 0)
+            format.layout.slots.iter().rev().skip(1).any(|slot| slot.short != 0)
                 && format.layout.shifts > 0
         })
     }
@@ -97,10 +87,8 @@ impl Table {
         // LLVM escapes the format's colons, so the last one ends the numbers.
         let colon = memchr::memrchr(b':', entry)?;
         let text = unescape(&entry[colon + 1..]);
-        let numbers = str::from_utf8(&entry[..colon])
-            .ok()?
-            .split(':')
-            .map(|number| number.parse().ok());
+        let numbers =
+            str::from_utf8(&entry[..colon]).ok()?.split(':').map(|number| number.parse().ok());
         let numbers: Vec<u32> = numbers.collect::<Option<_>>()?;
         let [id @ 1..=u32::MAX, passed, ref sizes @ ..] = numbers[..] else {
             return None;
@@ -138,24 +126,13 @@ impl Table {
         let known = self.by_id.entry(id).or_insert(Some(index));
         if let Some(other) = known.and_then(|other| self.formats.get(other)) {
             if other.text() == text
-                && other
-                    .layout
-                    .slots
-                    .iter()
-                    .map(|slot| slot.size)
-                    .eq(sizes.iter().copied())
+                && other.layout.slots.iter().map(|slot| slot.size).eq(sizes.iter().copied())
             {
                 return;
             }
             *known = None;
         }
-        self.formats.push(Format::compile(
-            text,
-            Storage::OpenCl {
-                passed,
-                sizes: &sizes,
-            },
-        ));
+        self.formats.push(Format::compile(text, Storage::OpenCl { passed, sizes: &sizes }));
         self.call_sites.push(0);
     }
 }
@@ -181,9 +158,8 @@ pub(crate) const ESCAPES: [(&[u8], u8); 7] = [
 fn unescape(mut rest: &[u8]) -> Vec<u8> {
     let mut text = Vec::with_capacity(rest.len());
     while let Some((&first, after)) = rest.split_first() {
-        let escape = ESCAPES
-            .iter()
-            .find(|(spelling, _)| first == b'\\' && after.starts_with(spelling));
+        let escape =
+            ESCAPES.iter().find(|(spelling, _)| first == b'\\' && after.starts_with(spelling));
         let (spelling, byte) = escape.copied().unwrap_or((b"", first));
         text.push(byte);
         rest = &after[spelling.len()..];

@@ -37,10 +37,7 @@ impl<'a> Value<'a> {
             (Raw::Wide(value), _) => Self::Unsigned(value),
             (Raw::Text(text), Some(Kind::Bool)) => Self::Bool(text == b"true"),
             (Raw::Text(text), Some(Kind::Char)) => Self::Char(
-                String::from_utf8_lossy(&with_nuls(text))
-                    .chars()
-                    .next()
-                    .unwrap_or_default(),
+                String::from_utf8_lossy(&with_nuls(text)).chars().next().unwrap_or_default(),
             ),
             (Raw::Text(text), Some(_)) => Self::Str(with_nuls(text)),
             (Raw::Text(text), None) => Self::Str(text.into()),
@@ -48,9 +45,7 @@ impl<'a> Value<'a> {
                 Self::Signed(((bits(bytes) << (64 - width)).cast_signed() >> (64 - width)).into())
             }
             (Raw::Bytes(bytes), _) if conversion.lanes > 0 => Self::Vector(
-                lanes(conversion, bytes)
-                    .map(|lane| Self::scalar(conversion, lane))
-                    .collect(),
+                lanes(conversion, bytes).map(|lane| Self::scalar(conversion, lane)).collect(),
             ),
             (Raw::Bytes(bytes), _) => Self::scalar(conversion, bytes),
         }
@@ -60,11 +55,7 @@ impl<'a> Value<'a> {
         match conversion.letter {
             b'd' | b'i' => {
                 let (negative, magnitude) = integer(conversion.length, true, bytes);
-                Self::Signed(if negative {
-                    -i128::from(magnitude)
-                } else {
-                    magnitude.into()
-                })
+                Self::Signed(if negative { -i128::from(magnitude) } else { magnitude.into() })
             }
             b'c' if conversion.length == Length::Long => Self::Char(wide_char(bytes)),
             b'c' => Self::Char((bits(bytes) as u8).into()),
@@ -83,9 +74,7 @@ pub(crate) fn wide_char(bytes: &[u8]) -> char {
 
 fn with_nuls(text: &[u8]) -> Cow<'_, [u8]> {
     if text.contains(&NUL_IN_TEXT) {
-        text.iter()
-            .map(|&byte| if byte == NUL_IN_TEXT { 0 } else { byte })
-            .collect()
+        text.iter().map(|&byte| if byte == NUL_IN_TEXT { 0 } else { byte }).collect()
     } else {
         text.into()
     }

@@ -59,8 +59,7 @@ impl Notes<'_> {
             if witness.stopped_early() && is_half_written(&record, offset, witness) {
                 unwritten = Some(HALF_WRITTEN as usize);
             }
-            self.unwritten
-                .extend(unwritten.map(|bytes| (place, bytes as u32)));
+            self.unwritten.extend(unwritten.map(|bytes| (place, bytes as u32)));
         }
         if record.format().layout.string_pointers {
             let mut addresses = string_addresses(&record);
@@ -110,10 +109,7 @@ fn is_half_written(record: &Record<'_>, offset: usize, witness: &mut impl Witnes
 
 fn string_addresses(record: &Record<'_>) -> Vec<u64> {
     let mut fields = Fields::new(record);
-    let strings = record
-        .format()
-        .conversions()
-        .filter(|conversion| conversion.letter == b's');
+    let strings = record.format().conversions().filter(|conversion| conversion.letter == b's');
     let addresses = strings.filter_map(|conversion| match fields.value(conversion).ok()? {
         Raw::Address(address) => Some(address),
         // In a hostcall message, a word that does not read as text may be a pointer.

@@ -77,11 +77,7 @@ accept!([CText] for CStr: |value| Text(value.to_bytes()));
 fn utf8_word(character: char) -> u64 {
     let mut bytes = [0; 8];
     character.encode_utf8(&mut bytes);
-    if character == '\0' {
-        u64::from(INNER_NUL)
-    } else {
-        u64::from_le_bytes(bytes)
-    }
+    if character == '\0' { u64::from(INNER_NUL) } else { u64::from_le_bytes(bytes) }
 }
 
 #[inline(always)]
@@ -106,9 +102,7 @@ macro_rules! through_references {
     };
 }
 
-through_references!(
-    CInt, CLong, CFloat, CText, Display, Debug, Radix, Exponent, Count
-);
+through_references!(CInt, CLong, CFloat, CText, Display, Debug, Radix, Exponent, Count);
 
 /// Only thin pointers: std prints a wide pointer's length too.
 macro_rules! addresses {

@@ -15,11 +15,7 @@ pub struct Dim3 {
 
 #[inline(always)]
 fn per_axis(value: impl Fn(u32) -> u32) -> Dim3 {
-    Dim3 {
-        x: value(0),
-        y: value(1),
-        z: value(2),
-    }
+    Dim3 { x: value(0), y: value(1), z: value(2) }
 }
 
 /// This thread's position in its block: HIP's `threadIdx`.

@@ -74,17 +74,11 @@ unsafe impl Field for Text<'_> {
     #[inline]
     unsafe fn write(&self, out: *mut u32) {
         let byte = |index: usize| {
-            self.0
-                .get(index)
-                .map_or(0, |&byte| if byte == 0 { INNER_NUL } else { byte })
+            self.0.get(index).map_or(0, |&byte| if byte == 0 { INNER_NUL } else { byte })
         };
         for half in 0..self.size() / 4 {
-            let bytes = [
-                byte(4 * half),
-                byte(4 * half + 1),
-                byte(4 * half + 2),
-                byte(4 * half + 3),
-            ];
+            let bytes =
+                [byte(4 * half), byte(4 * half + 1), byte(4 * half + 2), byte(4 * half + 3)];
             // SAFETY: the caller gives room for `size` bytes.
             unsafe { out.add(half).write(u32::from_le_bytes(bytes)) };
         }

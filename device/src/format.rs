@@ -33,11 +33,7 @@ pub struct Entry<const CAPACITY: usize> {
 
 impl<const CAPACITY: usize> Entry<CAPACITY> {
     pub const fn new(parts: &[Part], kinds: &Kinds) -> Self {
-        let mut entry = Self {
-            bytes: [0; CAPACITY],
-            hash: 0,
-            length: PREFIX,
-        };
+        let mut entry = Self { bytes: [0; CAPACITY], hash: 0, length: PREFIX };
         let mut needs_trailer = false;
         let mut index = 0;
         while index < parts.len() {
@@ -65,9 +61,7 @@ impl<const CAPACITY: usize> Entry<CAPACITY> {
 
     const fn push(&mut self, text: &str) {
         let free = self.bytes.split_at_mut(self.length).1;
-        free.split_at_mut(text.len())
-            .0
-            .copy_from_slice(text.as_bytes());
+        free.split_at_mut(text.len()).0.copy_from_slice(text.as_bytes());
         self.length += text.len();
     }
 

@@ -26,12 +26,8 @@ pub fn send<T: Template, F: Fields, const CAPACITY: usize>(stream: Stream, field
 
     let size = HEAD_SIZE + fields.size();
     // No buffer has room for u32::MAX bytes, so a packet that is too long is counted as lost.
-    let out = shim::__hiprun_reserve(if size > MAX_SIZE {
-        u32::MAX
-    } else {
-        size as u32
-    })
-    .cast::<u32>();
+    let out =
+        shim::__hiprun_reserve(if size > MAX_SIZE { u32::MAX } else { size as u32 }).cast::<u32>();
     if out.is_null() {
         return;
     }

@@ -1,9 +1,6 @@
 //! The macros must give std's text. They run on the host here, with this file in the place of the GPU's shim.
 
-#![allow(
-    named_arguments_used_positionally,
-    reason = "std accepts it, so we must"
-)]
+#![allow(named_arguments_used_positionally, reason = "std accepts it, so we must")]
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_char};
@@ -34,16 +31,9 @@ fn decode() -> (String, Stream) {
     struct Nobody;
     impl Witness for Nobody {}
     let mut output = Output::new(Arc::new(Table::parse([ENTRY.take()])));
-    let packet: Vec<u8> = PACKET
-        .take()
-        .into_iter()
-        .flat_map(u32::to_le_bytes)
-        .collect();
+    let packet: Vec<u8> = PACKET.take().into_iter().flat_map(u32::to_le_bytes).collect();
     output.set_buffer(packet, &mut Nobody);
-    assert_eq!(
-        (output.first_problem(), output.records().count()),
-        (None, 1)
-    );
+    assert_eq!((output.first_problem(), output.records().count()), (None, 1));
     let record = output.records().next().unwrap().unwrap();
     (record.text(), record.stream())
 }
@@ -90,18 +80,10 @@ macro_rules! integers {
 
 fn real(rng: &mut Rng) -> f64 {
     match rng.u8(..6) {
-        0 => [
-            0.0,
-            -0.0,
-            f64::INFINITY,
-            f64::NEG_INFINITY,
-            f64::NAN,
-            1e15,
-            1e16,
-            1e-4,
-            1e-5,
-            5e-324,
-        ][rng.usize(..10)],
+        0 => {
+            [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN, 1e15, 1e16, 1e-4, 1e-5, 5e-324]
+                [rng.usize(..10)]
+        }
         1 => f64::from(rng.i16(..)) / 8.0,
         2 => f64::from_bits(rng.u64(..)),
         3 => f32::from_bits(rng.u32(..)).into(),
@@ -126,11 +108,7 @@ fn character(rng: &mut Rng) -> char {
         '🦀',
         '\u{10ffff}',
     ];
-    [
-        odd[rng.usize(..odd.len())],
-        rng.char(..),
-        rng.alphanumeric(),
-    ][rng.usize(..3)]
+    [odd[rng.usize(..odd.len())], rng.char(..), rng.alphanumeric()][rng.usize(..3)]
 }
 
 const ROUNDS: usize = 200;
@@ -185,11 +163,7 @@ fn arguments_are_found_as_in_std() {
 #[test]
 fn each_argument_is_evaluated_once_and_in_order() {
     let mut counter = 1..;
-    hiprun_device::println!(
-        "{1} {0} {1}",
-        counter.next().unwrap(),
-        counter.next().unwrap()
-    );
+    hiprun_device::println!("{1} {0} {1}", counter.next().unwrap(), counter.next().unwrap());
     assert_eq!(decode(), ("2 1 2\n".into(), Stream::Stdout));
 }
 
@@ -205,13 +179,6 @@ fn each_macro_has_its_stream_and_line_end() {
 
 #[test]
 fn printf_takes_text_as_c_does() {
-    hiprun_device::printf!(
-        "%s|%s|%c|%d\\n%d 50%%",
-        "cut\0off",
-        c"C string",
-        'x',
-        true,
-        -3_i8
-    );
+    hiprun_device::printf!("%s|%s|%c|%d\\n%d 50%%", "cut\0off", c"C string", 'x', true, -3_i8);
     assert_eq!(decode().0, "cut|C string|x|1\\n-3 50%");
 }

@@ -17,11 +17,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let _ = npy::read(data.to_vec());
     } else if let Ok(word) = str::from_utf8(data) {
         let _ = syntax::parse(word);
-        let _ = (
-            values::size(word),
-            values::dimensions(word),
-            values::duration(word),
-        );
+        let _ = (values::size(word), values::dimensions(word), values::duration(word));
         let _ = word.parse::<hiprun_object::Target>();
     }
 });

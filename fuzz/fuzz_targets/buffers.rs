@@ -8,13 +8,8 @@ use hiprun_decoder::{Input, Reader, Table};
 use hiprun_fuzz::read_batches;
 
 /// The hashes are small so that the fuzzer finds them.
-const HIP: [&str; 5] = [
-    "0:0:1,plain\n",
-    "0:0:2,%d %f\n",
-    "0:0:3,%s|%s|%d",
-    "0:0:4,%p %p %.3s",
-    "0:0:5,%2$s %1$d",
-];
+const HIP: [&str; 5] =
+    ["0:0:1,plain\n", "0:0:2,%d %f\n", "0:0:3,%s|%s|%d", "0:0:4,%p %p %.3s", "0:0:5,%2$s %1$d"];
 const OPENCL: [&str; 5] = [
     "1:0:plain\\n",
     "2:2:4:8:%d %f",
@@ -28,9 +23,7 @@ static TABLES: LazyLock<[Arc<Table>; 2]> =
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     for table in TABLES.iter() {
         let count = |input| {
-            Reader::raw(table.clone(), input)
-                .ok()
-                .map(|mut reader| read_batches(&mut reader))
+            Reader::raw(table.clone(), input).ok().map(|mut reader| read_batches(&mut reader))
         };
         assert_eq!(count(Input::bytes(data)), count(Input::stream(data)));
     }

@@ -9,10 +9,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         return;
     };
     for target in container.targets() {
-        assert_eq!(
-            &target.to_string().parse::<hiprun_object::Target>().unwrap(),
-            target
-        );
+        assert_eq!(&target.to_string().parse::<hiprun_object::Target>().unwrap(), target);
         assert!(!container.entries_for(target).is_empty());
     }
     for entry in container.entries() {

@@ -26,11 +26,7 @@ fn mend(dump: &mut [u8]) -> Option<()> {
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut mended = data.to_vec();
     mend(&mut mended);
-    for input in [
-        Input::bytes(data),
-        Input::stream(data),
-        Input::bytes(&mended),
-    ] {
+    for input in [Input::bytes(data), Input::stream(data), Input::bytes(&mended)] {
         let mut next = Some(Reader::dump(input));
         while let Some(Ok(mut reader)) = next {
             read_batches(&mut reader);

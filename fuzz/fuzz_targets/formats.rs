@@ -9,22 +9,15 @@ use hiprun_fuzz::read_records;
 
 fn packet(hashed: bool, head: &[u8], arguments: &[u8]) -> Vec<u8> {
     let length = 4 + (head.len() + arguments.len()).next_multiple_of(8);
-    let mut packet = [
-        &((length as u32) << 2 | u32::from(hashed) << 1).to_le_bytes(),
-        head,
-        arguments,
-    ]
-    .concat();
+    let mut packet =
+        [&((length as u32) << 2 | u32::from(hashed) << 1).to_le_bytes(), head, arguments].concat();
     packet.resize(length, 0);
     packet
 }
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut parts = data.splitn(2, |&byte| byte == 0);
-    let (text, arguments) = (
-        parts.next().unwrap_or_default(),
-        parts.next().unwrap_or_default(),
-    );
+    let (text, arguments) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
     let hash = format::hash(text);
     let mut inline = text.to_vec();
     inline.resize((text.len() + 1).next_multiple_of(8), 0);
@@ -33,18 +26,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     table.misprints();
     let mut hip = Output::new(Arc::new(table));
     hip.set_buffer(
-        [
-            packet(true, &hash.to_le_bytes(), arguments),
-            packet(false, &inline, arguments),
-        ]
-        .concat(),
+        [packet(true, &hash.to_le_bytes(), arguments), packet(false, &inline, arguments)].concat(),
         &mut (),
     );
-    hip.push_message(
-        &[&[0; 8], inline.as_slice(), arguments].concat(),
-        0,
-        &mut (),
-    );
+    hip.push_message(&[&[0; 8], inline.as_slice(), arguments].concat(), 0, &mut ());
     read_records(hip.records());
 
     // Here the text is the rest of an entry, with the argument count and sizes.

@@ -10,9 +10,8 @@ mod constants;
 #[path = "../../host/src/bin/hiprun/inspect/flow.rs"]
 mod flow;
 
-const PROCESSORS: [&str; 8] = [
-    "gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201",
-];
+const PROCESSORS: [&str; 8] =
+    ["gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(object) = hiprun_object::Object::parse(data.to_vec()) {

@@ -23,13 +23,8 @@ fn launch(data: &[u8]) -> hiprun::Result<()> {
             _ => Arg::bytes(&vec![1; arg.size as usize]),
         });
     }
-    let launch = launch
-        .grid(2)
-        .block(70)
-        .threads(1)
-        .origins(true)
-        .printf_buffer(1 << 16)
-        .finalize(true);
+    let launch =
+        launch.grid(2).block(70).threads(1).origins(true).printf_buffer(1 << 16).finalize(true);
     let report = launch.timeout(Duration::from_millis(20)).run()?;
     hiprun_fuzz::read_records(report.output().records());
     report.check()

@@ -10,13 +10,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let keys = device.upload(&[3_u32, 1, 4, 1])?;
     let mut depths = device.zeroed::<u32>(4)?;
 
-    let report = module
-        .launch("walk")?
-        .grid(1)
-        .block(4)
-        .arg(&keys)
-        .arg(&mut depths)
-        .run()?;
+    let report = module.launch("walk")?.grid(1).block(4).arg(&keys).arg(&mut depths).run()?;
     // Output first: after a fault, it is what you want to see.
     report.output().write_to(std::io::stdout())?;
     report.check()?;

@@ -10,14 +10,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let keys = device.upload(&Vec::from_iter(1..=64_u32))?;
     let mut depths = device.zeroed::<u32>(64)?;
 
-    let report = module
-        .launch("walk")?
-        .grid(4)
-        .block(16)
-        .arg(&keys)
-        .arg(&mut depths)
-        .origins(true)
-        .run()?;
+    let report =
+        module.launch("walk")?.grid(4).block(16).arg(&keys).arg(&mut depths).origins(true).run()?;
     report.check()?;
 
     let mut long_walks = Vec::new();
@@ -26,10 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         if let [Unsigned(key), Unsigned(steps @ 110..)] = record.args().collect::<Vec<_>>()[..]
             && let Some(origin) = record.origin()
         {
-            println!(
-                "block {}, thread {}: {key} takes {steps} steps",
-                origin.block, origin.thread
-            );
+            println!("block {}, thread {}: {key} takes {steps} steps", origin.block, origin.thread);
             long_walks.push((key, origin.block, origin.thread));
         }
     }

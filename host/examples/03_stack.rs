@@ -7,18 +7,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let device = Device::emulator_for(&code)?;
     let module = device.load(&code)?;
     let (keys, depths) = (device.upload(&[27_u32])?, device.zeroed::<u32>(1)?);
-    let walk = |stack| {
-        module
-            .launch("walk")?
-            .arg(&keys)
-            .arg(&depths)
-            .stack(stack)
-            .run()
-    };
+    let walk = |stack| module.launch("walk")?.arg(&keys).arg(&depths).stack(stack).run();
 
-    let peak = walk(Stack::Auto)?
-        .stack_peak()
-        .ok_or("the emulator always measures")?;
+    let peak = walk(Stack::Auto)?.stack_peak().ok_or("the emulator always measures")?;
     println!("for this input: hipDeviceSetLimit(hipLimitStackSize, {peak});");
     walk(Stack::Bytes(peak.into()))?.check()?;
 

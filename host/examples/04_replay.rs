@@ -7,13 +7,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let code = CodeObject::from_bytes(include_bytes!("walk.co"))?;
     let device = Device::emulator_for(&code)?;
     let (keys, depths) = (device.upload(&[6_u32, 7])?, device.zeroed::<u32>(2)?);
-    let report = device
-        .load(&code)?
-        .launch("walk")?
-        .block(2)
-        .arg(&keys)
-        .arg(&depths)
-        .run()?;
+    let report = device.load(&code)?.launch("walk")?.block(2).arg(&keys).arg(&depths).run()?;
     // `save_dump` writes a file, which `hiprun decode` reads too.
     let mut dump = Vec::new();
     report.output().write_dump(&mut dump)?;

@@ -35,8 +35,5 @@ fn a_thread_too_many_reads_past_the_keys() {
         panic!("the kernel did not fault")
     };
     assert_eq!(fault.thread, Some(2));
-    assert_eq!(
-        fault.access.and_then(|access| access.region),
-        Some(hiprun::Region::Argument(0))
-    );
+    assert_eq!(fault.access.and_then(|access| access.region), Some(hiprun::Region::Argument(0)));
 }

@@ -28,10 +28,7 @@ impl Symbolizer<'_> {
             }
             *count += 1;
         }
-        sites
-            .into_iter()
-            .flat_map(|site| self.frames(site, counts[&site]))
-            .collect()
+        sites.into_iter().flat_map(|site| self.frames(site, counts[&site])).collect()
     }
 
     /// The frames of a wave that was stopped just anywhere. Where its instruction has no line, one of the next in the
@@ -42,11 +39,7 @@ impl Symbolizer<'_> {
         if let Some(address) = calls.first_mut() {
             let start = *address;
             let ahead = (0..REACH).step_by(4).map(|step| {
-                (
-                    step,
-                    self.object
-                        .locate(start.wrapping_sub(self.base).wrapping_add(step)),
-                )
+                (step, self.object.locate(start.wrapping_sub(self.base).wrapping_add(step)))
             });
             *address += ahead
                 .take_while(|(step, place)| place.offset >= *step && !place.frames.is_empty())
@@ -83,19 +76,13 @@ impl Symbolizer<'_> {
     /// The line of the user's code that led to `calls[0]`. Code that the compiler merged from
     /// several lines has none, and the line of its caller would mislead.
     pub fn call_site(&self, calls: &[u64]) -> Option<Location> {
-        self.backtrace(calls)
-            .into_iter()
-            .find(|frame| !in_library(frame))?
-            .location
+        self.backtrace(calls).into_iter().find(|frame| !in_library(frame))?.location
     }
 }
 
 /// The innermost line of the user's code.
 pub(crate) fn user_location(frames: &[Frame]) -> Option<&Location> {
-    frames
-        .iter()
-        .filter(|frame| !in_library(frame))
-        .find_map(|frame| frame.location.as_ref())
+    frames.iter().filter(|frame| !in_library(frame)).find_map(|frame| frame.location.as_ref())
 }
 
 /// Whether a frame belongs to AMD's device libraries, ours, Rust's, or a toolchain's headers.
@@ -121,10 +108,7 @@ fn in_library(frame: &Frame) -> bool {
         "/triton/language/",
     ];
     let function = frame.function.trim_start_matches('<');
-    let file = frame
-        .location
-        .as_ref()
-        .map_or("", |location| &location.file);
+    let file = frame.location.as_ref().map_or("", |location| &location.file);
     FUNCTIONS.iter().any(|prefix| function.starts_with(prefix))
         || PATHS.iter().any(|part| file.contains(part))
 }

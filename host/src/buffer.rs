@@ -25,10 +25,7 @@ pub(crate) struct RawBuffer {
 impl<T: Pod> Buffer<T> {
     pub(crate) fn new(raw: RawBuffer) -> Self {
         const { assert!(size_of::<T>() > 0, "a buffer's elements must have a size") };
-        Self {
-            raw,
-            element: PhantomData,
-        }
+        Self { raw, element: PhantomData }
     }
 
     /// The number of elements.
@@ -68,22 +65,13 @@ impl<T: Pod> Buffer<T> {
     fn offset(&self, start: usize, count: usize) -> Result<u64, Misfit> {
         match start.checked_add(count) {
             Some(end) if end <= self.len() => Ok((start * size_of::<T>()) as u64),
-            _ => Err(Misfit::Range {
-                start,
-                count,
-                len: self.len(),
-            }),
+            _ => Err(Misfit::Range { start, count, len: self.len() }),
         }
     }
 }
 
 impl<T: Pod> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "Buffer({} elements at {:#x})",
-            self.len(),
-            self.address()
-        )
+        write!(f, "Buffer({} elements at {:#x})", self.len(), self.address())
     }
 }

@@ -27,38 +27,25 @@ impl CodeObject {
     }
 
     fn new(container: hiprun_object::Result<Container>, path: Option<PathBuf>) -> Result<Self> {
-        Ok(Self {
-            container: container.map_err(bad_code(&path))?,
-            path,
-            wanted: None,
-        })
+        Ok(Self { container: container.map_err(bad_code(&path))?, path, wanted: None })
     }
 
     /// The targets that the file has code for, such as `gfx90a:xnack+`, in the file's order.
     pub fn targets(&self) -> Vec<String> {
-        self.container
-            .targets()
-            .iter()
-            .map(ToString::to_string)
-            .collect()
+        self.container.targets().iter().map(ToString::to_string).collect()
     }
 
     /// Narrows the file to the objects that run on `target`.
     pub fn for_target(&self, target: &str) -> Result<Self> {
         let wanted = parse_target(target)?;
-        let narrowed = Self {
-            wanted: Some(wanted.clone()),
-            ..self.clone()
-        };
+        let narrowed = Self { wanted: Some(wanted.clone()), ..self.clone() };
         narrowed.entries_for(&wanted)?;
         Ok(narrowed)
     }
 
     /// The targets that an emulator could take on, best first.
     pub(crate) fn candidates(&self) -> Vec<&Target> {
-        self.wanted
-            .as_ref()
-            .map_or_else(|| self.container.targets(), |wanted| vec![wanted])
+        self.wanted.as_ref().map_or_else(|| self.container.targets(), |wanted| vec![wanted])
     }
 
     /// The objects to load on `device`: at least one, and at most one of each source file.
@@ -71,25 +58,17 @@ impl CodeObject {
         };
         entries.retain(|entry| entry.target().fits(device));
         if entries.is_empty() {
-            return Err(Error::WrongTarget {
-                wanted: device.to_string(),
-                found,
-            });
+            return Err(Error::WrongTarget { wanted: device.to_string(), found });
         }
         Ok(entries)
     }
 }
 
 pub(crate) fn parse_target(target: &str) -> Result<Target, Misfit> {
-    target
-        .parse()
-        .map_err(|error| Misfit::Target(Cause::new(error)))
+    target.parse().map_err(|error| Misfit::Target(Cause::new(error)))
 }
 
 /// Turns an error of the object reader into ours, with the file's name.
 pub(crate) fn bad_code(path: &Option<PathBuf>) -> impl Fn(hiprun_object::Error) -> Error {
-    move |error| Error::Code {
-        path: path.clone(),
-        cause: Cause::new(error),
-    }
+    move |error| Error::Code { path: path.clone(), cause: Cause::new(error) }
 }

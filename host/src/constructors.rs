@@ -43,11 +43,7 @@ pub(crate) fn kernels<'a>(object: &'a Object, device: &Device) -> Result<Vec<&'a
         return Err(Refusal::NotExported(name).into());
     }
     let array = init_array(object);
-    let place = |kernel: &&Kernel| {
-        array
-            .iter()
-            .position(|&entry| entry == kernel.entry_address())
-    };
+    let place = |kernel: &&Kernel| array.iter().position(|&entry| entry == kernel.entry_address());
     match kernels.iter().filter_map(place).count() {
         0 => {}
         listed if listed == array.len() => {

@@ -44,9 +44,7 @@ impl Device {
     /// An emulator of the first target in `code` that can be emulated.
     pub fn emulator_for(code: &CodeObject) -> Result<Self> {
         let targets = code.candidates();
-        let usable = targets
-            .iter()
-            .find_map(|target| emulator::open(target).ok());
+        let usable = targets.iter().find_map(|target| emulator::open(target).ok());
         Self::new(usable.map_or_else(|| emulator::open(targets[0]), Ok)?)
     }
 
@@ -115,11 +113,7 @@ impl Device {
     pub fn zeroed<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = (len as u64).saturating_mul(size_of::<T>() as u64);
         let memory = self.0.backend.allocate(bytes, Placement::Device)?;
-        Ok(Buffer::new(RawBuffer {
-            memory,
-            bytes,
-            device: self.clone(),
-        }))
+        Ok(Buffer::new(RawBuffer { memory, bytes, device: self.clone() }))
     }
 
     pub(crate) fn describe(&self) -> &Description {

@@ -29,10 +29,7 @@ pub enum Error {
     /// The emulator lacks a target, an instruction or a mode, or ran out of memory.
     #[error("{cause}{}", place.as_ref().map(|frame| format!(", in {frame}")).unwrap_or_default())]
     #[non_exhaustive]
-    Emulator {
-        cause: Cause,
-        place: Option<Box<crate::Frame>>,
-    },
+    Emulator { cause: Cause, place: Option<Box<crate::Frame>> },
     /// HIP is missing, or refused a call.
     #[error(transparent)]
     Hip(#[from] HipError),
@@ -105,20 +102,11 @@ pub enum Misfit {
     /// Too many or too few arguments.
     #[error("{signature} takes {wanted} argument{}, but got {found}", if *wanted == 1 { "" } else { "s" })]
     #[non_exhaustive]
-    ArgumentCount {
-        signature: String,
-        wanted: usize,
-        found: usize,
-    },
+    ArgumentCount { signature: String, wanted: usize, found: usize },
     /// An argument of the wrong width or kind.
     #[error("argument {index} of {signature} must be {wanted}, but is {found}")]
     #[non_exhaustive]
-    Argument {
-        signature: String,
-        index: usize,
-        wanted: String,
-        found: String,
-    },
+    Argument { signature: String, index: usize, wanted: String, found: String },
     /// A buffer that another device allocated.
     #[error("argument {index} is a buffer of another device")]
     #[non_exhaustive]
@@ -130,28 +118,15 @@ pub enum Misfit {
     /// More threads in a block than the kernel or the device allows.
     #[error("block {block} has {} threads, but `{kernel}` allows at most {max}", block.count())]
     #[non_exhaustive]
-    BlockTooLarge {
-        kernel: String,
-        block: Dim3,
-        max: u32,
-    },
+    BlockTooLarge { kernel: String, block: Dim3, max: u32 },
     /// A block other than the one the kernel was compiled for.
     #[error("`{kernel}` requires block {required}, not {block}")]
     #[non_exhaustive]
-    RequiredBlock {
-        kernel: String,
-        block: Dim3,
-        required: Dim3,
-    },
+    RequiredBlock { kernel: String, block: Dim3, required: Dim3 },
     /// More blocks than the device can number.
     #[error("grid {grid} is too large: with block {block}, dimension {axis} can be at most {max}")]
     #[non_exhaustive]
-    GridTooLarge {
-        grid: Dim3,
-        block: Dim3,
-        axis: char,
-        max: u32,
-    },
+    GridTooLarge { grid: Dim3, block: Dim3, axis: char, max: u32 },
     /// More LDS than a block can have.
     #[error(
         "{fixed} bytes of static and {dynamic} of dynamic shared memory exceed the {max} that a block can have"
@@ -161,11 +136,7 @@ pub enum Misfit {
     /// A stack size that the target cannot give.
     #[error("a stack of {bytes} bytes per thread is more than the {max} that {target} allows")]
     #[non_exhaustive]
-    StackTooLarge {
-        bytes: u64,
-        max: u32,
-        target: String,
-    },
+    StackTooLarge { bytes: u64, max: u32, target: String },
     /// A larger stack than a module with globals was loaded for.
     #[error(
         "a stack of {bytes} bytes needs the module to be loaded again, which would reset its globals: \
@@ -192,29 +163,17 @@ pub enum Misfit {
         "global `{name}` has {bytes} bytes, which is no whole number of {element}-byte elements"
     )]
     #[non_exhaustive]
-    GlobalSize {
-        name: String,
-        bytes: u64,
-        element: usize,
-    },
+    GlobalSize { name: String, bytes: u64, element: usize },
     /// A copy that reaches past the end of a buffer.
     #[error("{count} elements from index {start} do not fit in a buffer of {len}")]
     #[non_exhaustive]
-    Range {
-        start: usize,
-        count: usize,
-        len: usize,
-    },
+    Range { start: usize, count: usize, len: usize },
 }
 
 /// Names the first few of `names`: a library can have thousands.
 fn list(names: &[String]) -> String {
     const SHOWN: usize = 12;
-    let shown: Vec<_> = names
-        .iter()
-        .take(SHOWN)
-        .map(|name| format!("`{name}`"))
-        .collect();
+    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
     match names.len() {
         0 => "none".to_owned(),
         1..=SHOWN => shown.join(", "),

@@ -28,12 +28,7 @@ impl Scene<'_> {
         let backtrace = self.symbolizer.backtrace(&position.calls);
         let (mut access, mut help) = (None, None);
         let (kind, message) = match fault.kind {
-            emulator::FaultKind::OutOfBounds {
-                access: kind,
-                ref space,
-                address,
-                size,
-            } => {
+            emulator::FaultKind::OutOfBounds { access: kind, ref space, address, size } => {
                 let missed = self.access(kind != emulator::Access::Read, space, address, size);
                 let message = self.out_of_bounds(kind, &missed);
                 if missed.region == Some(Region::Lds)
@@ -64,12 +59,9 @@ impl Scene<'_> {
                 )
             }
             // From v5 on, a static stack is known to hold every call, so this is a stray index.
-            emulator::FaultKind::StackOverflow {
-                needed,
-                limit,
-                access: kind,
-                size,
-            } if !self.plan.stack.dynamic && self.symbolizer.object.version() >= 5 => {
+            emulator::FaultKind::StackOverflow { needed, limit, access: kind, size }
+                if !self.plan.stack.dynamic && self.symbolizer.object.version() >= 5 =>
+            {
                 let (space, offset) = (Space::Scratch { size: limit }, needed - u64::from(size));
                 let missed = access.insert(self.access(
                     kind != emulator::Access::Read,
@@ -109,10 +101,7 @@ impl Scene<'_> {
                     "every thread of a block that has not returned must reach the barrier"
                         .to_owned(),
                 );
-                (
-                    FaultKind::Deadlock,
-                    "deadlock: this barrier can never complete".to_owned(),
-                )
+                (FaultKind::Deadlock, "deadlock: this barrier can never complete".to_owned())
             }
         };
         Fault {
@@ -132,9 +121,7 @@ impl Scene<'_> {
         let (region, region_bytes, offset) = match space {
             Space::Lds { size } => (Some(Region::Lds), (*size).into(), signed),
             Space::Scratch { size } => (Some(Region::Stack), (*size).into(), signed),
-            Space::Global {
-                nearest: Some(near),
-            } => {
+            Space::Global { nearest: Some(near) } => {
                 let near = self.last_variable(near, address).unwrap_or(near.clone());
                 (
                     Some(self.region(&near)),
@@ -144,14 +131,7 @@ impl Scene<'_> {
             }
             Space::Global { nearest: None } => (None, 0, 0),
         };
-        Access {
-            write,
-            bytes,
-            address,
-            region,
-            region_bytes,
-            offset,
-        }
+        Access { write, bytes, address, region, region_bytes, offset }
     }
 
     /// Constants are checked by the section. An access past its end has missed the variable that ends it.
@@ -169,22 +149,15 @@ impl Scene<'_> {
         if let Some((index, _)) = self.buffers().find(|(_, buffer)| buffer == range) {
             return Region::Argument(index);
         }
-        let (object, in_image) = (
-            self.symbolizer.object,
-            range.start.wrapping_sub(self.symbolizer.base),
-        );
-        if let Some(symbol) = object
-            .symbol_at(in_image)
-            .filter(|symbol| symbol.size == range.end - range.start)
+        let (object, in_image) =
+            (self.symbolizer.object, range.start.wrapping_sub(self.symbolizer.base));
+        if let Some(symbol) =
+            object.symbol_at(in_image).filter(|symbol| symbol.size == range.end - range.start)
         {
             return Region::Global(demangle(&symbol.name).into_owned());
         }
         Region::Other(
-            match object
-                .sections()
-                .iter()
-                .find(|section| section.range.contains(&in_image))
-            {
+            match object.sections().iter().find(|section| section.range.contains(&in_image)) {
                 Some(section) => format!("section `{}`", section.name),
                 None if range.start == self.printf_buffer => "the printf buffer".to_owned(),
                 None if self.device.0.heap.has_block_at(range.start) => {
@@ -197,16 +170,12 @@ impl Scene<'_> {
 
     /// The buffer arguments' indices and addresses.
     fn buffers(&self) -> impl Iterator<Item = (usize, Range<u64>)> {
-        self.args
-            .iter()
-            .enumerate()
-            .filter_map(|(index, arg)| match &arg.0 {
-                Passed::Buffer(buffer) => Some((
-                    index,
-                    buffer.memory.address()..buffer.memory.address() + buffer.bytes,
-                )),
-                _ => None,
-            })
+        self.args.iter().enumerate().filter_map(|(index, arg)| match &arg.0 {
+            Passed::Buffer(buffer) => {
+                Some((index, buffer.memory.address()..buffer.memory.address() + buffer.bytes))
+            }
+            _ => None,
+        })
     }
 
     fn describe(&self, region: &Region) -> String {
@@ -228,12 +197,7 @@ impl Scene<'_> {
             emulator::Access::Write => "write",
             emulator::Access::Atomic => "atomic access",
         };
-        let Access {
-            address,
-            offset,
-            region_bytes,
-            ..
-        } = *access;
+        let Access { address, offset, region_bytes, .. } = *access;
         let place = match &access.region {
             None if address == 0 => "through a null pointer".to_owned(),
             None if address < NEAR_NULL => {
@@ -258,10 +222,8 @@ impl Scene<'_> {
 
     /// Names an address that lies inside something, or nowhere.
     fn name_of(&self, address: u64) -> String {
-        let (object, in_image) = (
-            self.symbolizer.object,
-            address.wrapping_sub(self.symbolizer.base),
-        );
+        let (object, in_image) =
+            (self.symbolizer.object, address.wrapping_sub(self.symbolizer.base));
         if let Some((index, range)) = self.buffers().find(|(_, range)| range.contains(&address)) {
             format!(
                 "offset {} of {}",
@@ -269,21 +231,11 @@ impl Scene<'_> {
                 self.describe(&Region::Argument(index))
             )
         } else if let Some(symbol) = object.symbol_at(in_image) {
-            format!(
-                "offset {} of `{}`",
-                in_image - symbol.address,
-                demangle(&symbol.name)
-            )
-        } else if let Some(section) = object
-            .sections()
-            .iter()
-            .find(|section| section.range.contains(&in_image))
+            format!("offset {} of `{}`", in_image - symbol.address, demangle(&symbol.name))
+        } else if let Some(section) =
+            object.sections().iter().find(|section| section.range.contains(&in_image))
         {
-            format!(
-                "offset {} of section `{}`",
-                in_image - section.range.start,
-                section.name
-            )
+            format!("offset {} of section `{}`", in_image - section.range.start, section.name)
         } else {
             format!("address {address:#x}")
         }
@@ -312,9 +264,7 @@ fn trap(code: u32, backtrace: &[Frame]) -> String {
     /// What compilers emit for `abort` and `__builtin_trap`.
     const ABORT: u32 = 2;
     let within = |parts: &[&str]| {
-        backtrace
-            .iter()
-            .any(|frame| parts.iter().any(|part| frame.function.contains(part)))
+        backtrace.iter().any(|frame| parts.iter().any(|part| frame.function.contains(part)))
     };
     match code {
         _ if within(&["__assert_fail", "__assertfail", "__hiprun_assert"]) => {
@@ -343,13 +293,7 @@ pub(crate) fn group_positions(
 ) -> Vec<WavePosition> {
     let mut groups = Vec::<WavePosition>::new();
     let mut by_place = BTreeMap::new();
-    for &Position {
-        block,
-        thread,
-        ref calls,
-        at_barrier,
-    } in positions
-    {
+    for &Position { block, thread, ref calls, at_barrier } in positions {
         let found = WavePosition {
             waves: 0,
             block,

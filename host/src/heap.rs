@@ -34,9 +34,7 @@ impl Heap {
         let mut state = lock(&self.state);
         Ok(match &*state {
             Some(memory) => memory.address(),
-            None => state
-                .insert(backend.allocate(STATE_BYTES, Placement::Device)?)
-                .address(),
+            None => state.insert(backend.allocate(STATE_BYTES, Placement::Device)?).address(),
         })
     }
 

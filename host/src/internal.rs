@@ -31,10 +31,8 @@ pub fn check_launch(
     block: Option<Dim3>,
     shared: u64,
 ) -> Result<()> {
-    let limits = device.map_or_else(
-        || emulator::describe(target),
-        |device| device.describe().clone(),
-    );
+    let limits =
+        device.map_or_else(|| emulator::describe(target), |device| device.describe().clone());
     check_shape(&limits, kernel, grid, block)?;
     check_lds(&limits, kernel, shared)?;
     check_support(&limits, kernel)

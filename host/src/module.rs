@@ -28,15 +28,9 @@ impl Module {
         let entries = code.entries_for(&device.0.target)?;
         let units = entries.iter().map(|entry| {
             let object = entry.object().map_err(bad_code(&code.path))?;
-            Ok(Unit::new(
-                device.clone(),
-                Arc::new(object),
-                code.path.clone(),
-            ))
+            Ok(Unit::new(device.clone(), Arc::new(object), code.path.clone()))
         });
-        Ok(Self {
-            units: units.collect::<Result<_>>()?,
-        })
+        Ok(Self { units: units.collect::<Result<_>>()? })
     }
 
     /// The symbol names of the kernels that can be launched.
@@ -51,9 +45,7 @@ impl Module {
             .rsplit_once('@')
             .and_then(|(name, unit)| Some((name, unit.parse::<usize>().ok()?)));
         let (name, unit) = numbered.map_or((kernel, None), |(name, unit)| (name, Some(unit)));
-        let candidates = self
-            .all()
-            .filter(|found| unit.is_none_or(|unit| found.0 == unit));
+        let candidates = self.all().filter(|found| unit.is_none_or(|unit| found.0 == unit));
         self.the_one(find_kernels(candidates, |found| found.1, name))
             .unwrap_or_else(|| {
                 Err(Misfit::UnknownKernel {
@@ -66,9 +58,7 @@ impl Module {
 
     /// Starts to describe a launch of the module's only kernel.
     pub fn launch_only(&self) -> Result<Launch<'_>> {
-        Ok(self
-            .the_one(self.all().collect())
-            .ok_or(crate::Error::NoKernels)??)
+        Ok(self.the_one(self.all().collect()).ok_or(crate::Error::NoKernels)??)
     }
 
     /// A `__device__`, `__constant__` or `__managed__` variable, by its mangled or demangled name.
@@ -81,30 +71,16 @@ impl Module {
         });
         let Some((unit, symbol)) = found else {
             let globals = self.units.iter().flat_map(Unit::variables);
-            let globals = globals
-                .map(|symbol| demangle(symbol.variable_name()).into_owned())
-                .collect();
-            return Err(Misfit::UnknownGlobal {
-                name: name.to_owned(),
-                globals,
-            }
-            .into());
+            let globals =
+                globals.map(|symbol| demangle(symbol.variable_name()).into_owned()).collect();
+            return Err(Misfit::UnknownGlobal { name: name.to_owned(), globals }.into());
         };
         if !symbol.size.is_multiple_of(size_of::<T>() as u64) {
             let (name, element) = (name.to_owned(), size_of::<T>());
-            return Err(Misfit::GlobalSize {
-                name,
-                bytes: symbol.size,
-                element,
-            }
-            .into());
+            return Err(Misfit::GlobalSize { name, bytes: symbol.size, element }.into());
         }
         let memory = unit.global(symbol)?;
-        Ok(Buffer::new(RawBuffer {
-            memory,
-            bytes: symbol.size,
-            device: unit.device.clone(),
-        }))
+        Ok(Buffer::new(RawBuffer { memory, bytes: symbol.size, device: unit.device.clone() }))
     }
 
     /// Prepares for dynamic stacks of up to `bytes` per thread on a GPU.
@@ -114,9 +90,7 @@ impl Module {
     /// a large stack later than its first use. The emulator has no need of it.
     #[must_use]
     pub fn reserve_stack(mut self, bytes: u32) -> Self {
-        self.units
-            .iter_mut()
-            .for_each(|unit| unit.reserved_stack = bytes);
+        self.units.iter_mut().for_each(|unit| unit.reserved_stack = bytes);
         self
     }
 
@@ -136,9 +110,7 @@ impl Module {
         Some(if found.len() == 1 || copies {
             Ok(Launch::new(&self.units[unit], first))
         } else {
-            Err(Misfit::AmbiguousKernel {
-                kernels: names(found),
-            })
+            Err(Misfit::AmbiguousKernel { kernels: names(found) })
         })
     }
 }
@@ -146,34 +118,23 @@ impl Module {
 /// Whether the mangled name is that of a `static` function or of one in an unnamed namespace.
 fn is_static(kernel: &Kernel) -> bool {
     let plain = kernel.plain_name();
-    let last = plain
-        .split('<')
-        .next()
-        .and_then(|name| name.rsplit("::").next())
-        .unwrap_or_default();
+    let last =
+        plain.split('<').next().and_then(|name| name.rsplit("::").next()).unwrap_or_default();
     kernel.name.contains("_GLOBAL__N") || kernel.name.contains(&format!("L{}{last}", last.len()))
 }
 
 /// For each kernel, the shortest name that picks it from among the others.
 fn names(found: Vec<Found<'_>>) -> Vec<String> {
-    let mut names: Vec<String> = found
-        .iter()
-        .map(|(_, kernel)| kernel.plain_name().into_owned())
-        .collect();
+    let mut names: Vec<String> =
+        found.iter().map(|(_, kernel)| kernel.plain_name().into_owned()).collect();
     let longer: [fn(Found<'_>) -> String; 2] = [
         |(_, kernel)| demangle(&kernel.name).into_owned(),
         |(unit, kernel)| format!("{}@{unit}", demangle(&kernel.name)),
     ];
     for lengthen in longer {
         let mut uses = std::collections::HashMap::new();
-        names
-            .iter()
-            .for_each(|name| *uses.entry(name.clone()).or_insert(0) += 1);
-        for (name, &kernel) in names
-            .iter_mut()
-            .zip(&found)
-            .filter(|(name, _)| uses[*name] > 1)
-        {
+        names.iter().for_each(|name| *uses.entry(name.clone()).or_insert(0) += 1);
+        for (name, &kernel) in names.iter_mut().zip(&found).filter(|(name, _)| uses[*name] > 1) {
             *name = lengthen(kernel);
         }
     }
@@ -182,8 +143,6 @@ fn names(found: Vec<Found<'_>>) -> Vec<String> {
 
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Module")
-            .field("kernels", &self.kernels())
-            .finish_non_exhaustive()
+        f.debug_struct("Module").field("kernels", &self.kernels()).finish_non_exhaustive()
     }
 }

@@ -52,21 +52,18 @@ impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let buffer = self.buffer;
         match self.records {
-            Some(1) => write!(
-                f,
-                "1 record was lost: the printf buffer of {buffer} bytes was full"
-            )?,
-            Some(n) => write!(
-                f,
-                "{n} records were lost: the printf buffer of {buffer} bytes was full"
-            )?,
+            Some(1) => {
+                write!(f, "1 record was lost: the printf buffer of {buffer} bytes was full")?
+            }
+            Some(n) => {
+                write!(f, "{n} records were lost: the printf buffer of {buffer} bytes was full")?
+            }
             None => write!(
                 f,
                 "output may have been lost: the printf buffer of {buffer} bytes ended too full to tell"
             )?,
         }
-        self.needed
-            .map_or(Ok(()), |needed| write!(f, "; {needed} bytes would do"))
+        self.needed.map_or(Ok(()), |needed| write!(f, "; {needed} bytes would do"))
     }
 }
 
@@ -87,10 +84,8 @@ fn summarize(fault: &Fault) -> hiprun_decoder::Fault {
     summary.kind = fault.kind.name().to_owned();
     summary.message.clone_from(&fault.message);
     (summary.block, summary.thread) = (fault.block, fault.thread);
-    (summary.file, summary.line) = fault
-        .location()
-        .map(|place| (place.file.clone(), place.line))
-        .unzip();
+    (summary.file, summary.line) =
+        fault.location().map(|place| (place.file.clone(), place.line)).unzip();
     summary
 }
 
@@ -103,11 +98,7 @@ impl Report {
         wave_instructions: Option<u64>,
         elapsed: Duration,
     ) -> Self {
-        let Printed {
-            mut output,
-            loss,
-            unfinished_messages,
-        } = printed;
+        let Printed { mut output, loss, unfinished_messages } = printed;
         run.loss = match loss.map(|loss| loss.records) {
             None => hiprun_decoder::Loss::None,
             Some(None) => hiprun_decoder::Loss::Suspected,
@@ -122,14 +113,7 @@ impl Report {
         run.unfinished = unfinished_messages;
         (run.stack_peak, run.wave_instructions) = (stack.peak.map(u64::from), wave_instructions);
         *output.run_mut() = run;
-        Self {
-            output,
-            end,
-            loss,
-            stack,
-            wave_instructions,
-            elapsed,
-        }
+        Self { output, end, loss, stack, wave_instructions, elapsed }
     }
 
     /// Everything whole that the kernel printed, also before a fault or a stop.
@@ -189,13 +173,8 @@ impl Report {
             return Err(Error::Loss(loss));
         }
         if self.incomplete() > 0 {
-            return Err(Refusal::Unfinished {
-                count: self.incomplete(),
-            }
-            .into());
+            return Err(Refusal::Unfinished { count: self.incomplete() }.into());
         }
-        self.output
-            .first_problem()
-            .map_or(Ok(()), |problem| Err(Error::Damaged(problem)))
+        self.output.first_problem().map_or(Ok(()), |problem| Err(Error::Damaged(problem)))
     }
 }

@@ -46,45 +46,26 @@ impl StackUse {
 
     /// The stack for a launch that has not been measured.
     pub(crate) fn choose(device: &Device, kernel: &Kernel, stack: Stack) -> Result<Self, Misfit> {
-        let (dynamic, fixed) = (
-            kernel.descriptor.dynamic_stack,
-            kernel.descriptor.private_size,
-        );
+        let (dynamic, fixed) = (kernel.descriptor.dynamic_stack, kernel.descriptor.private_size);
         let max = device.0.target.max_stack();
         let wanted = match stack {
             _ if !dynamic => 0,
             Stack::Bytes(bytes) => bytes,
             _ if device.is_emulator() => max.into(),
-            _ => fixed
-                .saturating_mul(2)
-                .clamp(Self::ROCM_CUT, Self::ROCM_MAX)
-                .into(),
+            _ => fixed.saturating_mul(2).clamp(Self::ROCM_CUT, Self::ROCM_MAX).into(),
         };
         match wanted.max(fixed.into()) {
-            bytes if bytes > max.into() => Err(Misfit::StackTooLarge {
-                bytes,
-                max,
-                target: device.target().to_owned(),
-            }),
-            bytes => Ok(Self {
-                dynamic,
-                fixed,
-                limit: bytes as u32,
-                peak: None,
-            }),
+            bytes if bytes > max.into() => {
+                Err(Misfit::StackTooLarge { bytes, max, target: device.target().to_owned() })
+            }
+            bytes => Ok(Self { dynamic, fixed, limit: bytes as u32, peak: None }),
         }
     }
 
     /// The stack for a GPU after the emulator used `peak`: a quarter more, since timing may lead a
     /// kernel down other paths. The margin never takes it past what ROCm accepts.
     pub(crate) fn measured(self, peak: u32) -> Self {
-        let with_margin = (peak + (peak / 4).max(256))
-            .next_multiple_of(16)
-            .min(Self::ROCM_MAX);
-        Self {
-            limit: with_margin.max(peak).max(self.fixed),
-            peak: Some(peak),
-            ..self
-        }
+        let with_margin = (peak + (peak / 4).max(256)).next_multiple_of(16).min(Self::ROCM_MAX);
+        Self { limit: with_margin.max(peak).max(self.fixed), peak: Some(peak), ..self }
     }
 }

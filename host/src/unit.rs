@@ -82,15 +82,12 @@ impl Unit {
     /// Whether loading the image again would lose anything. The host may write to `__constant__` too.
     fn has_state(&self) -> bool {
         let sections = self.object.sections().iter();
-        let mutable: Vec<_> = sections
-            .filter(|section| section.writable && section.name != ".data.rel.ro")
-            .collect();
+        let mutable: Vec<_> =
+            sections.filter(|section| section.writable && section.name != ".data.rel.ro").collect();
         self.all_variables().any(|symbol| {
             let is_generated = symbol.name.starts_with("_ZT") || symbol.name.starts_with("__oclc_");
             symbol.exported && !is_generated
-                || mutable
-                    .iter()
-                    .any(|section| section.range.contains(&symbol.address))
+                || mutable.iter().any(|section| section.range.contains(&symbol.address))
         })
     }
 
@@ -106,11 +103,7 @@ impl Unit {
             Some(pinned) if pinned == pin => {}
             Some(pinned) if self.has_state() && pinned < pin => {
                 let loaded = pinned.unwrap_or(StackUse::ROCM_CUT);
-                return Err(Misfit::StackNotReserved {
-                    bytes: stack,
-                    loaded,
-                }
-                .into());
+                return Err(Misfit::StackNotReserved { bytes: stack, loaded }.into());
             }
             Some(_) if self.has_state() => {}
             _ => *state = None,
@@ -143,9 +136,7 @@ impl Unit {
 
     /// A collector for what `loaded`'s kernels print next.
     pub fn printing(&self, loaded: &mut Loaded) -> Printing {
-        let table = self
-            .table
-            .get_or_init(|| Arc::new(Table::parse(self.object.printf_entries())));
+        let table = self.table.get_or_init(|| Arc::new(Table::parse(self.object.printf_entries())));
         loaded.pending.take().unwrap_or_else(|| {
             Printing::new(&self.device, &self.object, table, loaded.program.clone())
         })
@@ -154,10 +145,7 @@ impl Unit {
     /// A variable's memory. Constructors run first, so that they cannot undo the caller's writes.
     pub fn global(&self, symbol: &Symbol) -> Result<Arc<dyn Memory>> {
         let mut state = self.state();
-        let stack = state
-            .as_ref()
-            .and_then(|loaded| loaded.pinned_stack)
-            .unwrap_or(0);
+        let stack = state.as_ref().and_then(|loaded| loaded.pinned_stack).unwrap_or(0);
         let loaded = self.load(&mut state, stack)?;
         if !loaded.constructed {
             let settings = Settings::default();
@@ -174,10 +162,7 @@ impl Drop for Unit {
     fn drop(&mut self) {
         let loaded = self.state().take();
         if let Some(mut loaded) = loaded.filter(|loaded| loaded.constructed && !loaded.cut_short) {
-            let settings = Settings {
-                timeout: Some(DROP_LIMIT),
-                ..Settings::default()
-            };
+            let settings = Settings { timeout: Some(DROP_LIMIT), ..Settings::default() };
             let _: Result<End> = Execution::new(self, &settings, self.printing(&mut loaded))
                 .run_all(KernelKind::Fini);
         }

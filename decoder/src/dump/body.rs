@@ -61,10 +61,7 @@ pub(super) fn encode_head(table: &Table, run: &Run) -> Vec<u8> {
         ("block", triple(run.block)),
         ("origins", text(Some(run.origins))),
         ("lost", lost),
-        (
-            "unfinished",
-            text(Some(run.unfinished).filter(|&count| count > 0)),
-        ),
+        ("unfinished", text(Some(run.unfinished).filter(|&count| count > 0))),
         ("stop", text(stop)),
         ("stack_peak", text(run.stack_peak)),
         ("wave_instructions", text(run.wave_instructions)),
@@ -72,16 +69,11 @@ pub(super) fn encode_head(table: &Table, run: &Run) -> Vec<u8> {
         ("fault.message", text(fault.map(|fault| &fault.message))),
         ("fault.block", text(fault.and_then(|fault| fault.block))),
         ("fault.thread", text(fault.and_then(|fault| fault.thread))),
-        (
-            "fault.file",
-            text(fault.and_then(|fault| fault.file.as_ref())),
-        ),
+        ("fault.file", text(fault.and_then(|fault| fault.file.as_ref()))),
         ("fault.line", text(fault.and_then(|fault| fault.line))),
     ];
     let formats = table.entries.iter().map(|entry| ("format", &entry[..]));
-    let facts = facts
-        .iter()
-        .filter_map(|(key, value)| Some((*key, value.as_ref()?.as_bytes())));
+    let facts = facts.iter().filter_map(|(key, value)| Some((*key, value.as_ref()?.as_bytes())));
     let mut body = Vec::new();
     for (key, value) in formats.chain(facts) {
         put_bytes(&mut body, key.as_bytes());
@@ -112,11 +104,7 @@ pub(super) fn decode_head(body: &[u8]) -> (Table, Run) {
             b"lost" => run.loss = parse(value).map_or(Loss::Suspected, Loss::Counted),
             b"unfinished" => run.unfinished = parse(value).unwrap_or(0),
             b"stop" => {
-                run.stop = Some(if value == b"timeout" {
-                    Stop::Timeout
-                } else {
-                    Stop::Interrupt
-                })
+                run.stop = Some(if value == b"timeout" { Stop::Timeout } else { Stop::Interrupt })
             }
             b"stack_peak" => run.stack_peak = parse(value),
             b"wave_instructions" => run.wave_instructions = parse(value),
@@ -168,10 +156,5 @@ pub(super) fn decode_notes(body: Cow<'_, [u8]>) -> Option<Notes<'_>> {
             Cow::Owned(body)
         }
     };
-    Some(Notes {
-        sites,
-        strings,
-        unwritten,
-        origins,
-    })
+    Some(Notes { sites, strings, unwritten, origins })
 }

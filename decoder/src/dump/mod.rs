@@ -38,22 +38,14 @@ pub(crate) fn write(output: &Output, writer: impl Write) -> io::Result<()> {
     writer.write_all(MAGIC)?;
     writer.write_all(&VERSION.to_le_bytes())?;
     let mut length = PREAMBLE as u64
-        + write_block(
-            &mut writer,
-            HEAD,
-            &body::encode_head(output.table(), output.run()),
-        )?;
+        + write_block(&mut writer, HEAD, &body::encode_head(output.table(), output.run()))?;
     for batch in output.batches() {
         if !batch.notes.is_empty() {
             length += write_block(&mut writer, NOTES, &body::encode_notes(&batch.notes))?;
         }
         length += write_block(
             &mut writer,
-            if batch.wire == Wire::Messages {
-                MESSAGES
-            } else {
-                PACKETS
-            },
+            if batch.wire == Wire::Messages { MESSAGES } else { PACKETS },
             &batch.bytes,
         )?;
     }
@@ -62,12 +54,9 @@ pub(crate) fn write(output: &Output, writer: impl Write) -> io::Result<()> {
 }
 
 fn write_block(writer: &mut impl Write, tag: Tag, body: &[u8]) -> io::Result<u64> {
-    let fields = [
-        &tag[..],
-        &(body.len() as u64).to_le_bytes(),
-        &crc32fast::hash(body).to_le_bytes(),
-    ]
-    .concat();
+    let fields =
+        [&tag[..], &(body.len() as u64).to_le_bytes(), &crc32fast::hash(body).to_le_bytes()]
+            .concat();
     writer.write_all(&fields)?;
     writer.write_all(&crc32fast::hash(&fields).to_le_bytes())?;
     writer.write_all(body)?;

@@ -40,25 +40,15 @@ pub(crate) struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     pub fn open(input: &mut Input<'a>) -> Result<(Self, Table, Run), Error> {
-        let mut blocks = Self {
-            start: input.position(),
-            ..Self::default()
-        };
+        let mut blocks = Self { start: input.position(), ..Self::default() };
         let first = input.peek(PREAMBLE + HEADER)?;
         if !MAGIC.starts_with(&first[..first.len().min(MAGIC.len())]) {
-            first
-                .get(PREAMBLE..)
-                .and_then(intact_header)
-                .filter(|header| header.0 == HEAD)
-                .ok_or(Error::NotADump {
+            first.get(PREAMBLE..).and_then(intact_header).filter(|header| header.0 == HEAD).ok_or(
+                Error::NotADump {
                     start: std::array::from_fn(|at| first.get(at).copied().unwrap_or(0)),
-                })?;
-            blocks.report(
-                blocks.start,
-                ProblemKind::Checksum {
-                    length: MAGIC.len(),
                 },
-            );
+            )?;
+            blocks.report(blocks.start, ProblemKind::Checksum { length: MAGIC.len() });
         }
         if let Some(found) = u32_at(first, MAGIC.len()).filter(|&found| found != VERSION) {
             return Err(Error::UnknownVersion { found });
@@ -94,12 +84,7 @@ impl<'a> Blocks<'a> {
             return Ok(None);
         }
         let read = &mut self.read[wire as usize];
-        let offset = *read
-            + if wire == Wire::Packets {
-                BUFFER_HEADER as u64
-            } else {
-                0
-            };
+        let offset = *read + if wire == Wire::Packets { BUFFER_HEADER as u64 } else { 0 };
         *read += bytes.len() as u64;
         let mut batch = Batch::new(table, wire, offset, Bytes::Own(bytes));
         batch.notes = std::mem::take(&mut self.notes);
@@ -124,11 +109,7 @@ impl<'a> Blocks<'a> {
         if header.len() < HEADER {
             input.take(HEADER)?;
             self.cut_short(input);
-            return Ok(Block {
-                tag: DONE,
-                body: Cow::default(),
-                intact: false,
-            });
+            return Ok(Block { tag: DONE, body: Cow::default(), intact: false });
         }
         let Some((tag, length, checksum)) = intact_header(header) else {
             return self.salvage(input);
@@ -139,12 +120,7 @@ impl<'a> Blocks<'a> {
         if body.len() < length {
             self.cut_short(input);
         } else if !intact {
-            self.report(
-                offset,
-                ProblemKind::Checksum {
-                    length: HEADER + length,
-                },
-            );
+            self.report(offset, ProblemKind::Checksum { length: HEADER + length });
         }
         Ok(Block { tag, body, intact })
     }
@@ -158,9 +134,7 @@ impl<'a> Blocks<'a> {
         let is_header = |bytes: &[u8]| {
             TAGS.iter().any(|tag| bytes.starts_with(tag)) && intact_header(bytes).is_some()
         };
-        let length = (1..searched)
-            .find(|&at| is_header(&ahead[at..]))
-            .unwrap_or(searched);
+        let length = (1..searched).find(|&at| is_header(&ahead[at..])).unwrap_or(searched);
         let header = &ahead[..HEADER];
         let mends = |tag: &Tag| {
             header.starts_with(tag) || intact_header(&[tag, &header[4..]].concat()).is_some()
@@ -200,9 +174,5 @@ impl<'a> Blocks<'a> {
 fn intact_header(bytes: &[u8]) -> Option<(Tag, usize, u32)> {
     let checked = bytes.get(..HEADER - 4)?;
     (u32_at(bytes, HEADER - 4)? == crc32fast::hash(checked)).then_some(())?;
-    Some((
-        *checked.first_chunk()?,
-        u64_at(checked, 4)?.try_into().ok()?,
-        u32_at(checked, 12)?,
-    ))
+    Some((*checked.first_chunk()?, u64_at(checked, 4)?.try_into().ok()?, u32_at(checked, 12)?))
 }

@@ -93,12 +93,7 @@ pub(super) enum Parsed {
 impl Conversion {
     /// Parses the conversion at `text[start]`. `next` is the next argument that no conversion has taken.
     pub(super) fn parse(text: &[u8], start: usize, next: &mut usize, vectors: bool) -> Parsed {
-        let mut scan = Scan {
-            text,
-            at: start + 1,
-            next: *next,
-            positional: false,
-        };
+        let mut scan = Scan { text, at: start + 1, next: *next, positional: false };
         let mut conversion = Self::default();
         let position = scan.position();
         conversion.flags = scan.flags();
@@ -136,10 +131,7 @@ impl Conversion {
 
     /// Whether the letter is one of `diuoxXbB`.
     pub fn is_integer(&self) -> bool {
-        matches!(
-            self.letter,
-            b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B'
-        )
+        matches!(self.letter, b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B')
     }
 
     /// Whether the letter is one of `fFeEgGaA`.
@@ -149,12 +141,10 @@ impl Conversion {
 
     /// The arguments that its `*`s take, in order.
     pub fn stars(&self) -> impl Iterator<Item = usize> + use<> {
-        [self.width, self.precision]
-            .into_iter()
-            .filter_map(|count| match count {
-                Count::Argument(slot) => Some(slot),
-                _ => None,
-            })
+        [self.width, self.precision].into_iter().filter_map(|count| match count {
+            Count::Argument(slot) => Some(slot),
+            _ => None,
+        })
     }
 }
 
@@ -168,12 +158,7 @@ pub(super) struct Scan<'a> {
 
 impl<'a> Scan<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self {
-            text,
-            at: 0,
-            next: 0,
-            positional: false,
-        }
+        Self { text, at: 0, next: 0, positional: false }
     }
 
     pub fn is_done(&self) -> bool {
@@ -198,10 +183,7 @@ impl<'a> Scan<'a> {
         let mut number = None;
         while let Some(digit @ b'0'..=b'9') = self.text.get(self.at) {
             number = Some(
-                number
-                    .unwrap_or(0_u32)
-                    .saturating_mul(10)
-                    .saturating_add(u32::from(digit - b'0')),
+                number.unwrap_or(0_u32).saturating_mul(10).saturating_add(u32::from(digit - b'0')),
             );
             self.at += 1;
         }

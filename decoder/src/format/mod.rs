@@ -95,10 +95,8 @@ impl Format {
             at = match Conversion::parse(plain, percent, &mut next_argument, vectors) {
                 Parsed::Conversion(conversion) => {
                     let end = conversion.span.end;
-                    conversions.push(Conversion {
-                        before: literal_start..literals.len(),
-                        ..conversion
-                    });
+                    conversions
+                        .push(Conversion { before: literal_start..literals.len(), ..conversion });
                     literal_start = literals.len();
                     end
                 }
@@ -120,15 +118,6 @@ impl Format {
             other => other,
         };
         let layout = Layout::new(plain, &conversions, storage);
-        Self {
-            text: text.into(),
-            literals,
-            conversions,
-            tail,
-            unknown,
-            body,
-            layout,
-            plan: None,
-        }
+        Self { text: text.into(), literals, conversions, tail, unknown, body, layout, plan: None }
     }
 }

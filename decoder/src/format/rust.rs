@@ -148,17 +148,10 @@ const STYLES: [(&str, Style); 7] = [
     ("m", Style::LowerExp),
     ("M", Style::UpperExp),
 ];
-const ALIGNS: [(&str, Align); 3] = [
-    ("<", Align::Left),
-    ("^", Align::Center),
-    (">", Align::Right),
-];
+const ALIGNS: [(&str, Align); 3] = [("<", Align::Left), ("^", Align::Center), (">", Align::Right)];
 
 fn spelling<T: PartialEq>(spellings: &[(&'static str, T)], value: T) -> Option<&'static str> {
-    spellings
-        .iter()
-        .find(|(_, known)| *known == value)
-        .map(|&(spelling, _)| spelling)
+    spellings.iter().find(|(_, known)| *known == value).map(|&(spelling, _)| spelling)
 }
 
 impl Kind {
@@ -181,11 +174,9 @@ impl Kind {
             (Self::Pointer, _) | (_, Pointer) => None,
             (_, DebugLowerHex) if integer => Some(LowerHex),
             (_, DebugUpperHex) if integer => Some(UpperHex),
-            (_, Debug | DebugLowerHex | DebugUpperHex) => Some(if integer || self == Self::Bool {
-                Display
-            } else {
-                Debug
-            }),
+            (_, Debug | DebugLowerHex | DebugUpperHex) => {
+                Some(if integer || self == Self::Bool { Display } else { Debug })
+            }
             (_, Display) | (Self::F32 | Self::F64, LowerExp | UpperExp) => Some(style),
             _ => integer.then_some(style),
         }
@@ -208,10 +199,7 @@ pub fn lower(spec: &Spec, kind: Kind) -> Option<Lowered> {
             write_spec(&mut note, &spec).ok()?;
         }
     }
-    Some(Lowered {
-        conversion: nearest_conversion(&spec, kind),
-        note: note + ";",
-    })
+    Some(Lowered { conversion: nearest_conversion(&spec, kind), note: note + ";" })
 }
 
 /// Whether C gives Rust's text for every value.
@@ -229,10 +217,8 @@ fn is_exact(spec: &Spec, kind: Kind) -> bool {
 
 fn nearest_conversion(spec: &Spec, kind: Kind) -> String {
     // `%n` passes over an argument, in AMD's decoder too.
-    let run_time_sizes = [spec.width, spec.precision]
-        .iter()
-        .filter(|&&size| size == Size::Argument)
-        .count();
+    let run_time_sizes =
+        [spec.width, spec.precision].iter().filter(|&&size| size == Size::Argument).count();
     let skips = "%n".repeat(run_time_sizes);
     let (length, letter) = match (kind, spec.style) {
         (Kind::Signed(128) | Kind::Unsigned(128), _) => return skips + "%#018llx%016llx",
@@ -241,14 +227,7 @@ fn nearest_conversion(spec: &Spec, kind: Kind) -> String {
         (Kind::Pointer, _) => return skips + "%p",
         (Kind::F32 | Kind::F64, Style::LowerExp) => ("", 'e'),
         (Kind::F32 | Kind::F64, Style::UpperExp) => ("", 'E'),
-        (Kind::F32 | Kind::F64, _) => (
-            "",
-            if spec.precision == Size::None {
-                'g'
-            } else {
-                'f'
-            },
-        ),
+        (Kind::F32 | Kind::F64, _) => ("", if spec.precision == Size::None { 'g' } else { 'f' }),
         (Kind::Signed(bits) | Kind::Unsigned(bits), style) => {
             let length = match bits {
                 8 => "hh",
@@ -307,13 +286,7 @@ fn write_spec(note: &mut String, spec: &Spec) -> std::fmt::Result {
 pub(super) fn split_trailer(text: &[u8]) -> Option<(usize, Vec<Option<Note>>)> {
     let text = text.strip_suffix(b"}")?;
     let body = memchr::memrchr(b'%', text)?;
-    let escaped = text[..body]
-        .iter()
-        .rev()
-        .take_while(|&&byte| byte == b'%')
-        .count()
-        % 2
-        == 1;
+    let escaped = text[..body].iter().rev().take_while(|&&byte| byte == b'%').count() % 2 == 1;
     let mut scan = Scan::new(&text[body..]);
     if escaped || !scan.eat(b"%{") {
         return None;
@@ -323,11 +296,7 @@ pub(super) fn split_trailer(text: &[u8]) -> Option<(usize, Vec<Option<Note>>)> {
         notes.push(match scan.choose(&KINDS) {
             Some(kind) => Some(Note {
                 kind,
-                spec: if scan.eat(b"=") {
-                    parse_spec(&mut scan)?
-                } else {
-                    Spec::default()
-                },
+                spec: if scan.eat(b"=") { parse_spec(&mut scan)? } else { Spec::default() },
             }),
             None => None,
         });
@@ -356,11 +325,7 @@ fn parse_spec(scan: &mut Scan<'_>) -> Option<Spec> {
         alternate: scan.eat(b"#"),
         zero: scan.eat(b"z"),
         width: size(scan)?,
-        precision: if scan.eat(b".") {
-            size(scan)?
-        } else {
-            Size::None
-        },
+        precision: if scan.eat(b".") { size(scan)? } else { Size::None },
         style: scan.choose(&STYLES).unwrap_or_default(),
     })
 }
@@ -385,11 +350,7 @@ pub(super) fn annotate(
         };
         let (width, precision) = (count(spec.width)?, count(spec.precision)?);
         let value = rest.next()?;
-        let last = if kind.integer_bits() == Some(128) {
-            rest.next()?
-        } else {
-            value
-        };
+        let last = if kind.integer_bits() == Some(128) { rest.next()? } else { value };
         let span = first.span.start..last.span.end;
         annotated.push(Conversion {
             span,

@@ -67,9 +67,7 @@ impl Layout {
             }
             if layout.texts == 0 && !matches!(storage, Storage::Hostcall) {
                 // An LDS or private pointer fills half of its word.
-                for conversion in conversions
-                    .iter()
-                    .filter(|conversion| conversion.letter == b'p')
+                for conversion in conversions.iter().filter(|conversion| conversion.letter == b'p')
                 {
                     layout.may_shift(conversion.slot);
                 }
@@ -87,11 +85,7 @@ impl Layout {
 
     fn add_words(&mut self, conversions: &[Conversion]) {
         let mut set = |index: usize, holds| {
-            let word = Slot {
-                holds: Holds::Bits,
-                size: 8,
-                short: 0,
-            };
+            let word = Slot { holds: Holds::Bits, size: 8, short: 0 };
             self.slots.resize(self.slots.len().max(index + 1), word);
             self.slots[index].holds = holds;
         };
@@ -99,11 +93,7 @@ impl Layout {
             conversion.stars().for_each(|star| set(star, Holds::Int));
             let int = conversion.letter == b'c'
                 || conversion.is_integer() && conversion.length.bits() <= 32;
-            let other = if conversion.is_float() {
-                Holds::Float
-            } else {
-                Holds::Bits
-            };
+            let other = if conversion.is_float() { Holds::Float } else { Holds::Bits };
             set(conversion.slot, if int { Holds::Int } else { other });
         }
     }
@@ -128,10 +118,8 @@ impl Layout {
     /// LLVM stores one argument per conversion letter that it knows, so a `*` pushes the last value out.
     fn add_opencl(&mut self, conversions: &[Conversion], sizes: &[usize]) {
         let before_llvm_22 = sizes.len() < self.passed.min(conversions.len());
-        let mut letters = conversions
-            .iter()
-            .map(|conversion| conversion.letter)
-            .filter(|letter| match letter {
+        let mut letters =
+            conversions.iter().map(|conversion| conversion.letter).filter(|letter| match letter {
                 b'F' | b'A' => !before_llvm_22,
                 b'n' | b'b' | b'B' => false,
                 _ => true,
@@ -172,9 +160,7 @@ pub(super) fn clang_scan(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
             }
             at = start
                 + 1
-                + text[start..]
-                    .iter()
-                    .position(|byte| b"diouxXfFeEgGaAcspn".contains(byte))?;
+                + text[start..].iter().position(|byte| b"diouxXfFeEgGaAcspn".contains(byte))?;
             return Some(start..at);
         }
     })

@@ -36,15 +36,9 @@ static SCALES: LazyLock<Vec<(u128, i32)>> = LazyLock::new(|| {
 /// A finite magnitude as `mantissa * 2^exponent`.
 #[inline(always)]
 pub(super) fn decompose(value: f64) -> (u64, i32) {
-    let (biased, fraction) = (
-        (value.to_bits() >> 52) as i32 & 0x7ff,
-        value.to_bits() & ((1 << 52) - 1),
-    );
-    if biased == 0 {
-        (fraction, -1074)
-    } else {
-        (fraction | 1 << 52, biased - 1075)
-    }
+    let (biased, fraction) =
+        ((value.to_bits() >> 52) as i32 & 0x7ff, value.to_bits() & ((1 << 52) - 1));
+    if biased == 0 { (fraction, -1074) } else { (fraction | 1 << 52, biased - 1075) }
 }
 
 /// The integer part, and `precision` digits of the fraction.
@@ -57,20 +51,13 @@ pub(super) fn fixed(value: f64, precision: usize) -> Option<(u64, u64)> {
     }
     // The product below is under 2^117, so any longer shift also leaves less than a half.
     let shift = exponent.unsigned_abs().min(120);
-    let (whole, fraction) = if shift < 64 {
-        (mantissa >> shift, mantissa & ((1 << shift) - 1))
-    } else {
-        (0, mantissa)
-    };
+    let (whole, fraction) =
+        if shift < 64 { (mantissa >> shift, mantissa & ((1 << shift) - 1)) } else { (0, mantissa) };
     let scaled = u128::from(fraction) * u128::from(scale);
     let (digits, rest) = ((scaled >> shift) as u64, scaled << (128 - shift));
     let odd = if precision == 0 { whole } else { digits } & 1;
     let digits = digits + u64::from(rest | u128::from(odd) > 1 << 127);
-    Some(if digits == scale {
-        (whole + 1, 0)
-    } else {
-        (whole, digits)
-    })
+    Some(if digits == scale { (whole + 1, 0) } else { (whole, digits) })
 }
 
 /// The first `count` significant digits, and the power of ten of the first.
@@ -83,10 +70,8 @@ pub(super) fn significant(value: f64, count: usize) -> Option<(u64, i32)> {
     if mantissa == 0 {
         return Some((0, 0));
     }
-    let (mantissa, exponent) = (
-        mantissa << mantissa.leading_zeros(),
-        exponent - mantissa.leading_zeros() as i32,
-    );
+    let (mantissa, exponent) =
+        (mantissa << mantissa.leading_zeros(), exponent - mantissa.leading_zeros() as i32);
     // floor(log10(2) * the binary exponent): the power of ten, or one less.
     let mut power = ((exponent + 63) * 315_653) >> 20;
     let limit = POWERS_OF_TEN[count];
@@ -95,11 +80,7 @@ pub(super) fn significant(value: f64, count: usize) -> Option<(u64, i32)> {
         power += 1;
         digits = scale(mantissa, exponent, count as i32 - 1 - power)?;
     }
-    Some(if digits == limit {
-        (limit / 10, power + 1)
-    } else {
-        (digits, power)
-    })
+    Some(if digits == limit { (limit / 10, power + 1) } else { (digits, power) })
 }
 
 /// `mantissa * 2^exponent * 10^power`, rounded. The top bit of `mantissa` is set, and the result is 1 to 10^18.
@@ -113,11 +94,7 @@ fn scale(mantissa: u64, exponent: i32, power: i32) -> Option<u64> {
         + ((u128::from(mantissa) * u128::from(factor as u64)) >> 64);
     // The product has 123 or 124 bits, and the point goes after the low 64.
     let shift = -(exponent + factor_exponent + 128);
-    let fixed = if shift >= 0 {
-        product >> shift
-    } else {
-        product << -shift
-    };
+    let fixed = if shift >= 0 { product >> shift } else { product << -shift };
     let (whole, fraction) = ((fixed >> 64) as u64, fixed as u64);
     if fraction.abs_diff(HALF) > DOUBT {
         return Some(whole + u64::from(fraction > HALF));

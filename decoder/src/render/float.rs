@@ -100,10 +100,8 @@ fn long_mantissa(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) -
     let places = precision.min(MAX_DIGITS);
     write!(out, "{value:.places$e}").ok();
     let end = memchr::memrchr(b'e', out).unwrap_or(0);
-    let power = str::from_utf8(&out[end + 1..])
-        .ok()
-        .and_then(|power| power.parse().ok())
-        .unwrap_or(0);
+    let power =
+        str::from_utf8(&out[end + 1..]).ok().and_then(|power| power.parse().ok()).unwrap_or(0);
     out.truncate(end);
     out.repeat_byte(b'0', precision - places);
     out.extend((precision == 0 && point).then_some(b'.'));
@@ -129,12 +127,7 @@ fn general(out: &mut Vec<u8>, value: f64, count: usize, keep_zeros: bool) {
         let power = long_mantissa(out, value, count - 1, true);
         if is_plain(power) {
             out.truncate(start);
-            long_fixed(
-                out,
-                value,
-                (count as i64 - 1 - i64::from(power)) as usize,
-                true,
-            );
+            long_fixed(out, value, (count as i64 - 1 - i64::from(power)) as usize, true);
         }
         power
     };

@@ -6,13 +6,7 @@ use super::out::Out;
 
 #[inline(always)]
 pub(super) fn write(out: &mut impl Out, shape: &Shape, (negative, value): (bool, u64)) {
-    let &Shape {
-        letter,
-        flags,
-        width,
-        precision,
-        ..
-    } = shape;
+    let &Shape { letter, flags, width, precision, .. } = shape;
     if width == 0 && precision.is_none() && matches!(letter, b'd' | b'i' | b'u') {
         digits::sign(out, negative, flags.sign);
         return digits::shortest(out, value);

@@ -35,13 +35,7 @@ impl Shape {
         if conversion.is_integer() && !matches!(conversion.letter, b'd' | b'i') {
             flags.sign = None;
         }
-        Self {
-            letter: conversion.letter,
-            length: conversion.length,
-            flags,
-            width,
-            precision,
-        }
+        Self { letter: conversion.letter, length: conversion.length, flags, width, precision }
     }
 }
 
@@ -103,11 +97,9 @@ fn scalar(out: &mut Vec<u8>, shape: &Shape, bytes: &[u8]) {
             let signed = matches!(shape.letter, b'd' | b'i');
             integer::write(out, shape, fields::integer(shape.length, signed, bytes));
         }
-        b'c' if shape.length == Length::Long => padded(
-            out,
-            shape,
-            wide_char(bytes).encode_utf8(&mut [0; 4]).as_bytes(),
-        ),
+        b'c' if shape.length == Length::Long => {
+            padded(out, shape, wide_char(bytes).encode_utf8(&mut [0; 4]).as_bytes())
+        }
         b'c' => padded(out, shape, &[fields::bits(bytes) as u8]),
         b'p' => pointer(out, *shape, fields::bits(bytes)),
         b'n' => {}

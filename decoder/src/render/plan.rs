@@ -47,11 +47,7 @@ impl Literal {
         let (first, rest) = text.split_at(text.len().min(Self::SHORT));
         let mut start = [0; Self::SHORT];
         start[..first.len()].copy_from_slice(first);
-        Self {
-            start,
-            length: first.len() as u8,
-            rest: rest.into(),
-        }
+        Self { start, length: first.len() as u8, rest: rest.into() }
     }
 
     #[inline(always)]
@@ -162,19 +158,12 @@ impl Step {
     #[inline(always)]
     fn write(&self, arguments: &mut &[u8], out: &mut impl Out) -> Option<()> {
         let shape = &self.shape;
-        let mut word = || {
-            Some(u64::from_le_bytes(
-                arguments.split_off(..8)?.try_into().ok()?,
-            ))
-        };
+        let mut word = || Some(u64::from_le_bytes(arguments.split_off(..8)?.try_into().ok()?));
         let simple = |letter, width, precision| Shape {
             letter,
             width,
             precision,
-            flags: Flags {
-                zero: shape.flags.zero,
-                ..Flags::default()
-            },
+            flags: Flags { zero: shape.flags.zero, ..Flags::default() },
             ..*shape
         };
         let number = |word, signed| split_sign(word, self.unused, signed);
@@ -198,11 +187,7 @@ impl Step {
             Action::Float => float::write(out.as_vec()?, shape, f64::from_bits(word()?)),
             Action::Text => {
                 let length = text_length(arguments)?;
-                text(
-                    out,
-                    shape,
-                    &arguments.split_off(..text_room(length))?[..length],
-                );
+                text(out, shape, &arguments.split_off(..text_room(length))?[..length]);
             }
             Action::Scalar(size) => scalar(out.as_vec()?, shape, arguments.split_off(..size)?),
         }

@@ -38,23 +38,13 @@ fn try_write(
                 spec.style,
                 Style::LowerHex | Style::UpperHex | Style::Octal | Style::Binary
             );
-            let unused = if let Kind::Signed(bits) = kind {
-                128 - bits
-            } else {
-                0
-            };
+            let unused = if let Kind::Signed(bits) = kind { 128 - bits } else { 0 };
             let magnitude = if in_bits {
                 number.cast_unsigned() << unused >> unused
             } else {
                 number.unsigned_abs()
             };
-            Some(integer(
-                out,
-                &spec,
-                number < 0 && !in_bits,
-                magnitude,
-                precision,
-            )?)
+            Some(integer(out, &spec, number < 0 && !in_bits, magnitude, precision)?)
         }
         Value::Unsigned(number) => Some(integer(out, &spec, false, number, precision)?),
         Value::Pointer(address) => {
@@ -64,11 +54,7 @@ fn try_write(
             }
             Some(integer(
                 out,
-                &Spec {
-                    style: Style::LowerHex,
-                    alternate: true,
-                    ..spec
-                },
+                &Spec { style: Style::LowerHex, alternate: true, ..spec },
                 false,
                 address.into(),
                 None,
@@ -88,17 +74,8 @@ fn try_write(
         }
         Value::Vector(_) => None,
     };
-    let characters = || {
-        out[start..]
-            .iter()
-            .filter(|&&byte| byte & 0xc0 != 0x80)
-            .count()
-    };
-    let padding = if width == 0 {
-        0
-    } else {
-        width.saturating_sub(characters())
-    };
+    let characters = || out[start..].iter().filter(|&&byte| byte & 0xc0 != 0x80).count();
+    let padding = if width == 0 { 0 } else { width.saturating_sub(characters()) };
     match digits_at {
         _ if padding == 0 => {}
         Some(digits_at) if spec.zero => insert(out, digits_at, b'0', padding),
@@ -110,19 +87,14 @@ fn try_write(
 
 /// Text has no digits to put zeros before, so this returns no place for them.
 fn text(out: &mut Vec<u8>, text: &str, precision: Option<usize>) -> Option<usize> {
-    let end = precision
-        .and_then(|count| text.char_indices().nth(count))
-        .map_or(text.len(), |(at, _)| at);
+    let end =
+        precision.and_then(|count| text.char_indices().nth(count)).map_or(text.len(), |(at, _)| at);
     out.extend_from_slice(&text.as_bytes()[..end]);
     None
 }
 
 fn sign(out: &mut Vec<u8>, spec: &Spec, negative: bool) {
-    out.extend(if negative {
-        Some(b'-')
-    } else {
-        spec.plus.then_some(b'+')
-    });
+    out.extend(if negative { Some(b'-') } else { spec.plus.then_some(b'+') });
 }
 
 /// Returns where the digits start.
@@ -182,11 +154,7 @@ fn fill(out: &mut Vec<u8>, start: usize, padding: usize, spec: &Spec, default: A
         Align::Right => padding,
     };
     let mut encoded = [0; 4];
-    let fill = spec
-        .fill
-        .unwrap_or(' ')
-        .encode_utf8(&mut encoded)
-        .as_bytes();
+    let fill = spec.fill.unwrap_or(' ').encode_utf8(&mut encoded).as_bytes();
     out.extend(fill.iter().cycle().take(padding * fill.len()));
     out[start..].rotate_right(before * fill.len());
 }

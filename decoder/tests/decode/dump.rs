@@ -13,20 +13,10 @@ pub fn sample() -> Output {
     buffer.inline("run-time %s\n", &[Long(ADDRESS)]);
     buffer.hashed("half %d\n", &[Int(0)]);
     let half_written = buffer.packets.len() - 8..buffer.packets.len();
-    buffer.hashed(
-        "%g %s\n%{R32=(42)^7;B;}",
-        &[Double(0.1_f32.into()), Str(b"true")],
-    );
-    let mut device = Device {
-        unwritten: vec![half_written],
-        stopped: true,
-    };
+    buffer.hashed("%g %s\n%{R32=(42)^7;B;}", &[Double(0.1_f32.into()), Str(b"true")]);
+    let mut device = Device { unwritten: vec![half_written], stopped: true };
     let mut output = Output::new(buffer.table());
-    output.push_message(
-        &message(1, "hostcall %s %d\n", &[Str(b"text"), Int(3)]),
-        36,
-        &mut device,
-    );
+    output.push_message(&message(1, "hostcall %s %d\n", &[Str(b"text"), Int(3)]), 36, &mut device);
     output.set_buffer(buffer.packets, &mut device);
     let run = output.run_mut();
     (run.kernel, run.device, run.target) = ("walk".into(), "emu".into(), "gfx942".into());
@@ -49,18 +39,13 @@ pub fn dump_of(output: &Output) -> Vec<u8> {
 #[test]
 fn a_fresh_dump_and_one_of_each_version_replay_the_launch() {
     let output = sample();
-    let live: Vec<String> = output
-        .records()
-        .map(|record| format!("{record:?}"))
-        .collect();
+    let live: Vec<String> = output.records().map(|record| format!("{record:?}")).collect();
     for dump in [&dump_of(&output)[..], include_bytes!("../dumps/v1.dump")] {
         let reader = Reader::dump(Input::stream(dump)).unwrap();
         assert_eq!(reader.run(), output.run());
         let batches: Vec<_> = reader.map(Result::unwrap).collect();
-        let replayed = batches
-            .iter()
-            .flat_map(|batch| batch.records())
-            .map(|record| format!("{record:?}"));
+        let replayed =
+            batches.iter().flat_map(|batch| batch.records()).map(|record| format!("{record:?}"));
         assert_eq!(replayed.collect::<Vec<_>>(), live);
         let text = Decoded::from(Reader::dump(Input::bytes(dump)).unwrap()).text();
         assert_eq!(
@@ -74,14 +59,8 @@ fn a_fresh_dump_and_one_of_each_version_replay_the_launch() {
 fn a_newer_version_and_another_file_are_refused() {
     let mut dump = dump_of(&sample());
     dump[8] = 2;
-    assert!(matches!(
-        Reader::dump(Input::bytes(&dump)),
-        Err(Error::UnknownVersion { found: 2 })
-    ));
-    assert!(matches!(
-        Reader::dump(Input::bytes(b"\x7fELF")),
-        Err(Error::NotADump { .. })
-    ));
+    assert!(matches!(Reader::dump(Input::bytes(&dump)), Err(Error::UnknownVersion { found: 2 })));
+    assert!(matches!(Reader::dump(Input::bytes(b"\x7fELF")), Err(Error::NotADump { .. })));
 }
 
 #[test]

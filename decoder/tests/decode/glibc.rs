@@ -21,11 +21,8 @@ fn snprintf(format: &str, stars: &[i32], value: Arg<'_>) -> Vec<u8> {
             }
         };
     }
-    let text = if let Arg::Str(text) = value {
-        CString::new(text).unwrap()
-    } else {
-        CString::default()
-    };
+    let text =
+        if let Arg::Str(text) = value { CString::new(text).unwrap() } else { CString::default() };
     let length = match value {
         Arg::Int(value) => call!(value),
         Arg::Long(value) => call!(value),
@@ -40,11 +37,7 @@ fn snprintf(format: &str, stars: &[i32], value: Arg<'_>) -> Vec<u8> {
 
 #[track_caller]
 fn agree(format: &str, stars: &[i32], value: Arg<'_>) {
-    let arguments: Vec<Arg<'_>> = stars
-        .iter()
-        .map(|&star| Arg::Int(star))
-        .chain([value])
-        .collect();
+    let arguments: Vec<Arg<'_>> = stars.iter().map(|&star| Arg::Int(star)).chain([value]).collect();
     let ours = printf(format, &arguments);
     let shown = |text: &[u8]| text.escape_ascii().to_string();
     assert_eq!(
@@ -57,9 +50,8 @@ fn agree(format: &str, stars: &[i32], value: Arg<'_>) {
 
 /// Flags, a width and a precision, and the values of their stars.
 fn random_field(rng: &mut fastrand::Rng) -> (String, Vec<i32>) {
-    let mut text: String = (0..rng.u8(..4))
-        .map(|_| pick(rng, &['-', '+', ' ', '#', '0', '\'']))
-        .collect();
+    let mut text: String =
+        (0..rng.u8(..4)).map(|_| pick(rng, &['-', '+', ' ', '#', '0', '\''])).collect();
     let mut stars = Vec::new();
     for lead in ["", "."] {
         match rng.u8(..8) {
@@ -81,25 +73,17 @@ fn integers_characters_pointers_and_strings() {
     for _ in 0..cases(10_000) {
         let (field, stars) = random_field(&mut rng);
         let bits = rng.u64(..).unbounded_shr(rng.u32(..70));
-        let bits = if rng.bool() {
-            bits
-        } else {
-            bits.wrapping_neg()
-        };
+        let bits = if rng.bool() { bits } else { bits.wrapping_neg() };
         let text: Vec<u8> = (0..rng.u8(..90)).map(|_| rng.u8(1..)).collect();
         let (conversion, value) = match pick(&mut rng, b"diuoxXcps") as char {
             'c' => ("c".into(), Arg::Int(bits as i32)),
             'p' => ("p".into(), Arg::Long(bits)),
             's' => ("s".into(), Arg::Str(&text)),
-            letter if rng.bool() => (
-                format!("{}{letter}", pick(&mut rng, &["", "h", "hh"])),
-                Arg::Int(bits as i32),
-            ),
+            letter if rng.bool() => {
+                (format!("{}{letter}", pick(&mut rng, &["", "h", "hh"])), Arg::Int(bits as i32))
+            }
             letter => (
-                format!(
-                    "{}{letter}",
-                    pick(&mut rng, &["l", "ll", "j", "z", "t", "q", "L"])
-                ),
+                format!("{}{letter}", pick(&mut rng, &["l", "ll", "j", "z", "t", "q", "L"])),
                 Arg::Long(bits),
             ),
         };
@@ -112,15 +96,8 @@ fn floats_with_ties_and_denormals() {
     let mut rng = rng(2);
     for _ in 0..cases(20_000) {
         let (field, stars) = random_field(&mut rng);
-        let (length, letter) = (
-            pick(&mut rng, &["", "l"]),
-            pick(&mut rng, b"fFeEgGaA") as char,
-        );
-        agree(
-            &format!("%{field}{length}{letter}"),
-            &stars,
-            Arg::Double(hard_double(&mut rng)),
-        );
+        let (length, letter) = (pick(&mut rng, &["", "l"]), pick(&mut rng, b"fFeEgGaA") as char);
+        agree(&format!("%{field}{length}{letter}"), &stars, Arg::Double(hard_double(&mut rng)));
     }
 }
 
@@ -143,16 +120,9 @@ fn several_common_conversions_between_plain_text() {
                     &["f", "0f", ".0f", ".3f", ".19f", "g", "e"],
                     Arg::Double(hard_double(&mut rng)),
                 ),
-                _ => (
-                    &["s", "10s", "-10s", ".2s"],
-                    Arg::Str(&long[rng.usize(..=70)..]),
-                ),
+                _ => (&["s", "10s", "-10s", ".2s"], Arg::Str(&long[rng.usize(..=70)..])),
             };
-            let piece = format!(
-                "{}%{}",
-                "-".repeat(rng.usize(..40)),
-                pick(&mut rng, conversions)
-            );
+            let piece = format!("{}%{}", "-".repeat(rng.usize(..40)), pick(&mut rng, conversions));
             expected.extend(snprintf(&piece, &[], value));
             format += &piece;
             arguments.push(value);
@@ -176,10 +146,7 @@ fn huge_widths_and_precisions() {
             Arg::Double(hard_double(&mut rng))
         };
         agree(
-            &format!(
-                "%{}{width}.{precision}{letter}",
-                pick(&mut rng, &["", "#", "0", "-"])
-            ),
+            &format!("%{}{width}.{precision}{letter}", pick(&mut rng, &["", "#", "0", "-"])),
             &[],
             value,
         );

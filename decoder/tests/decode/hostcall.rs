@@ -30,11 +30,7 @@ impl Witness for Device {
     }
 
     fn written(&mut self, bytes: Range<usize>) -> Option<bool> {
-        Some(
-            self.unwritten
-                .iter()
-                .all(|gap| gap.end <= bytes.start || bytes.end <= gap.start),
-        )
+        Some(self.unwritten.iter().all(|gap| gap.end <= bytes.start || bytes.end <= gap.start))
     }
 
     fn stopped_early(&self) -> bool {
@@ -50,10 +46,7 @@ fn live(buffer: &Buffer, mut device: Device) -> (String, Option<String>) {
     let (mut output, mut text) = (Output::new(buffer.table()), Vec::new());
     output.set_buffer(buffer.packets.clone(), &mut device);
     output.write_to(&mut text).unwrap();
-    (
-        String::from_utf8(text).unwrap(),
-        output.first_problem().map(|problem| problem.to_string()),
-    )
+    (String::from_utf8(text).unwrap(), output.first_problem().map(|problem| problem.to_string()))
 }
 
 #[test]
@@ -63,24 +56,16 @@ fn a_message_gives_its_text_stream_and_length() {
         let record = output.push_message(message, 0, &mut Device::default())?;
         Some((record.text(), record.stream(), record.printf_result()))
     };
-    assert_eq!(
-        serve(&message(0, "%d\n", &[Int(5)])),
-        Some(("5\n".into(), Stream::Stdout, 2))
-    );
+    assert_eq!(serve(&message(0, "%d\n", &[Int(5)])), Some(("5\n".into(), Stream::Stdout, 2)));
     assert_eq!(
         serve(&message(1, "%4s|%s|%d", &[Str(b"ab"), Long(0), Int(1)])),
         Some(("  ab||1".into(), Stream::Stderr, 7))
     );
     assert_eq!(
-        serve(&message(0, "%s|%s", &[Long(ADDRESS), Long(ADDRESS + 1)]))
-            .unwrap()
-            .0,
+        serve(&message(0, "%s|%s", &[Long(ADDRESS), Long(ADDRESS + 1)])).unwrap().0,
         "from the device|0x7f0000001001"
     );
-    assert_eq!(
-        serve(&message(2, "x", &[])),
-        Some((String::new(), Stream::Stdout, -1))
-    );
+    assert_eq!(serve(&message(2, "x", &[])), Some((String::new(), Stream::Stdout, -1)));
     assert_eq!(serve(b"short"), None);
     assert_eq!(output.records().filter(Result::is_ok).count(), 4);
 }
@@ -95,13 +80,7 @@ fn call_order_merges_both_schemes() {
     output.set_buffer(buffer.packets, &mut ());
     let mut records: Vec<_> = output.records().flatten().collect();
     records.sort_by_key(|record| record.call_order());
-    assert_eq!(
-        records
-            .iter()
-            .map(|record| record.text())
-            .collect::<String>(),
-        "abcd"
-    );
+    assert_eq!(records.iter().map(|record| record.text()).collect::<String>(), "abcd");
 }
 
 #[test]
@@ -112,23 +91,11 @@ fn a_half_written_packet_is_not_printed_but_unwritten_padding_is_fine() {
         .hashed("%s %d;", &[Str(b"cd"), Int(0)])
         .hashed("end", &[]);
     assert_eq!(
-        live(
-            &buffer,
-            Device {
-                unwritten: vec![15..20, 43..48],
-                stopped: true
-            }
-        ),
+        live(&buffer, Device { unwritten: vec![15..20, 43..48], stopped: true }),
         ("ab 1;cd 0;end".into(), None)
     );
     for gap in [42..48, 52..56] {
-        let (text, problem) = live(
-            &buffer,
-            Device {
-                unwritten: vec![15..20, gap],
-                stopped: true,
-            },
-        );
+        let (text, problem) = live(&buffer, Device { unwritten: vec![15..20, gap], stopped: true });
         assert_eq!(text, "ab 1;end");
         assert!(problem.unwrap().starts_with("at offset 36: 28 bytes"));
     }
@@ -139,21 +106,13 @@ fn watched_writes_settle_short_arguments() {
     let opencl = crate::opencl::buffer(&["1:2:8:4:%s=%d"], &[b"\x01\0\0\0hello\0\0\0\0\0\0\0"]);
     let mut lds = Buffer::default();
     lds.hashed("%p %d", &[Long(5 << 32 | 0x10), Long(0)]);
-    for (buffer, full, short) in [
-        (opencl, "hello=0", "hell=111"),
-        (lds, "0x500000010 0", "0x10 5"),
-    ] {
+    for (buffer, full, short) in [(opencl, "hello=0", "hell=111"), (lds, "0x500000010 0", "0x10 5")]
+    {
         assert!(buffer.table().needs_write_tracking());
         let last_word = buffer.packets.len() - 4..buffer.packets.len();
         assert_eq!(live(&buffer, Device::default()), (full.into(), None));
         assert_eq!(
-            live(
-                &buffer,
-                Device {
-                    unwritten: vec![last_word],
-                    stopped: false
-                }
-            ),
+            live(&buffer, Device { unwritten: vec![last_word], stopped: false }),
             (short.into(), None)
         );
     }
@@ -166,9 +125,5 @@ fn a_string_that_a_live_run_cannot_read_is_a_problem() {
     let (text, problem) = live(&buffer, Device::default());
     assert_eq!(text, "0x1234");
     assert!(problem.unwrap().contains("could not read the text"));
-    assert_eq!(
-        buffer.decode().problems,
-        [],
-        "nobody could read a raw buffer's strings"
-    );
+    assert_eq!(buffer.decode().problems, [], "nobody could read a raw buffer's strings");
 }

@@ -34,17 +34,9 @@ fn hard_double(rng: &mut fastrand::Rng) -> f64 {
         1 => f64::from_bits(rng.u64(..1 << 52) >> rng.u32(..52)),
         // Exact ties, in the fraction and in the integer part.
         2 => f64::from(rng.u32(..) >> rng.u32(..32)) / (1_u64 << rng.u32(..24)) as f64,
-        3 => decimal(format!(
-            "{}5e{}",
-            rng.u32(..) >> rng.u32(..32),
-            rng.u8(..12)
-        )),
+        3 => decimal(format!("{}5e{}", rng.u32(..) >> rng.u32(..32), rng.u8(..12))),
         // Near ties, and carries into the next power of ten.
-        4 => decimal(format!(
-            "{}5e{}",
-            rng.u64(..) >> rng.u32(8..64),
-            rng.i32(-330..300)
-        )),
+        4 => decimal(format!("{}5e{}", rng.u64(..) >> rng.u32(8..64), rng.i32(-330..300))),
         5 => decimal(format!(
             "0.{}{}e{}",
             "9".repeat(rng.usize(..20)),
@@ -56,14 +48,7 @@ fn hard_double(rng: &mut fastrand::Rng) -> f64 {
         ),
         7 => pick(
             rng,
-            &[
-                0.0,
-                f64::INFINITY,
-                f64::NAN,
-                f64::MAX,
-                f64::MIN_POSITIVE,
-                18446744073709551616.0,
-            ],
+            &[0.0, f64::INFINITY, f64::NAN, f64::MAX, f64::MIN_POSITIVE, 18446744073709551616.0],
         ),
         _ => rng.f64() * 2_f64.powi(rng.i32(-70..70)),
     };

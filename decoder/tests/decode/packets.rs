@@ -50,8 +50,7 @@ impl Buffer {
 
     pub fn packet(&mut self, flags: u32, name: Arg<'_>, arguments: &[Arg<'_>]) -> &mut Self {
         let body = words(&[&[name], arguments].concat());
-        self.packets
-            .extend(((4 + body.len() as u32) << 2 | flags).to_le_bytes());
+        self.packets.extend(((4 + body.len() as u32) << 2 | flags).to_le_bytes());
         self.packets.extend(body);
         self
     }

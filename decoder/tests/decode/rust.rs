@@ -45,9 +45,7 @@ fn check(spec: &Spec, kind: Kind, sizes: [usize; 2], stored: &[Arg<'_>], expecte
     let format = format!("[{}] %d%%%{{{};}}", lowered.conversion, lowered.note);
     assert!(Format::parse(format.as_bytes()).is_portable(), "{format}");
     assert!(
-        !lowered
-            .note
-            .contains(|letter| "diouxXfFeEgGaAcspn*%:\\".contains(letter)),
+        !lowered.note.contains(|letter| "diouxXfFeEgGaAcspn*%:\\".contains(letter)),
         "{format}"
     );
     let sizes = [spec.width, spec.precision]
@@ -101,18 +99,12 @@ fn floats() {
 fn text_and_pointers() {
     let mut rng = rng(3);
     let stored = |text: &str| {
-        text.bytes()
-            .map(|byte| if byte == 0 { NUL_IN_TEXT } else { byte })
-            .collect::<Vec<_>>()
+        text.bytes().map(|byte| if byte == 0 { NUL_IN_TEXT } else { byte }).collect::<Vec<_>>()
     };
     for _ in 0..cases(50) {
-        let letters = [
-            'a', 'é', '語', '🙂', '\0', '\n', '"', '\'', '\\', '\u{301}', '%',
-        ];
+        let letters = ['a', 'é', '語', '🙂', '\0', '\n', '"', '\'', '\\', '\u{301}', '%'];
         let (letter, truth) = (pick(&mut rng, &letters), rng.bool());
-        let text: String = (0..rng.u8(..12))
-            .map(|_| pick(&mut rng, &letters))
-            .collect();
+        let text: String = (0..rng.u8(..12)).map(|_| pick(&mut rng, &letters)).collect();
         let pointer =
             std::ptr::without_provenance::<u8>(rng.usize(..).unbounded_shr(rng.u32(..80)));
         agree!(rng, text, Kind::Str, &[Arg::Str(&stored(&text))], "" Display, "?" Debug);
@@ -129,26 +121,14 @@ fn a_type_without_the_trait_is_refused() {
         (Kind::Str, Style::LowerExp),
         (Kind::Pointer, Style::Display),
     ] {
-        assert_eq!(
-            lower(
-                &Spec {
-                    style,
-                    ..Spec::default()
-                },
-                kind
-            ),
-            None
-        );
+        assert_eq!(lower(&Spec { style, ..Spec::default() }, kind), None);
     }
 }
 
 #[test]
 fn a_trailer_keeps_text_in_an_inline_packet() {
     assert_eq!(
-        Buffer::default()
-            .inline("\\n%s%{}", &[Arg::Str(b"text")])
-            .decode()
-            .clean(),
+        Buffer::default().inline("\\n%s%{}", &[Arg::Str(b"text")]).decode().clean(),
         "\\ntext"
     );
 }

@@ -27,9 +27,7 @@ pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
         at = conversion.span.end;
         for accepts in spelling.matches('*').map(|_| "CInt").chain([accepts]) {
             if next == call.values.len() {
-                return Err(refuse(format!(
-                    "too few arguments: none is left for `{spelling}`"
-                )));
+                return Err(refuse(format!("too few arguments: none is left for `{spelling}`")));
             }
             call.field(next, accepts);
             next += 1;
@@ -37,10 +35,9 @@ pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
     }
     call.text(&text[at..]);
     match call.values.get(next) {
-        Some(surplus) => Err(Error::new_spanned(
-            surplus,
-            format!("too many arguments: the format takes {next}"),
-        )),
+        Some(surplus) => {
+            Err(Error::new_spanned(surplus, format!("too many arguments: the format takes {next}")))
+        }
         None => Ok(call.finish(&format_ident!("Stdout"))),
     }
 }
@@ -53,11 +50,8 @@ fn parse(text: &str) -> Result<Format, String> {
     // `%{` would be read as the trailer of a Rust format.
     let trailer = || text.replace("%%", "..").find("%{");
     if let Some(at) = format.unknown_conversion().or_else(trailer) {
-        let start: String = text[at..]
-            .chars()
-            .take_while(|next| !next.is_whitespace())
-            .take(8)
-            .collect();
+        let start: String =
+            text[at..].chars().take_while(|next| !next.is_whitespace()).take(8).collect();
         return Err(format!(
             "`{start}` does not start with a C conversion; write `%%` for a percent sign"
         ));

@@ -41,10 +41,8 @@ impl Call {
 
     /// Adds finished text of the C format.
     pub fn text(&mut self, mut text: &str) {
-        while let Some(at) = text
-            .match_indices(['\\', '\0'])
-            .map(|(at, _)| at)
-            .find(|&at| upsets_table(&text[at..]))
+        while let Some(at) =
+            text.match_indices(['\\', '\0']).map(|(at, _)| at).find(|&at| upsets_table(&text[at..]))
         {
             self.verbatim(&text[..at]);
             let (private, byte) = (&self.private, u32::from(text.as_bytes()[at]));
@@ -68,13 +66,9 @@ impl Call {
     /// Stores a value in the packet, if its type has the trait `accepts`.
     pub fn field(&mut self, value: usize, accepts: &str) {
         let span = self.values[value].span();
-        let (private, accepts, name) = (
-            &self.private,
-            Ident::new(accepts, span),
-            self.binding(value),
-        );
-        self.fields
-            .push(quote_spanned!(span=> #private::#accepts::field(#name)));
+        let (private, accepts, name) =
+            (&self.private, Ident::new(accepts, span), self.binding(value));
+        self.fields.push(quote_spanned!(span=> #private::#accepts::field(#name)));
     }
 
     /// Adds the conversion that suits the type of the last field.
@@ -85,18 +79,11 @@ impl Call {
             .map(|choice| choice.conversion.len() + choice.note.len())
             .max()
             .unwrap_or(0);
-        let choices = choices.iter().map(
-            |Choice {
-                 kind,
-                 conversion,
-                 note,
-             }| {
-                let kind = format_ident!("{kind}");
-                quote!(#private::Choice(#private::Kind::#kind, #conversion, #note))
-            },
-        );
-        self.parts
-            .push(quote!(#private::Part::Field(#field, &[#(#choices),*])));
+        let choices = choices.iter().map(|Choice { kind, conversion, note }| {
+            let kind = format_ident!("{kind}");
+            quote!(#private::Choice(#private::Kind::#kind, #conversion, #note))
+        });
+        self.parts.push(quote!(#private::Part::Field(#field, &[#(#choices),*])));
     }
 
     fn binding(&self, value: usize) -> Ident {
@@ -107,18 +94,9 @@ impl Call {
     }
 
     pub fn finish(self, stream: &Ident) -> TokenStream {
-        let Self {
-            private,
-            values,
-            parts,
-            capacity,
-            ..
-        } = &self;
+        let Self { private, values, parts, capacity, .. } = &self;
         let bindings = (0..values.len()).map(|value| self.binding(value));
-        let fields = self
-            .fields
-            .iter()
-            .rfold(quote!(()), |rest, field| quote!((#field, #rest)));
+        let fields = self.fields.iter().rfold(quote!(()), |rest, field| quote!((#field, #rest)));
         quote! {
             match (#(&(#values),)*) {
                 (#(#bindings,)*) => {

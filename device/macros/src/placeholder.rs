@@ -22,11 +22,7 @@ pub enum Reference<'a> {
     Name(&'a str),
 }
 
-const ALIGNS: [(&str, Align); 3] = [
-    ("<", Align::Left),
-    ("^", Align::Center),
-    (">", Align::Right),
-];
+const ALIGNS: [(&str, Align); 3] = [("<", Align::Left), ("^", Align::Center), (">", Align::Right)];
 const STYLES: [(&str, Style); 10] = [
     ("?", Style::Debug),
     ("x?", Style::DebugLowerHex),
@@ -44,17 +40,15 @@ pub fn parse(format: &str) -> Result<Vec<Piece<'_>>, String> {
     let mut rest = Rest(format);
     let mut pieces = Vec::new();
     while !rest.0.is_empty() {
-        pieces.push(
-            if let Some(brace) = rest.choose(&[("{{", "{"), ("}}", "}")]) {
-                Piece::Text(brace)
-            } else if rest.eat("{") {
-                Piece::Placeholder(rest.placeholder()?)
-            } else if rest.eat("}") {
-                return Err("unmatched `}` in the format; write `}}` for a brace".into());
-            } else {
-                Piece::Text(rest.take_while(|next| next != '{' && next != '}'))
-            },
-        );
+        pieces.push(if let Some(brace) = rest.choose(&[("{{", "{"), ("}}", "}")]) {
+            Piece::Text(brace)
+        } else if rest.eat("{") {
+            Piece::Placeholder(rest.placeholder()?)
+        } else if rest.eat("}") {
+            return Err("unmatched `}` in the format; write `}}` for a brace".into());
+        } else {
+            Piece::Text(rest.take_while(|next| next != '{' && next != '}'))
+        });
     }
     Ok(pieces)
 }
@@ -65,24 +59,17 @@ struct Rest<'a>(&'a str);
 
 impl<'a> Rest<'a> {
     fn eat(&mut self, prefix: &str) -> bool {
-        self.0
-            .strip_prefix(prefix)
-            .map(|rest| self.0 = rest)
-            .is_some()
+        self.0.strip_prefix(prefix).map(|rest| self.0 = rest).is_some()
     }
 
     fn choose<T: Copy>(&mut self, spellings: &[(&str, T)]) -> Option<T> {
-        spellings
-            .iter()
-            .find(|(spelling, _)| self.eat(spelling))
-            .map(|&(_, meaning)| meaning)
+        spellings.iter().find(|(spelling, _)| self.eat(spelling)).map(|&(_, meaning)| meaning)
     }
 
     fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> &'a str {
         let taken;
-        (taken, self.0) = self
-            .0
-            .split_at(self.0.find(|next| !wanted(next)).unwrap_or(self.0.len()));
+        (taken, self.0) =
+            self.0.split_at(self.0.find(|next| !wanted(next)).unwrap_or(self.0.len()));
         taken
     }
 
@@ -150,18 +137,10 @@ impl<'a> Rest<'a> {
             self.take_while(char::is_whitespace);
         }
         if self.eat("}") {
-            return Ok(Placeholder {
-                value,
-                spec,
-                width,
-                precision,
-            });
+            return Ok(Placeholder { value, spec, width, precision });
         }
         Err(match self.0.chars().next() {
-            Some(found) => format!(
-                "expected `}}` in the format, found `{}`",
-                found.escape_debug()
-            ),
+            Some(found) => format!("expected `}}` in the format, found `{}`", found.escape_debug()),
             None => "unmatched `{` in the format; write `{{` for a brace".into(),
         })
     }

@@ -31,20 +31,11 @@ const KINDS: [(&str, Kind); 16] = [
 
 pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
     let call = Call::start(input)?;
-    let (stream, _, suffix, _): (Ident, Token![,], LitStr, Token![,]) = (
-        input.parse()?,
-        input.parse()?,
-        input.parse()?,
-        input.parse()?,
-    );
+    let (stream, _, suffix, _): (Ident, Token![,], LitStr, Token![,]) =
+        (input.parse()?, input.parse()?, input.parse()?, input.parse()?);
     let literal = format_literal(input)?;
-    let mut lowering = Lowering {
-        call,
-        span: literal.span(),
-        arguments: Vec::new(),
-        given: 0,
-        next: 0,
-    };
+    let mut lowering =
+        Lowering { call, span: literal.span(), arguments: Vec::new(), given: 0, next: 0 };
     lowering.read_arguments(input)?;
 
     let format = literal.value();
@@ -61,11 +52,7 @@ pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
         }
     }
     lowering.call.text(&(text + &suffix.value()));
-    match lowering
-        .arguments
-        .iter()
-        .position(|argument| !argument.used)
-    {
+    match lowering.arguments.iter().position(|argument| !argument.used) {
         Some(unused) => Err(Error::new_spanned(
             &lowering.call.values[unused],
             "too many arguments: the format never uses this one",
@@ -104,11 +91,7 @@ impl Lowering {
                 }
                 input.parse::<Token![=]>()?;
                 name = Some(ident);
-            } else if self
-                .arguments
-                .last()
-                .is_some_and(|last| last.name.is_some())
-            {
+            } else if self.arguments.last().is_some_and(|last| last.name.is_some()) {
                 return Err(input.error("positional arguments come before named ones"));
             }
             self.call.values.push(input.parse()?);
@@ -119,23 +102,17 @@ impl Lowering {
     }
 
     fn named(&self, name: &Ident) -> Option<usize> {
-        self.arguments
-            .iter()
-            .position(|argument| argument.name.as_ref() == Some(name))
+        self.arguments.iter().position(|argument| argument.name.as_ref() == Some(name))
     }
 
     fn placeholder(&mut self, placeholder: &Placeholder) -> syn::Result<()> {
         // This is the order of the packet, and that in which `{:.*}` takes its two arguments.
-        for size in [placeholder.width, placeholder.precision]
-            .into_iter()
-            .flatten()
-        {
+        for size in [placeholder.width, placeholder.precision].into_iter().flatten() {
             let value = self.resolve(size)?;
             self.call.field(value, "Count");
         }
         let value = self.resolve(placeholder.value)?;
-        self.call
-            .field(value, argument_trait(placeholder.spec.style));
+        self.call.field(value, argument_trait(placeholder.spec.style));
         self.call.convert_last_field(&choices(&placeholder.spec));
         Ok(())
     }
@@ -159,19 +136,12 @@ impl Lowering {
         }
         Err(Error::new(
             self.span,
-            format!(
-                "too few arguments: the format needs {}, and has {}",
-                index + 1,
-                self.given
-            ),
+            format!("too few arguments: the format needs {}, and has {}", index + 1, self.given),
         ))
     }
 
     fn find_or_capture(&mut self, name: &str) -> syn::Result<usize> {
-        let parsed = Ident::parse_any
-            .parse_str(name)
-            .ok()
-            .filter(|ident| ident != "_");
+        let parsed = Ident::parse_any.parse_str(name).ok().filter(|ident| ident != "_");
         let mut ident = parsed
             .ok_or_else(|| Error::new(self.span, format!("`{name}` cannot name an argument")))?;
         ident.set_span(self.span);
@@ -180,16 +150,9 @@ impl Lowering {
         }
         // `{type}` captures `r#type`. These four have no raw form.
         let plain = matches!(name, "self" | "Self" | "super" | "crate");
-        let variable = if plain {
-            ident.clone()
-        } else {
-            Ident::new_raw(name, self.span)
-        };
+        let variable = if plain { ident.clone() } else { Ident::new_raw(name, self.span) };
         self.call.values.push(syn::parse_quote!(#variable));
-        self.arguments.push(Argument {
-            name: Some(ident),
-            used: true,
-        });
+        self.arguments.push(Argument { name: Some(ident), used: true });
         Ok(self.arguments.len() - 1)
     }
 }

@@ -22,11 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             refused.entry(reason).or_default().insert(name);
         }
         for (reason, names) in refused {
-            writeln!(
-                out,
-                "{processor}: {reason}:\n  {}",
-                Vec::from_iter(names).join(" ")
-            )?;
+            writeln!(out, "{processor}: {reason}:\n  {}", Vec::from_iter(names).join(" "))?;
         }
     }
     if processors.is_empty() {
@@ -38,23 +34,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         for family in FAMILIES {
             let refusals: Vec<_> = opcodes(family)?.map(|(_, refusal)| refusal).collect();
             let count = |word: &str| {
-                refusals
-                    .iter()
-                    .flatten()
-                    .filter(|reason| reason.contains(word))
-                    .count()
+                refusals.iter().flatten().filter(|reason| reason.contains(word)).count()
             };
-            let (all, refused, matrix, graphics) = (
-                refusals.len(),
-                count(""),
-                count("matrix"),
-                count("graphics"),
-            );
+            let (all, refused, matrix, graphics) =
+                (refusals.len(), count(""), count("matrix"), count("graphics"));
             let (run, other) = (all - refused, refused - matrix - graphics);
-            writeln!(
-                out,
-                "| {family} | {all} | {run} | {matrix} | {graphics} | {other} |"
-            )?;
+            writeln!(out, "| {family} | {all} | {run} | {matrix} | {graphics} | {other} |")?;
         }
     }
     Ok(())

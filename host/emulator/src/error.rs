@@ -13,23 +13,13 @@ pub enum Error {
     UnsupportedTarget { target: String },
     /// `offset` is the instruction's address in its object, as `llvm-objdump` shows it.
     #[error("unsupported instruction {mnemonic} at {offset:#x}: {reason}")]
-    UnsupportedInstruction {
-        mnemonic: String,
-        reason: &'static str,
-        address: u64,
-        offset: u64,
-    },
+    UnsupportedInstruction { mnemonic: String, reason: &'static str, address: u64, offset: u64 },
     #[error("the kernel asks for wave32, which {target} does not have")]
     WaveSize { target: String },
     #[error("there is no kernel descriptor at {address:#x}")]
     NoDescriptor { address: u64 },
     #[error("the launch's {what} is {found}, and must be from {least} to {most}")]
-    Launch {
-        what: &'static str,
-        found: u64,
-        least: u64,
-        most: u64,
-    },
+    Launch { what: &'static str, found: u64, least: u64, most: u64 },
     #[error("could not allocate {bytes} bytes: {source}")]
     OutOfMemory { bytes: u64, source: std::io::Error },
     #[error(transparent)]
@@ -64,24 +54,14 @@ pub struct Position {
 pub enum FaultKind {
     /// `size` bytes at `address` are not all inside `space`. For LDS and scratch the address is
     /// the offset, and one below zero has wrapped around 2^32.
-    OutOfBounds {
-        access: Access,
-        space: Space,
-        address: u64,
-        size: u32,
-    },
+    OutOfBounds { access: Access, space: Space, address: u64, size: u32 },
     /// A write to constants or code.
     ReadOnly { address: u64, size: u32 },
     /// An atomic whose address is not a multiple of its size.
     MisalignedAtomic { address: u64, size: u32 },
     /// The stack needed at least `needed` bytes. Only a kernel with a dynamic stack or inside a
     /// call gets this; others get `OutOfBounds`, as does an access far from the stack's end.
-    StackOverflow {
-        needed: u64,
-        limit: u32,
-        access: Access,
-        size: u32,
-    },
+    StackOverflow { needed: u64, limit: u32, access: Access, size: u32 },
     /// A call or jump to `target`, which is not code.
     BadCall { target: u64 },
     /// `s_trap`. Compilers use 2 for `abort` and failed assertions.

@@ -15,11 +15,7 @@ pub struct Image(Arc<Allocation>);
 impl Image {
     pub(crate) fn load(memory: &Memory, object: &Object) -> Result<Self, Error> {
         let fill = |base, bytes: &mut [u8]| Ok(object.write_image(base, bytes)?);
-        Ok(Self(memory.allocate_zoned(
-            object.image_size(),
-            zones(object),
-            fill,
-        )?))
+        Ok(Self(memory.allocate_zoned(object.image_size(), zones(object), fill)?))
     }
 
     /// Where the object's address 0 lies.
@@ -75,15 +71,10 @@ fn variable_ranges(object: &Object, section: &Section, sorted: &[&Symbol]) -> Ve
                 .is_none_or(|bytes| bytes.iter().all(|&byte| byte == 0))
     };
     let first = sorted.partition_point(|symbol| symbol.address < section.range.start);
-    let inside = sorted[first..]
-        .iter()
-        .take_while(|symbol| symbol.address < section.range.end);
+    let inside = sorted[first..].iter().take_while(|symbol| symbol.address < section.range.end);
     let (mut ranges, mut next) = (Vec::<Range<u64>>::new(), section.range.start);
     for symbol in inside {
-        let end = symbol
-            .address
-            .saturating_add(symbol.size)
-            .min(section.range.end);
+        let end = symbol.address.saturating_add(symbol.size).min(section.range.end);
         match ranges.last_mut() {
             Some(alias) if symbol.address < next => alias.end = alias.end.max(end),
             _ => {

@@ -35,11 +35,7 @@ impl Emulator {
     /// A GPU for `target`, such as `gfx942`, `gfx90a:xnack-` or `gfx11-generic`.
     pub fn new(target: &str) -> Result<Self, Error> {
         let (target, family) = isa::Family::named(target)?;
-        Ok(Self {
-            target,
-            family,
-            memory: Memory::default(),
-        })
+        Ok(Self { target, family, memory: Memory::default() })
     }
 
     /// The GPU's memory.

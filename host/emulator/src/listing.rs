@@ -45,17 +45,9 @@ pub fn disassemble(
     let (_, family) = Family::named(processor)?;
     let mut next = 0;
     Ok(std::iter::from_fn(move || {
-        let (offset, rest) = (
-            next,
-            bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?,
-        );
-        let isa::Instruction {
-            name,
-            length,
-            actions,
-            reads,
-            writes,
-        } = isa::decode(family, wave32, offset, rest);
+        let (offset, rest) = (next, bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?);
+        let isa::Instruction { name, length, actions, reads, writes } =
+            isa::decode(family, wave32, offset, rest);
         next += length;
         let branch = match actions.as_deref() {
             Ok([.., Action::Flow(Flow::Branch { target, .. })]) => Some(*target),

@@ -81,11 +81,7 @@ pub(crate) struct Registers {
 
 impl Registers {
     pub fn new(halves: usize) -> Self {
-        Self {
-            scalars: [0; _],
-            rows: Vec::new(),
-            halves,
-        }
+        Self { scalars: [0; _], rows: Vec::new(), halves }
     }
 
     /// Zeroes all that a program can see.
@@ -161,11 +157,7 @@ impl Registers {
     /// A bit per lane: one register in a wave of 32, else two.
     #[inline(always)]
     pub fn mask(&self, sgpr: u8) -> u64 {
-        if self.halves == 1 {
-            self.word(sgpr).into()
-        } else {
-            self.pair(sgpr)
-        }
+        if self.halves == 1 { self.word(sgpr).into() } else { self.pair(sgpr) }
     }
 
     #[inline(always)]
@@ -269,10 +261,7 @@ impl Step {
     /// The vector register of an input, if it has one.
     #[inline(always)]
     pub fn vgpr(&self, index: usize) -> Option<i16> {
-        self.vgprs
-            .get(index)
-            .copied()
-            .filter(|&vgpr| vgpr != Self::SCALAR)
+        self.vgprs.get(index).copied().filter(|&vgpr| vgpr != Self::SCALAR)
     }
 
     /// One word of one lane of an input of any kind.

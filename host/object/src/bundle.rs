@@ -34,10 +34,7 @@ impl<'a> Fields<'a> {
     }
 
     fn number(&mut self, size: u64) -> Result<u64> {
-        Ok(self
-            .take(size)?
-            .iter()
-            .rfold(0, |number, &byte| number << 8 | u64::from(byte)))
+        Ok(self.take(size)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
     }
 }
 
@@ -51,27 +48,17 @@ pub(crate) struct Member {
 
 /// The members of the plain bundle at `start` of `data`, and the bundle's size.
 fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
-    let mut fields = Fields {
-        data,
-        offset: (start + PLAIN_MAGIC.len()) as u64,
-    };
+    let mut fields = Fields { data, offset: (start + PLAIN_MAGIC.len()) as u64 };
     let mut members = Vec::new();
     for _ in 0..fields.number(8)? {
         let (offset, size, id_size) = (fields.number(8)?, fields.number(8)?, fields.number(8)?);
         let id = String::from_utf8_lossy(fields.take(id_size)?).into_owned();
-        members.push(Member {
-            id,
-            range: offset..offset.saturating_add(size),
-        });
+        members.push(Member { id, range: offset..offset.saturating_add(size) });
     }
-    let size = members
-        .iter()
-        .map(|member| member.range.end)
-        .fold(fields.offset - start as u64, u64::max);
+    let size =
+        members.iter().map(|member| member.range.end).fold(fields.offset - start as u64, u64::max);
     // Members may share bytes, but without a bound a small file could hold any amount of work.
-    let sizes = members
-        .iter()
-        .map(|member| member.range.end - member.range.start);
+    let sizes = members.iter().map(|member| member.range.end - member.range.start);
     if sizes.fold(0, u64::saturating_add) / MAX_SHARING > size {
         return Err(Error::Damaged {
             what: "bundle",
@@ -106,18 +93,12 @@ const UNREADABLE: Damage = "its data does not expand to the size that it states"
 
 impl Compressed {
     pub fn damaged(&self, problem: Damage) -> Error {
-        Error::Damaged {
-            what: "compressed bundle",
-            offset: self.offset,
-            problem,
-        }
+        Error::Damaged { what: "compressed bundle", offset: self.offset, problem }
     }
 
     /// The plain bundle.
     pub fn expand(&self) -> Result<Bytes, Damage> {
-        let data = expand(self.method, &self.stream, self.size)
-            .ok_or(UNREADABLE)?
-            .data;
+        let data = expand(self.method, &self.stream, self.size).ok_or(UNREADABLE)?.data;
         if Md5::digest(&data)[..8] != self.hash.to_le_bytes() {
             return Err("its data does not match its checksum");
         }
@@ -125,9 +106,7 @@ impl Compressed {
     }
 
     fn members(&self) -> Result<Vec<Member>, Damage> {
-        let start = expand_start(self.method, &self.stream, DIRECTORY_SIZE)
-            .ok_or(UNREADABLE)?
-            .data;
+        let start = expand_start(self.method, &self.stream, DIRECTORY_SIZE).ok_or(UNREADABLE)?.data;
         if !start.starts_with(PLAIN_MAGIC) {
             return Err("it does not hold a bundle");
         }
@@ -154,19 +133,12 @@ impl Bundle {
         }
         let (members, size) = directory(file, start)?;
         let bytes = file.slice_ref(slice(file, start as u64, size, "a bundle")?);
-        Ok(Self {
-            members,
-            end: start + bytes.len(),
-            stored: Stored::Plain(bytes),
-        })
+        Ok(Self { members, end: start + bytes.len(), stored: Stored::Plain(bytes) })
     }
 
     fn parse_compressed(file: &Bytes, start: usize) -> Result<Self> {
         let offset = start as u64;
-        let mut fields = Fields {
-            data: file,
-            offset: offset + COMPRESSED_MAGIC.len() as u64,
-        };
+        let mut fields = Fields { data: file, offset: offset + COMPRESSED_MAGIC.len() as u64 };
         let (version, method) = (fields.number(2)? as u16, fields.number(2)? as u16);
         let (total, size) = match version {
             1 => (None, fields.number(4)?),
@@ -188,13 +160,8 @@ impl Bundle {
         }
         let hash = fields.number(8)?;
         let stream_start = fields.offset as usize;
-        let mut compressed = Compressed {
-            offset,
-            method,
-            stream: file.slice(stream_start..),
-            size,
-            hash,
-        };
+        let mut compressed =
+            Compressed { offset, method, stream: file.slice(stream_start..), size, hash };
         let end = match total {
             Some(total) => start + slice(file, offset, total, "a compressed bundle")?.len(),
             // Version 1 does not state its length: only the stream knows where it ends.
@@ -207,9 +174,7 @@ impl Bundle {
         };
         compressed.stream.truncate(end.saturating_sub(stream_start));
         Ok(Self {
-            members: compressed
-                .members()
-                .map_err(|damage| compressed.damaged(damage))?,
+            members: compressed.members().map_err(|damage| compressed.damaged(damage))?,
             stored: Stored::Compressed(compressed),
             end,
         })

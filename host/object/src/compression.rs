@@ -22,9 +22,7 @@ pub(crate) struct Expanded {
 
 /// Expands a stream that holds exactly `size` bytes. `None` if it is damaged.
 pub(crate) fn expand(method: Method, stream: &[u8], size: u64) -> Option<Expanded> {
-    let size = usize::try_from(size)
-        .ok()
-        .filter(|_| size <= MAX_EXPANDED_SIZE)?;
+    let size = usize::try_from(size).ok().filter(|_| size <= MAX_EXPANDED_SIZE)?;
     expand_start(method, stream, size + 1).filter(|expanded| expanded.data.len() == size)
 }
 
@@ -35,10 +33,7 @@ pub(crate) fn expand_start(method: Method, stream: &[u8], wanted: usize) -> Opti
         Method::Zlib => zlib(&mut rest, wanted),
         Method::Zstd => zstd(&mut rest, wanted),
     }?;
-    Some(Expanded {
-        data,
-        consumed: stream.len() - rest.len(),
-    })
+    Some(Expanded { data, consumed: stream.len() - rest.len() })
 }
 
 fn zlib(stream: &mut &[u8], wanted: usize) -> Option<Vec<u8>> {
@@ -62,14 +57,9 @@ fn zstd(stream: &mut &[u8], wanted: usize) -> Option<Vec<u8>> {
     let mut decoder = FrameDecoder::new();
     decoder.set_max_window_size(MAX_EXPANDED_SIZE);
     decoder.init(&mut *stream).ok()?;
-    if !decoder
-        .decode_blocks(stream, BlockDecodingStrategy::UptoBytes(wanted))
-        .ok()?
-    {
+    if !decoder.decode_blocks(stream, BlockDecodingStrategy::UptoBytes(wanted)).ok()? {
         // The decoder holds back a whole window, often all of the data, until the frame ends.
-        decoder
-            .decode_blocks(END_OF_FRAME.as_slice(), BlockDecodingStrategy::All)
-            .ok()?;
+        decoder.decode_blocks(END_OF_FRAME.as_slice(), BlockDecodingStrategy::All).ok()?;
     }
     decoder.collect()
 }

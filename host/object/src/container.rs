@@ -46,10 +46,7 @@ impl Container {
         const MAP_FROM: u64 = 16 << 20;
 
         let mut file = File::open(path)?;
-        if file
-            .metadata()
-            .is_ok_and(|metadata| metadata.is_file() && metadata.len() >= MAP_FROM)
-        {
+        if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= MAP_FROM) {
             // SAFETY: nothing here writes to the file. As with any program that is being run,
             // another process must replace it rather than rewrite it.
             return Self::parse(unsafe { memmap2::Mmap::map(&file) }?);
@@ -74,12 +71,7 @@ impl Container {
         }?;
         if container.entries.is_empty() {
             let spirv = container.skipped.iter().any(|id| id.contains("spirv"));
-            return Err(if spirv {
-                Foreign::SpirV
-            } else {
-                Foreign::NoDeviceEntry
-            }
-            .into());
+            return Err(if spirv { Foreign::SpirV } else { Foreign::NoDeviceEntry }.into());
         }
         Ok(container)
     }
@@ -97,11 +89,7 @@ impl Container {
     /// The different targets, in the file's order.
     pub fn targets(&self) -> Vec<&Target> {
         let mut seen = std::collections::HashSet::new();
-        self.entries
-            .iter()
-            .map(Entry::target)
-            .filter(|&target| seen.insert(target))
-            .collect()
+        self.entries.iter().map(Entry::target).filter(|&target| seen.insert(target)).collect()
     }
 
     /// What a runtime would load on `device`: from each unit, the entry that fits it best.
@@ -131,17 +119,9 @@ impl Container {
                 });
             }
             let bundle = Bundle::parse(file, offset)?;
-            for member in bundle
-                .members
-                .into_iter()
-                .filter(|member| !member.range.is_empty())
-            {
+            for member in bundle.members.into_iter().filter(|member| !member.range.is_empty()) {
                 // An id is only a label, so the payload is asked first where that costs nothing.
-                let labelled = member
-                    .id
-                    .parse()
-                    .ok()
-                    .filter(|_| !member.id.contains("spirv"));
+                let labelled = member.id.parse().ok().filter(|_| !member.id.contains("spirv"));
                 let stated = || self.stated_target(&bundle.stored, &member.range).ok();
                 let target = match bundle.stored {
                     Stored::Plain(_) => stated().or(labelled),
@@ -177,11 +157,7 @@ impl Container {
             return Ok(());
         }
         let sections = elf::sections(file)?;
-        let named = |name: &str| {
-            sections
-                .section_by_name(LE, name.as_bytes())
-                .map(|found| found.1)
-        };
+        let named = |name: &str| sections.section_by_name(LE, name.as_bytes()).map(|found| found.1);
         if let Some(section) = named(".hip_fatbin") {
             let (offset, size) = section
                 .file_range(LE)
@@ -190,9 +166,8 @@ impl Container {
             slice(file, offset, size, "the .hip_fatbin section")?;
             return self.add_bundles(&file.slice(..(offset + size) as usize), offset as usize);
         }
-        let mut names = sections
-            .iter()
-            .filter_map(|section| sections.section_name(LE, section).ok());
+        let mut names =
+            sections.iter().filter_map(|section| sections.section_name(LE, section).ok());
         let foreign = names.find_map(|name| match name {
             _ if name.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") => {
                 Some(Foreign::RelocatableDeviceCode)
@@ -214,11 +189,7 @@ impl Container {
                 result => result?,
             }
         }
-        if self.units == 0 {
-            Err(reason.into())
-        } else {
-            Ok(())
-        }
+        if self.units == 0 { Err(reason.into()) } else { Ok(()) }
     }
 }
 
@@ -226,9 +197,7 @@ impl Target {
     /// [`Container::entries_for`], among some of a container's entries, in their order.
     pub fn best_of_each_unit<'a>(&self, entries: &'a [Entry]) -> Vec<&'a Entry> {
         let units = entries.chunk_by(|a, b| a.unit == b.unit);
-        units
-            .filter_map(|unit| self.best_of(unit, |entry| &entry.target))
-            .collect()
+        units.filter_map(|unit| self.best_of(unit, |entry| &entry.target)).collect()
     }
 }
 

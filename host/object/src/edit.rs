@@ -54,9 +54,7 @@ impl Object {
                 .for_each(|(kernel, stack)| edit_kernel(kernel, edits, stack));
         })?;
         for kernel in self.kernels() {
-            let place = self
-                .elf
-                .file_range(kernel.descriptor_address, Descriptor::SIZE as u64);
+            let place = self.elf.file_range(kernel.descriptor_address, Descriptor::SIZE as u64);
             if let Some((size, place)) = stack_of(kernel).zip(place) {
                 Descriptor::fix_stack(&mut file[place], size);
             }
@@ -81,10 +79,8 @@ impl Object {
     /// A copy of the file in which `edit` has changed each run of notes.
     fn with_notes(&self, mut edit: impl FnMut(&mut Entries<'_>)) -> Result<Vec<u8>> {
         let mut file = self.file.to_vec();
-        for notes in self
-            .elf
-            .notes
-            .chunk_by(|a, b| a.end.next_multiple_of(4) + NOTE_HEADER_SIZE == b.start)
+        for notes in
+            self.elf.notes.chunk_by(|a, b| a.end.next_multiple_of(4) + NOTE_HEADER_SIZE == b.start)
         {
             let mut merged = merge(&self.file, notes)?;
             edit(&mut merged);
@@ -92,10 +88,7 @@ impl Object {
             metadata::encode(&ValueRef::Map(merged), &mut body)?;
 
             let room = notes[0].start..notes[notes.len() - 1].end;
-            let no_room = Error::NoRoom {
-                needed: body.len(),
-                room: room.len(),
-            };
+            let no_room = Error::NoRoom { needed: body.len(), room: room.len() };
             let size = u32::try_from(room.len())
                 .ok()
                 .filter(|_| body.len() <= room.len())
@@ -113,19 +106,14 @@ impl Object {
 fn hashed_format(entry: &[u8]) -> Option<&[u8]> {
     let mut fields = entry.splitn(3, |&byte| byte == b':');
     let (id, arguments, rest) = (fields.next()?, fields.next()?, fields.next()?);
-    let digits = rest
-        .iter()
-        .take_while(|byte| byte.is_ascii_hexdigit())
-        .count();
+    let digits = rest.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
     let is_hashed =
         arguments == b"0" && rest.get(digits) == Some(&b',') && (id == b"0" || digits == 16);
     is_hashed.then_some(rest)
 }
 
 fn get<'a, 'b>(map: &'a mut Entries<'b>, key: &str) -> Option<&'a mut ValueRef<'b>> {
-    map.iter_mut()
-        .find(|entry| is(&entry.0, key))
-        .map(|entry| &mut entry.1)
+    map.iter_mut().find(|entry| is(&entry.0, key)).map(|entry| &mut entry.1)
 }
 
 /// The maps in the list under `key`.

@@ -134,11 +134,7 @@ pub(crate) fn is_amdgpu(header: &Header) -> bool {
 }
 
 fn damaged(what: &'static str, offset: u64, problem: &'static str) -> Error {
-    Error::Damaged {
-        what,
-        offset,
-        problem,
-    }
+    Error::Damaged { what, offset, problem }
 }
 
 /// Where `part`, which was borrowed from `file`, starts in it.
@@ -193,14 +189,11 @@ impl Elf {
     pub fn constants<'a>(file: &'a [u8], suffix: &str) -> Result<HashMap<&'a [u8], u64>> {
         let symbols = sections(file)?.symbols(LE, file, elf::SHT_SYMTAB)?;
         let mut budget = file.len().saturating_mul(NAME_BYTES_PER_FILE_BYTE);
-        let names = symbols
-            .iter()
-            .filter(|symbol| symbol.is_absolute(LE))
-            .map_while(|symbol| {
-                let name = symbols.symbol_name(LE, symbol).ok()?;
-                budget = budget.checked_sub(name.len())?;
-                Some((name, symbol.st_value(LE)))
-            });
+        let names = symbols.iter().filter(|symbol| symbol.is_absolute(LE)).map_while(|symbol| {
+            let name = symbols.symbol_name(LE, symbol).ok()?;
+            budget = budget.checked_sub(name.len())?;
+            Some((name, symbol.st_value(LE)))
+        });
         Ok(names
             .filter_map(|(name, value)| Some((name.strip_suffix(suffix.as_bytes())?, value)))
             .collect())
@@ -208,14 +201,11 @@ impl Elf {
 
     /// Where the `size` bytes at `address` are in the file, if it stores them.
     pub fn file_range(&self, address: u64, size: u64) -> Option<Range<usize>> {
-        let segment = self.segments.get(
-            self.segments
-                .partition_point(|segment| segment.range.end <= address),
-        )?;
+        let segment = self
+            .segments
+            .get(self.segments.partition_point(|segment| segment.range.end <= address))?;
         let start = address.checked_sub(segment.range.start)?;
-        let end = start
-            .checked_add(size)
-            .filter(|&end| end <= segment.file.len() as u64)?;
+        let end = start.checked_add(size).filter(|&end| end <= segment.file.len() as u64)?;
         Some(segment.file.start + start as usize..segment.file.start + end as usize)
     }
 
@@ -307,11 +297,7 @@ fn segments(file: &[u8], header: &Header) -> Result<Vec<Segment>> {
         let (start, flags) = (segment.p_vaddr(LE), segment.p_flags(LE).0);
         if size > segment.p_memsz(LE) || segments.last().is_some_and(|last| start < last.range.end)
         {
-            return Err(damaged(
-                "segment",
-                offset_in(file, segment),
-                "it overlaps another",
-            ));
+            return Err(damaged("segment", offset_in(file, segment), "it overlaps another"));
         }
         segments.push(Segment {
             range: start..start.saturating_add(segment.p_memsz(LE)),
@@ -364,11 +350,7 @@ impl Reader<'_> {
     fn name(&mut self, bytes: &[u8]) -> Result<String> {
         let left = self.name_budget.checked_sub(bytes.len());
         self.name_budget = left.ok_or_else(|| {
-            damaged(
-                "string table",
-                offset_in(self.file, bytes),
-                "its names have no end",
-            )
+            damaged("string table", offset_in(self.file, bytes), "its names have no end")
         })?;
         Ok(String::from_utf8_lossy(bytes).into_owned())
     }
@@ -376,19 +358,13 @@ impl Reader<'_> {
     fn range<T>(&self, what: &'static str, entry: &T, start: u64, size: u64) -> Result<Range<u64>> {
         match start.checked_add(size) {
             Some(end) if end <= self.image_size => Ok(start..end),
-            _ => Err(damaged(
-                what,
-                offset_in(self.file, entry),
-                "it lies outside the image",
-            )),
+            _ => Err(damaged(what, offset_in(self.file, entry), "it lies outside the image")),
         }
     }
 
     fn sections(&mut self, table: &Sections<'_>) -> Result<Vec<Section>> {
         let mut sections = Vec::new();
-        for section in table
-            .iter()
-            .filter(|section| is_loaded(section) && section.sh_size(LE) != 0)
+        for section in table.iter().filter(|section| is_loaded(section) && section.sh_size(LE) != 0)
         {
             let flags = section.sh_flags(LE).0;
             sections.push(Section {
@@ -419,13 +395,7 @@ impl Reader<'_> {
                     let size = entry.st_size(LE);
                     let address = self.range("symbol", entry, entry.st_value(LE), size)?.start;
                     let name = self.name(entries.symbol_name(LE, entry)?)?;
-                    symbols.push(Symbol {
-                        name,
-                        address,
-                        size,
-                        kind,
-                        exported,
-                    });
+                    symbols.push(Symbol { name, address, size, kind, exported });
                 }
             }
         }

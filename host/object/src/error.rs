@@ -17,32 +17,17 @@ pub enum Error {
     )]
     Version(u32),
     #[error("the file is truncated: {what} ends at byte {end}, but there are only {len}")]
-    Truncated {
-        what: &'static str,
-        end: u64,
-        len: u64,
-    },
+    Truncated { what: &'static str, end: u64, len: u64 },
     #[error("damaged ELF file: {0}")]
     Elf(#[from] object::read::Error),
     #[error("damaged {what} at byte {offset}: {problem}")]
-    Damaged {
-        what: &'static str,
-        offset: u64,
-        problem: &'static str,
-    },
+    Damaged { what: &'static str, offset: u64, problem: &'static str },
     #[error("damaged kernel metadata: `{key}` is missing or has a bad value")]
     Metadata { key: &'static str },
     #[error("kernel `{kernel}` is damaged: {problem}")]
-    Kernel {
-        kernel: String,
-        problem: &'static str,
-    },
+    Kernel { kernel: String, problem: &'static str },
     #[error("{what} claims {size} bytes, over the limit of {} GiB", limit >> 30)]
-    TooLarge {
-        what: &'static str,
-        size: u64,
-        limit: u64,
-    },
+    TooLarge { what: &'static str, size: u64, limit: u64 },
     #[error("compressed bundle version {0} is not supported; hiprun reads versions 1 to 3")]
     BundleVersion(u16),
     #[error("compression method {0} is not supported; hiprun reads zlib (0) and zstd (1)")]

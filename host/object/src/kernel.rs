@@ -55,24 +55,19 @@ pub struct Kernel {
 impl Kernel {
     /// The address of the first instruction.
     pub fn entry_address(&self) -> u64 {
-        self.descriptor_address
-            .wrapping_add_signed(self.descriptor.entry_offset)
+        self.descriptor_address.wrapping_add_signed(self.descriptor.entry_offset)
     }
 
     /// Where a wave starts: past the header of a kernel whose arguments are preloaded.
     pub fn start_address(&self) -> u64 {
-        self.entry_address()
-            .wrapping_add(self.descriptor.preload_header())
+        self.entry_address().wrapping_add(self.descriptor.preload_header())
     }
 
     /// Where a hidden argument is, if the kernel asks for it.
     ///
     /// Code object v4 has one slot for the printf and hostcall buffers, and lists one or the other.
     pub fn hidden_offset(&self, kind: Hidden) -> Option<u32> {
-        self.hidden
-            .iter()
-            .find(|arg| arg.kind == kind)
-            .map(|arg| arg.offset)
+        self.hidden.iter().find(|arg| arg.kind == kind).map(|arg| arg.offset)
     }
 }
 
@@ -193,9 +188,7 @@ impl Hidden {
     /// The kind that a `.value_kind` names, if it is a hidden one.
     pub(crate) fn from_name(name: &str) -> Option<Self> {
         let name = name.strip_prefix("hidden_")?;
-        let dimension = ["_x", "_y", "_z"]
-            .iter()
-            .position(|suffix| name.ends_with(suffix));
+        let dimension = ["_x", "_y", "_z"].iter().position(|suffix| name.ends_with(suffix));
         let stem = dimension.map_or(name, |_| &name[..name.len() - 2]);
         Some(match (stem, dimension) {
             ("block_count", Some(dimension)) => Self::BlockCount(dimension),

@@ -95,9 +95,7 @@ impl<'a> Map<'a> {
         read: impl FnOnce(&'a ValueRef<'a>) -> Option<T>,
     ) -> Result<Option<T>> {
         let entry = self.0.iter().find(|entry| is(&entry.0, key));
-        entry
-            .map(|entry| read(&entry.1).ok_or(Error::Metadata { key }))
-            .transpose()
+        entry.map(|entry| read(&entry.1).ok_or(Error::Metadata { key })).transpose()
     }
 
     fn required<T>(
@@ -135,8 +133,7 @@ impl Metadata {
         descriptor: impl Fn(&str) -> Option<(u64, Descriptor)>,
     ) -> Result<()> {
         self.target = self.target.take().or(note.optional("amdhsa.target", text)?);
-        self.printf
-            .extend(note.list(PRINTF, |entry| Some(bytes(entry)?.to_vec()))?);
+        self.printf.extend(note.list(PRINTF, |entry| Some(bytes(entry)?.to_vec()))?);
         note.required(KERNELS, ValueRef::as_array)?;
         for map in note.list(KERNELS, Map::of)? {
             self.kernels.push(kernel(map, &descriptor)?);
@@ -147,10 +144,7 @@ impl Metadata {
 
 fn kernel(map: Map<'_>, descriptor: impl Fn(&str) -> Option<(u64, Descriptor)>) -> Result<Kernel> {
     let name = map.required(".name", text)?;
-    let damaged = |problem| Error::Kernel {
-        kernel: name.clone(),
-        problem,
-    };
+    let damaged = |problem| Error::Kernel { kernel: name.clone(), problem };
     let symbol = map.required(".symbol", text)?;
     let (descriptor_address, descriptor) =
         descriptor(&symbol).ok_or_else(|| damaged("its descriptor is missing"))?;
@@ -160,10 +154,7 @@ fn kernel(map: Map<'_>, descriptor: impl Fn(&str) -> Option<(u64, Descriptor)>) 
 
     let (mut args, mut hidden) = (Vec::new(), Vec::new());
     for arg in map.list(".args", Map::of)? {
-        let (offset, size) = (
-            arg.required(".offset", number)?,
-            arg.required(".size", number)?,
-        );
+        let (offset, size) = (arg.required(".offset", number)?, arg.required(".size", number)?);
         if offset.saturating_add(size) > kernarg_size {
             return Err(damaged("an argument lies outside the argument segment"));
         }
@@ -186,12 +177,11 @@ fn kernel(map: Map<'_>, descriptor: impl Fn(&str) -> Option<(u64, Descriptor)>) 
         }
     }
 
-    let required_block = map.optional(".reqd_workgroup_size", |sizes| {
-        match sizes.as_array()?.as_slice() {
+    let required_block =
+        map.optional(".reqd_workgroup_size", |sizes| match sizes.as_array()?.as_slice() {
             [x, y, z] => Some([number(x)?, number(y)?, number(z)?]),
             _ => None,
-        }
-    })?;
+        })?;
     let max_blocks = |key| Ok::<_, Error>(map.optional(key, number)?.filter(|&blocks| blocks != 0));
     Ok(Kernel {
         symbol,

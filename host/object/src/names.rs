@@ -15,11 +15,7 @@ struct Bounded(String);
 impl fmt::Write for Bounded {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         self.0.push_str(text);
-        if self.0.len() > MAX_DEMANGLED {
-            Err(fmt::Error)
-        } else {
-            Ok(())
-        }
+        if self.0.len() > MAX_DEMANGLED { Err(fmt::Error) } else { Ok(()) }
     }
 }
 
@@ -76,35 +72,19 @@ fn without_spaces(text: &str) -> String {
 fn closeness(kernel: &Kernel, wanted: &str) -> Option<u8> {
     if wanted.ends_with(')') {
         let full = [kernel.signature().into(), demangle(&kernel.name)];
-        return full
-            .iter()
-            .any(|name| without_spaces(name) == wanted)
-            .then_some(0);
+        return full.iter().any(|name| without_spaces(name) == wanted).then_some(0);
     }
     let plain = without_spaces(&kernel.plain_name());
-    let untemplated = plain
-        .rfind('>')
-        .filter(|&end| end + 1 == plain.len())
-        .map_or(&*plain, |_| {
-            let last = split_outside_brackets(&plain, ':')
-                .last()
-                .unwrap_or_default();
+    let untemplated =
+        plain.rfind('>').filter(|&end| end + 1 == plain.len()).map_or(&*plain, |_| {
+            let last = split_outside_brackets(&plain, ':').last().unwrap_or_default();
             &plain[..plain.len() - last.len() + last.find('<').unwrap_or(last.len())]
         });
-    let in_a_scope = |name: &str| {
-        name.strip_suffix(wanted)
-            .is_some_and(|scope| scope.ends_with("::"))
-    };
-    let tests = [
-        plain == wanted,
-        untemplated == wanted,
-        in_a_scope(&plain),
-        in_a_scope(untemplated),
-    ];
-    tests
-        .iter()
-        .position(|&passed| passed)
-        .map(|rank| rank as u8)
+    let in_a_scope =
+        |name: &str| name.strip_suffix(wanted).is_some_and(|scope| scope.ends_with("::"));
+    let tests =
+        [plain == wanted, untemplated == wanted, in_a_scope(&plain), in_a_scope(untemplated)];
+    tests.iter().position(|&passed| passed).map(|rank| rank as u8)
 }
 
 /// The candidates whose kernel `name` names most closely: none, one, or several if it is ambiguous.
@@ -133,9 +113,5 @@ pub fn find_kernels<T>(
         .filter_map(|candidate| Some((closeness(kernel(&candidate), &wanted)?, candidate)))
         .collect();
     let closest = ranked.iter().map(|entry| entry.0).min();
-    ranked
-        .into_iter()
-        .filter(|entry| Some(entry.0) == closest)
-        .map(|entry| entry.1)
-        .collect()
+    ranked.into_iter().filter(|entry| Some(entry.0) == closest).map(|entry| entry.1).collect()
 }

@@ -25,22 +25,16 @@ impl Object {
     pub fn parse(file: impl AsRef<[u8]> + Send + 'static) -> Result<Self> {
         let file = Bytes::from_owner(file);
         let elf = Elf::parse(&file)?;
-        let objects = elf
-            .symbols
-            .iter()
-            .filter(|symbol| symbol.kind == SymbolKind::Object);
-        let addresses: HashMap<&str, u64> = objects
-            .map(|symbol| (&*symbol.name, symbol.address))
-            .collect();
+        let objects = elf.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Object);
+        let addresses: HashMap<&str, u64> =
+            objects.map(|symbol| (&*symbol.name, symbol.address)).collect();
         let descriptor = |symbol: &str| {
             let address = *addresses.get(symbol)?;
             let bytes = &file[elf.file_range(address, Descriptor::SIZE as u64)?];
             Some((address, Descriptor::parse(bytes.try_into().ok()?)))
         };
         if elf.notes.is_empty() {
-            return Err(Error::Metadata {
-                key: metadata::KERNELS,
-            });
+            return Err(Error::Metadata { key: metadata::KERNELS });
         }
         let mut metadata = Metadata::default();
         for note in &elf.notes {
@@ -63,9 +57,7 @@ impl Object {
         // only the bound. In a smaller block the kernel computes nonsense without a fault.
         if object.kernels.len() == 1 && object.is_from_triton() {
             let kernel = &mut object.kernels[0];
-            kernel
-                .required_block
-                .get_or_insert([kernel.max_block, 1, 1]);
+            kernel.required_block.get_or_insert([kernel.max_block, 1, 1]);
         }
         Ok(object)
     }
@@ -117,12 +109,9 @@ impl Object {
 
     /// The section that holds `address`.
     pub fn section_at(&self, address: u64) -> Option<&Section> {
-        let before = &self.sections()[..self
-            .sections()
-            .partition_point(|section| section.range.start <= address)];
-        before
-            .last()
-            .filter(|section| section.range.contains(&address))
+        let before = &self.sections()
+            [..self.sections().partition_point(|section| section.range.start <= address)];
+        before.last().filter(|section| section.range.contains(&address))
     }
 
     /// The functions and variables of `.dynsym` and `.symtab`, each once, by address.
@@ -133,11 +122,7 @@ impl Object {
     /// The symbol with this name, mangled or demangled.
     pub fn symbol(&self, name: &str) -> Option<&Symbol> {
         let exact = self.symbols().iter().find(|symbol| symbol.name == name);
-        exact.or_else(|| {
-            self.symbols()
-                .iter()
-                .find(|symbol| crate::demangle(&symbol.name) == name)
-        })
+        exact.or_else(|| self.symbols().iter().find(|symbol| crate::demangle(&symbol.name) == name))
     }
 
     /// For each `__managed__` variable, the pointer through which kernels reach it, and its value.
@@ -145,19 +130,14 @@ impl Object {
         let values = self.symbols().iter().filter(|symbol| symbol.is_managed());
         let values: HashMap<_, _> = values.map(|value| (value.variable_name(), value)).collect();
         let pointers = self.symbols().iter().filter(|symbol| symbol.size == 8);
-        pointers
-            .filter_map(|pointer| Some((pointer, *values.get(&*pointer.name)?)))
-            .collect()
+        pointers.filter_map(|pointer| Some((pointer, *values.get(&*pointer.name)?))).collect()
     }
 
     /// The function or variable that holds `address`.
     pub fn symbol_at(&self, address: u64) -> Option<&Symbol> {
-        let before = &self.symbols()[..self
-            .symbols()
-            .partition_point(|symbol| symbol.address <= address)];
-        before
-            .last()
-            .filter(|symbol| address - symbol.address < symbol.size)
+        let before =
+            &self.symbols()[..self.symbols().partition_point(|symbol| symbol.address <= address)];
+        before.last().filter(|symbol| address - symbol.address < symbol.size)
     }
 
     /// The `size` bytes at `address` before relocation, if the file stores them.
@@ -171,9 +151,7 @@ impl Object {
         let relocations = self.elf.relocations(&self.file)?.into_iter();
         let pointers =
             relocations.filter(|relocation| relocation.relative && relocation.part.len() == 8);
-        Ok(pointers
-            .map(|relocation| (relocation.address, relocation.value))
-            .collect())
+        Ok(pointers.map(|relocation| (relocation.address, relocation.value)).collect())
     }
 
     /// Writes the image, relocated to run at `base`. Bytes that are zero by default are not
@@ -187,9 +165,7 @@ impl Object {
             image[segment.range.start as usize..][..stored.len()].copy_from_slice(stored);
         }
         for relocation in self.elf.relocations(&self.file)? {
-            let value = relocation
-                .value
-                .wrapping_add(if relocation.relative { base } else { 0 });
+            let value = relocation.value.wrapping_add(if relocation.relative { base } else { 0 });
             let stored = &value.to_le_bytes()[relocation.part];
             image[relocation.address as usize..][..stored.len()].copy_from_slice(stored);
         }
@@ -207,12 +183,8 @@ fn lacks_code(kernel: &Kernel, elf: &Elf, file: &[u8]) -> bool {
 
     let (entry, start) = (kernel.entry_address(), kernel.start_address());
     let symbols_at = |address| {
-        let first = elf
-            .symbols
-            .partition_point(|symbol| symbol.address < address);
-        elf.symbols[first..]
-            .iter()
-            .take_while(move |symbol| symbol.address == address)
+        let first = elf.symbols.partition_point(|symbol| symbol.address < address);
+        elf.symbols[first..].iter().take_while(move |symbol| symbol.address == address)
     };
     let mut words =
         (0..PADDING_WORDS).map_while(|index| elf.file_range(start.checked_add(4 * index)?, 4));
@@ -230,14 +202,8 @@ fn separate_agprs(kernels: &mut [Kernel], target: &Target, file: &[u8]) -> Resul
     }
     let exact = Elf::constants(file, ".num_vgpr")?;
     for kernel in kernels.iter_mut().filter(|kernel| agprs(kernel) != 0) {
-        let shared = if target.has_unified_registers() {
-            agprs(kernel)
-        } else {
-            0
-        };
-        let exact = exact
-            .get(kernel.name.as_bytes())
-            .and_then(|&count| count.try_into().ok());
+        let shared = if target.has_unified_registers() { agprs(kernel) } else { 0 };
+        let exact = exact.get(kernel.name.as_bytes()).and_then(|&count| count.try_into().ok());
         kernel.vgprs = exact.unwrap_or(kernel.vgprs.saturating_sub(shared));
     }
     Ok(())

@@ -53,17 +53,12 @@ impl Kernel {
         let bounds = [
             (self.waves_by_blocks(target, 0), Limit::BlockSize),
             (by_used_vgprs, Limit::Vgprs),
-            (
-                self.waves_by_blocks(target, self.descriptor.lds_size),
-                Limit::Lds,
-            ),
+            (self.waves_by_blocks(target, self.descriptor.lds_size), Limit::Lds),
             (self.waves_by_sgprs(target), Limit::Sgprs),
             (by_reserved_vgprs, Limit::Attribute),
         ];
-        let lowest = bounds
-            .into_iter()
-            .filter(|bound| bound.0 < max_waves)
-            .min_by_key(|bound| bound.0);
+        let lowest =
+            bounds.into_iter().filter(|bound| bound.0 < max_waves).min_by_key(|bound| bound.0);
         Occupancy {
             waves: lowest.map_or(max_waves, |bound| bound.0.max(1)),
             max_waves,
@@ -89,15 +84,9 @@ impl Kernel {
             Some(agprs) if target.has_unified_registers() => {
                 (self.vgprs.div_ceil(4).saturating_mul(4)).saturating_add(agprs)
             }
-            agprs => self
-                .vgprs
-                .max(agprs.unwrap_or(0))
-                .div_ceil(64 / self.wave_size),
+            agprs => self.vgprs.max(agprs.unwrap_or(0)).div_ceil(64 / self.wave_size),
         };
-        (
-            waves(used),
-            waves((self.descriptor.vgpr_blocks + 1) * encoded),
-        )
+        (waves(used), waves((self.descriptor.vgpr_blocks + 1) * encoded))
     }
 
     fn waves_by_sgprs(&self, target: &Target) -> u32 {
@@ -117,22 +106,13 @@ impl Kernel {
             _ => (2, 1),
         };
         let (slots, barriers) = (simds * target.wave_slots(), 16 * pair);
-        let by_lds = (target.lds_size() * pair)
-            .checked_div(lds)
-            .unwrap_or(u32::MAX);
+        let by_lds = (target.lds_size() * pair).checked_div(lds).unwrap_or(u32::MAX);
         // A block of one wave needs no barrier.
-        let blocks = |waves: u32| {
-            (slots / waves)
-                .min(by_lds)
-                .min(if waves == 1 { slots } else { barriers })
-        };
+        let blocks =
+            |waves: u32| (slots / waves).min(by_lds).min(if waves == 1 { slots } else { barriers });
 
         let largest = self.max_block.div_ceil(self.wave_size).max(1);
-        let smallest = if self.required_block.is_some() {
-            largest
-        } else {
-            1
-        };
+        let smallest = if self.required_block.is_some() { largest } else { 1 };
         let (many, few) = (blocks(smallest), blocks(largest));
         let waves = if few * largest >= many * smallest {
             few * largest

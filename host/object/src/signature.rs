@@ -75,9 +75,7 @@ impl<'a> Parameter<'a> {
         let spaced = type_name.as_deref().unwrap_or_default().replace('*', " * ");
         let is_qualifier = |word: &str| {
             matches!(word, "const" | "volatile" | "restrict")
-                || word
-                    .strip_prefix("AS")
-                    .is_some_and(|space| space.parse::<u32>().is_ok())
+                || word.strip_prefix("AS").is_some_and(|space| space.parse::<u32>().is_ok())
         };
         let bare = spaced
             .split_whitespace()
@@ -106,10 +104,7 @@ impl fmt::Display for Parameter<'_> {
             (None, ArgumentKind::DynamicShared) => f.write_str("local pointer"),
             (None, ArgumentKind::Other(kind)) => f.write_str(kind),
         }?;
-        self.argument
-            .name
-            .iter()
-            .try_for_each(|name| write!(f, " {name}"))
+        self.argument.name.iter().try_for_each(|name| write!(f, " {name}"))
     }
 }
 
@@ -155,10 +150,7 @@ impl Kernel {
             .args
             .iter()
             .map(|arg| Parameter::new(arg, types.next().or_else(|| arg.type_name.clone())));
-        Declaration {
-            name: name.to_owned(),
-            parameters: parameters.collect(),
-        }
+        Declaration { name: name.to_owned(), parameters: parameters.collect() }
     }
 
     /// The explicit arguments with their types, one for each of [`args`](Self::args).

@@ -46,8 +46,7 @@ pub struct Frame {
 impl Object {
     /// Whether the object has line tables, as `-g` or `-gline-tables-only` leave them.
     pub fn has_line_tables(&self) -> bool {
-        self.debug_section(".debug_line")
-            .is_some_and(|section| !section.is_empty())
+        self.debug_section(".debug_line").is_some_and(|section| !section.is_empty())
     }
 
     /// Triton leaves line tables unless told not to, and those name their producer.
@@ -69,42 +68,29 @@ impl Object {
     ///
     /// For a return address, ask for the byte before it, which belongs to the call.
     pub fn locate(&self, address: u64) -> Location {
-        let symbol = self
-            .symbol_at(address)
-            .filter(|symbol| symbol.kind == SymbolKind::Function);
+        let symbol = self.symbol_at(address).filter(|symbol| symbol.kind == SymbolKind::Function);
         let function = symbol.map(|symbol| demangle_name(&symbol.name).into_owned());
         let mut frames = self.frames(address).unwrap_or_default();
         // Line tables alone give a function's name without its scope.
         if let Some(outermost) = frames.last_mut() {
             outermost.function = function.clone().or(outermost.function.take());
         }
-        Location {
-            function,
-            offset: address - symbol.map_or(0, |symbol| symbol.address),
-            frames,
-        }
+        Location { function, offset: address - symbol.map_or(0, |symbol| symbol.address), frames }
     }
 
     fn frames(&self, address: u64) -> Option<Vec<Frame>> {
-        let tables = self
-            .line_tables
-            .get_or_init(|| self.read_line_tables().map(Mutex::new));
+        let tables = self.line_tables.get_or_init(|| self.read_line_tables().map(Mutex::new));
         let tables = tables.as_ref()?.lock().ok()?;
         let mut found = tables.find_frames(address).skip_all_loads().ok()?;
         let mut frames = Vec::new();
         while let Some(frame) = found.next().ok()? {
-            let name = frame
-                .function
-                .as_ref()
-                .and_then(|function| function.raw_name().ok());
+            let name = frame.function.as_ref().and_then(|function| function.raw_name().ok());
             let place = frame.location.as_ref();
             frames.push(Frame {
                 function: name.map(|name| demangle_name(&name).into_owned()),
                 file: place.and_then(|place| place.file).map(str::to_owned),
                 line: place.and_then(|place| place.line).filter(|&line| line != 0),
-                column: place
-                    .and_then(|place| place.column)
-                    .filter(|&column| column != 0),
+                column: place.and_then(|place| place.column).filter(|&column| column != 0),
             });
         }
         Some(frames)
@@ -126,9 +112,7 @@ impl Object {
 
     fn debug_section(&self, name: &str) -> Option<Arc<[u8]>> {
         let file = self.bytes();
-        let (_, section) = crate::elf::sections(file)
-            .ok()?
-            .section_by_name(LE, name.as_bytes())?;
+        let (_, section) = crate::elf::sections(file).ok()?.section_by_name(LE, name.as_bytes())?;
         let Some((header, offset, size)) = section.compression(LE, file).ok()? else {
             return Some(section.data(LE, file).ok()?.into());
         };

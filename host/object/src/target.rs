@@ -74,10 +74,7 @@ impl Target {
     /// The target in an ELF header's flags. `stated` names it when its machine number is new.
     pub(crate) fn from_flags(flags: u32, stated: Option<&str>) -> Result<Self, Error> {
         let machine = flags as u8;
-        let known = MACHINES
-            .iter()
-            .find(|entry| entry.0 == machine)
-            .map(|entry| entry.1);
+        let known = MACHINES.iter().find(|entry| entry.0 == machine).map(|entry| entry.1);
         let target: Option<Self> = known.or(stated).and_then(|name| name.parse().ok());
         Ok(Self {
             xnack: Feature::from_bits(flags >> 8),
@@ -130,9 +127,7 @@ impl Target {
         candidates: impl IntoIterator<Item = T>,
         target: impl Fn(&T) -> &Self,
     ) -> Option<T> {
-        let fitting = candidates
-            .into_iter()
-            .filter(|candidate| target(candidate).fits(self));
+        let fitting = candidates.into_iter().filter(|candidate| target(candidate).fits(self));
         fitting.min_by_key(|candidate| {
             let code = target(candidate);
             let unequal =
@@ -178,35 +173,21 @@ impl Target {
 }
 
 fn members(processor: &str) -> &'static [&'static str] {
-    GENERICS
-        .iter()
-        .find(|generic| generic.0 == processor)
-        .map_or(&[], |generic| generic.1)
+    GENERICS.iter().find(|generic| generic.0 == processor).map_or(&[], |generic| generic.1)
 }
 
 fn version_of(processor: &str) -> Option<(u32, u32, u32)> {
     let name = members(processor).first().unwrap_or(&processor);
     let digits = name.strip_prefix("gfx")?;
-    let number = |text: &str| {
-        text.parse::<u8>()
-            .ok()
-            .filter(|_| !text.starts_with('+'))
-            .map(u32::from)
-    };
+    let number =
+        |text: &str| text.parse::<u8>().ok().filter(|_| !text.starts_with('+')).map(u32::from);
     if let Some(family) = digits.strip_suffix("-generic") {
         let (major, minor) = family.split_once('-').unwrap_or((family, "0"));
         return Some((number(major)?, number(minor)?, 0));
     }
     let mut rest = digits.chars();
-    let (stepping, minor) = (
-        rest.next_back()?.to_digit(16)?,
-        rest.next_back()?.to_digit(10)?,
-    );
-    Some((
-        number(rest.as_str()).filter(|&major| major >= 6)?,
-        minor,
-        stepping,
-    ))
+    let (stepping, minor) = (rest.next_back()?.to_digit(16)?, rest.next_back()?.to_digit(10)?);
+    Some((number(rest.as_str()).filter(|&major| major >= 6)?, minor, stepping))
 }
 
 impl FromStr for Target {
@@ -216,18 +197,11 @@ impl FromStr for Target {
     fn from_str(text: &str) -> Result<Self, Error> {
         let bad = || Error::BadTarget(text.to_owned());
         let lower = text.trim().to_ascii_lowercase();
-        let id = lower
-            .find("-gfx")
-            .map_or(&*lower, |dash| &lower[dash + 1..]);
+        let id = lower.find("-gfx").map_or(&*lower, |dash| &lower[dash + 1..]);
         let mut parts = id.split(':');
         let processor = parts.next().unwrap_or_default().to_owned();
         let version = version_of(&processor).ok_or_else(bad)?;
-        let mut target = Self {
-            version,
-            processor,
-            sramecc: Feature::Any,
-            xnack: Feature::Any,
-        };
+        let mut target = Self { version, processor, sramecc: Feature::Any, xnack: Feature::Any };
         for feature in parts {
             match feature {
                 "xnack+" => target.xnack = Feature::On,

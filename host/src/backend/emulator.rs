@@ -22,10 +22,7 @@ struct Emulated {
 
 pub(crate) fn open(target: &Target) -> Result<Box<dyn Backend>> {
     let emulator = Arc::new(Emulator::new(&target.to_string()).map_err(failed)?);
-    Ok(Box::new(Emulated {
-        emulator,
-        description: describe(target),
-    }))
+    Ok(Box::new(Emulated { emulator, description: describe(target) }))
 }
 
 /// The limits that HIP has for a GPU of this target, so that what runs here can be launched there.
@@ -44,10 +41,7 @@ pub(crate) fn describe(target: &Target) -> Description {
 }
 
 fn failed(error: hiprun_emulator::Error) -> Error {
-    Error::Emulator {
-        cause: Cause::new(error),
-        place: None,
-    }
+    Error::Emulator { cause: Cause::new(error), place: None }
 }
 
 impl Backend for Emulated {
@@ -60,22 +54,14 @@ impl Backend for Emulated {
         // On a GPU, HIP does this.
         for (pointer, value) in object.managed_variables() {
             let address = image.base() + value.address;
-            image
-                .allocation()
-                .write(pointer.address, &address.to_le_bytes());
+            image.allocation().write(pointer.address, &address.to_le_bytes());
         }
-        Ok(Box::new(Loaded {
-            emulator: self.emulator.clone(),
-            image,
-        }))
+        Ok(Box::new(Loaded { emulator: self.emulator.clone(), image }))
     }
 
     fn allocate(&self, bytes: u64, _: Placement) -> Result<Arc<dyn Memory>> {
         let allocation = self.emulator.memory().allocate(bytes).map_err(failed)?;
-        Ok(Arc::new(Part {
-            allocation,
-            start: 0,
-        }))
+        Ok(Arc::new(Part { allocation, start: 0 }))
     }
 }
 
@@ -116,10 +102,7 @@ impl Program for Loaded {
     }
 
     fn global(&self, symbol: &Symbol) -> Result<Arc<dyn Memory>> {
-        Ok(Arc::new(Part {
-            allocation: self.image.allocation().clone(),
-            start: symbol.address,
-        }))
+        Ok(Arc::new(Part { allocation: self.image.allocation().clone(), start: symbol.address }))
     }
 
     fn peek(&self, address: u64, into: &mut [u8]) -> usize {
@@ -127,16 +110,8 @@ impl Program for Loaded {
     }
 
     fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome> {
-        let bytes = dispatch
-            .kernarg
-            .len()
-            .max(1)
-            .next_multiple_of(KERNARG_ALIGN);
-        let kernarg = self
-            .emulator
-            .memory()
-            .allocate(bytes as u64)
-            .map_err(failed)?;
+        let bytes = dispatch.kernarg.len().max(1).next_multiple_of(KERNARG_ALIGN);
+        let kernarg = self.emulator.memory().allocate(bytes as u64).map_err(failed)?;
         kernarg.write(0, dispatch.kernarg);
         let (grid, block): ([u32; 3], [u32; 3]) = (dispatch.grid.into(), dispatch.block.into());
         let control = Control::default();
@@ -163,17 +138,12 @@ impl Program for Loaded {
                 && host(Some(control.blocks_done())) != ControlFlow::Break(())
             {}
             drop(stop);
-            worker
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
         let end = match outcome {
             Err(error @ hiprun_emulator::Error::UnsupportedInstruction { address, .. }) => {
                 return Ok(Outcome {
-                    end: End::Unsupported {
-                        cause: Cause::new(error),
-                        address,
-                    },
+                    end: End::Unsupported { cause: Cause::new(error), address },
                     wave_instructions: None,
                     stack_peak: None,
                 });

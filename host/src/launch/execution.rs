@@ -49,11 +49,7 @@ impl<'a> Execution<'a, '_> {
     /// Runs the init or the fini kernels, each on one thread, until one does not finish.
     pub fn run_all(&mut self, kind: KernelKind) -> Result<End> {
         for kernel in self.unit.kernels(kind)? {
-            let end = self.run(&mut Plan::new(
-                &self.unit.device,
-                kernel,
-                &Settings::default(),
-            )?)?;
+            let end = self.run(&mut Plan::new(&self.unit.device, kernel, &Settings::default())?)?;
             if end != End::Finished {
                 return Ok(end);
             }
@@ -97,17 +93,10 @@ impl<'a> Execution<'a, '_> {
             let busy = printing.serve();
             self.callbacks.deliver(printing);
             let elapsed = begun.elapsed();
-            if let Some(on_progress) = self
-                .callbacks
-                .on_progress
-                .as_mut()
-                .filter(|_| elapsed >= next_progress)
+            if let Some(on_progress) =
+                self.callbacks.on_progress.as_mut().filter(|_| elapsed >= next_progress)
             {
-                on_progress(Progress {
-                    blocks_done,
-                    blocks: plan.grid.count(),
-                    elapsed,
-                });
+                on_progress(Progress { blocks_done, blocks: plan.grid.count(), elapsed });
                 next_progress = elapsed + PROGRESS_INTERVAL;
             }
             stop = match printing.failure() {
@@ -127,9 +116,8 @@ impl<'a> Execution<'a, '_> {
         printing.serve();
         self.callbacks.deliver(printing);
         let outcome = outcome?;
-        self.wave_instructions = outcome
-            .wave_instructions
-            .map(|count| count + self.wave_instructions.unwrap_or(0));
+        self.wave_instructions =
+            outcome.wave_instructions.map(|count| count + self.wave_instructions.unwrap_or(0));
         plan.stack.peak = outcome.stack_peak.or(plan.stack.peak);
         let timed_out = matches!(stop, Some(Stop::TimedOut));
         let served = match stop {
@@ -169,11 +157,7 @@ impl<'a> Execution<'a, '_> {
             }
             backend::End::Reported { kind, message } => End::Fault(Fault::unplaced(kind, message)),
             backend::End::Unsupported { cause, address } => {
-                let place = symbolizer()
-                    .backtrace(&[address])
-                    .into_iter()
-                    .next()
-                    .map(Box::new);
+                let place = symbolizer().backtrace(&[address]).into_iter().next().map(Box::new);
                 return Err(Error::Emulator { cause, place });
             }
         })
@@ -205,14 +189,7 @@ impl<'a> Execution<'a, '_> {
                 return Err(error);
             }
         };
-        Ok(Report::new(
-            printed?,
-            run,
-            end,
-            plan.stack,
-            self.wave_instructions,
-            self.elapsed,
-        ))
+        Ok(Report::new(printed?, run, end, plan.stack, self.wave_instructions, self.elapsed))
     }
 }
 

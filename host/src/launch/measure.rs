@@ -37,22 +37,9 @@ pub(super) fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
         finalize: false,
         ..launch.settings.clone()
     };
-    let on_progress = launch
-        .callbacks
-        .on_progress
-        .as_mut()
-        .map(|callback| Box::new(callback) as _);
-    let callbacks = Callbacks {
-        on_print: Some(Box::new(|_| {})),
-        on_progress,
-    };
-    Launch {
-        unit: &twin,
-        kernel: launch.kernel,
-        settings,
-        callbacks,
-    }
-    .run()
+    let on_progress = launch.callbacks.on_progress.as_mut().map(|callback| Box::new(callback) as _);
+    let callbacks = Callbacks { on_print: Some(Box::new(|_| {})), on_progress };
+    Launch { unit: &twin, kernel: launch.kernel, settings, callbacks }.run()
 }
 
 fn copy_buffer(from: &RawBuffer, device: &Device) -> Result<RawBuffer> {
@@ -77,9 +64,8 @@ fn copy_globals(from: &Unit, to: &Unit) -> Result<()> {
         let mut bytes = vec![0; symbol.size as usize];
         source.read(0, &mut bytes)?;
         for word in bytes.as_chunks_mut().0 {
-            let offset = program
-                .base()
-                .and_then(|base| u64::from_le_bytes(*word).checked_sub(base));
+            let offset =
+                program.base().and_then(|base| u64::from_le_bytes(*word).checked_sub(base));
             if let Some(offset) = offset.filter(|&offset| offset < from.object.image_size()) {
                 *word = (copy.address() - symbol.address + offset).to_le_bytes();
             }

@@ -55,12 +55,7 @@ pub(crate) struct Settings {
 
 impl<'a> Launch<'a> {
     pub(crate) fn new(unit: &'a Unit, kernel: &'a Kernel) -> Self {
-        Self {
-            unit,
-            kernel,
-            settings: Settings::default(),
-            callbacks: Callbacks::default(),
-        }
+        Self { unit, kernel, settings: Settings::default(), callbacks: Callbacks::default() }
     }
 
     /// Sets the number of blocks. The default is 1.
@@ -177,22 +172,14 @@ impl<'a> Launch<'a> {
         }
 
         let mut state = unit.state();
-        let loaded = unit.load(
-            &mut state,
-            if plan.stack.dynamic {
-                plan.stack.limit
-            } else {
-                0
-            },
-        )?;
+        let loaded =
+            unit.load(&mut state, if plan.stack.dynamic { plan.stack.limit } else { 0 })?;
         if plan.stack.dynamic {
             plan.stack.limit = plan.stack.limit.max(loaded.pinned_stack.unwrap_or(0));
         }
         let mut execution = Execution::new(unit, &self.settings, unit.printing(loaded));
         if self.callbacks.on_print.is_some() {
-            execution
-                .printing
-                .stream(&execution.describe(&plan), self.settings.keep_printed);
+            execution.printing.stream(&execution.describe(&plan), self.settings.keep_printed);
         }
         (execution.callbacks, execution.spent) = (self.callbacks, spent);
 

@@ -30,10 +30,7 @@ impl<'a> Plan<'a> {
         let limits = device.describe();
         check_support(limits, kernel)?;
         if settings.origins && !limits.emulated {
-            return Err(Misfit::NoOrigins {
-                device: limits.id.clone(),
-            }
-            .into());
+            return Err(Misfit::NoOrigins { device: limits.id.clone() }.into());
         }
         let grid = settings.grid.unwrap_or(1.into());
         let block = check_shape(limits, kernel, grid, settings.block)?;
@@ -42,32 +39,19 @@ impl<'a> Plan<'a> {
         let kernarg = pack(device, kernel, settings, &mut lds_end)?;
         let dynamic_lds = check_lds(limits, kernel, lds_end - fixed)?;
         let stack = StackUse::choose(device, kernel, settings.stack)?;
-        settings
-            .printf_buffer
-            .map_or(Ok(()), crate::print::check_size)?;
+        settings.printf_buffer.map_or(Ok(()), crate::print::check_size)?;
         let threads = match settings.threads {
             _ if !limits.emulated || grid.count() == 1 => 1,
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             threads => threads,
         };
         let threads = threads.min(grid.count().min(MAX_THREADS as u64) as usize);
-        Ok(Self {
-            kernel,
-            grid,
-            block,
-            dynamic_lds,
-            kernarg,
-            stack,
-            threads,
-        })
+        Ok(Self { kernel, grid, block, dynamic_lds, kernarg, stack, threads })
     }
 
     /// The most waves of this launch that can be in flight at once.
     pub fn resident_waves(&self, limits: &Description) -> u64 {
-        let per_block = self
-            .block
-            .count()
-            .div_ceil(self.kernel.descriptor.wave_size().into());
+        let per_block = self.block.count().div_ceil(self.kernel.descriptor.wave_size().into());
         self.grid
             .count()
             .saturating_mul(per_block)
@@ -107,16 +91,10 @@ pub(crate) fn check_support(limits: &Description, kernel: &Kernel) -> Result<()>
         _ => None,
     });
     if let Some(kind) = explicit.or(kernel.hidden_offset(Hidden::Unknown).map(|_| "hidden_*")) {
-        return Err(Error::UnsupportedArgument {
-            kernel: name(),
-            kind: kind.to_owned(),
-        });
+        return Err(Error::UnsupportedArgument { kernel: name(), kind: kind.to_owned() });
     }
     if !limits.host_atomics && kernel.hidden_offset(Hidden::HostcallBuffer).is_some() {
-        return Err(Error::NoHostAtomics {
-            kernel: name(),
-            device: limits.id.clone(),
-        });
+        return Err(Error::NoHostAtomics { kernel: name(), device: limits.id.clone() });
     }
     Ok(())
 }
@@ -128,11 +106,7 @@ pub(crate) fn check_lds(
 ) -> Result<u32, Misfit> {
     let (fixed, max) = (kernel.descriptor.lds_size, limits.lds_bytes);
     if dynamic.saturating_add(fixed.into()) > max.into() {
-        return Err(Misfit::SharedTooLarge {
-            fixed,
-            dynamic,
-            max,
-        });
+        return Err(Misfit::SharedTooLarge { fixed, dynamic, max });
     }
     Ok(dynamic as u32)
 }
@@ -144,31 +118,19 @@ pub(crate) fn check_shape(
     grid: Dim3,
     block: Option<Dim3>,
 ) -> Result<Dim3, Misfit> {
-    let block = block
-        .or(kernel.required_block.map(Dim3::from))
-        .unwrap_or(1.into());
+    let block = block.or(kernel.required_block.map(Dim3::from)).unwrap_or(1.into());
     let name = || kernel.plain_name().into_owned();
     if grid.count() == 0 || block.count() == 0 {
         return Err(Misfit::Empty { grid, block });
     }
-    if let Some(required) = kernel
-        .required_block
-        .map(Dim3::from)
-        .filter(|&required| required != block)
+    if let Some(required) =
+        kernel.required_block.map(Dim3::from).filter(|&required| required != block)
     {
-        return Err(Misfit::RequiredBlock {
-            kernel: name(),
-            block,
-            required,
-        });
+        return Err(Misfit::RequiredBlock { kernel: name(), block, required });
     }
     let max = kernel.max_block.min(limits.max_block_threads);
     if block.count() > max.into() {
-        return Err(Misfit::BlockTooLarge {
-            kernel: name(),
-            block,
-            max,
-        });
+        return Err(Misfit::BlockTooLarge { kernel: name(), block, max });
     }
     let [blocks, threads, device_max] = [grid, block, limits.max_grid].map(<[u32; 3]>::from);
     for (index, axis) in ['x', 'y', 'z'].into_iter().enumerate() {
@@ -177,12 +139,7 @@ pub(crate) fn check_shape(
             .min(u32::MAX / threads[index])
             .min(kernel.max_grid[index].unwrap_or(u32::MAX));
         if blocks[index] > max {
-            return Err(Misfit::GridTooLarge {
-                grid,
-                block,
-                axis,
-                max,
-            });
+            return Err(Misfit::GridTooLarge { grid, block, axis, max });
         }
     }
     Ok(block)
@@ -197,11 +154,7 @@ fn pack(
 ) -> Result<Vec<u8>, Misfit> {
     let (wanted, found) = (kernel.args.len(), settings.args.len());
     if wanted != found {
-        return Err(Misfit::ArgumentCount {
-            signature: kernel.signature(),
-            wanted,
-            found,
-        });
+        return Err(Misfit::ArgumentCount { signature: kernel.signature(), wanted, found });
     }
     let mut kernarg = vec![0; kernel.kernarg_size as usize];
     for (index, (parameter, arg)) in kernel.parameters().iter().zip(&settings.args).enumerate() {
@@ -221,12 +174,7 @@ fn pack(
         };
         if bytes.len() != slot.size as usize || !accepts(parameter, &arg.0) {
             let (wanted, found) = (describe(parameter), arg.0.to_string());
-            return Err(Misfit::Argument {
-                signature: kernel.signature(),
-                index,
-                wanted,
-                found,
-            });
+            return Err(Misfit::Argument { signature: kernel.signature(), index, wanted, found });
         }
         kernarg[slot.offset as usize..][..bytes.len()].copy_from_slice(&bytes);
     }

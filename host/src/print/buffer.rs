@@ -36,11 +36,7 @@ pub(super) struct PrintfBuffer {
 pub(crate) fn check_size(bytes: u64) -> Result<(), Misfit> {
     match bytes {
         MIN_BYTES..=MAX_BYTES => Ok(()),
-        _ => Err(Misfit::PrintfBuffer {
-            bytes,
-            min: MIN_BYTES,
-            max: MAX_BYTES,
-        }),
+        _ => Err(Misfit::PrintfBuffer { bytes, min: MIN_BYTES, max: MAX_BYTES }),
     }
 }
 
@@ -58,9 +54,7 @@ impl PrintfBuffer {
 
     fn with_size(device: &Device, bytes: u64) -> Result<Self> {
         let bytes = bytes.min(MAX_USED_BYTES) / 4 * 4;
-        let spare = lock(&device.0.spare.0)
-            .take()
-            .filter(|spare| spare.1 == bytes);
+        let spare = lock(&device.0.spare.0).take().filter(|spare| spare.1 == bytes);
         let memory = match spare {
             Some((memory, _)) => memory,
             None => {
@@ -74,11 +68,7 @@ impl PrintfBuffer {
         let size = bytes - COUNTERS;
         memory.write(0, bytemuck::bytes_of(&[0, size as u32]))?;
         memory.write(size, &[0; COUNTERS as usize])?;
-        Ok(Self {
-            memory,
-            bytes,
-            written: Shadow::new(bytes),
-        })
+        Ok(Self { memory, bytes, written: Shadow::new(bytes) })
     }
 
     /// Keeps a GPU's buffer, in which `used` bytes were claimed, for the next launch.
@@ -108,9 +98,7 @@ impl PrintfBuffer {
         let needed = MIN_BYTES + used + 4 * u64::from(words);
         Ok((packets > 0).then(|| Loss {
             buffer: self.bytes,
-            records: Some(packets)
-                .filter(|&count| count < SATURATED)
-                .map(u64::from),
+            records: Some(packets).filter(|&count| count < SATURATED).map(u64::from),
             needed: Some(needed).filter(|&needed| needed <= MAX_USED_BYTES),
         }))
     }
@@ -126,14 +114,7 @@ impl PrintfBuffer {
     pub fn note_write(&self, offset: u64, bytes: u32) {
         for (word, bits) in words(offset..offset + u64::from(bytes)) {
             let cell = self.written.cell(word);
-            cell.store(
-                if bits == 0xf {
-                    bits
-                } else {
-                    cell.load(Relaxed) | bits
-                },
-                Relaxed,
-            );
+            cell.store(if bits == 0xf { bits } else { cell.load(Relaxed) | bits }, Relaxed);
         }
     }
 
@@ -153,16 +134,13 @@ impl PrintfBuffer {
     /// Whether the kernel wrote all of these bytes of the packets.
     pub fn is_written(&self, bytes: Range<u64>) -> bool {
         words(bytes).all(|(word, bits)| {
-            self.written
-                .get(word)
-                .is_some_and(|cell| cell.load(Relaxed) & bits == bits)
+            self.written.get(word).is_some_and(|cell| cell.load(Relaxed) & bits == bits)
         })
     }
 
     fn pair(&self, offset: u64) -> Result<[u32; 2]> {
         let mut pair = [0; 2];
-        self.memory
-            .read(offset, bytemuck::cast_slice_mut(&mut pair))?;
+        self.memory.read(offset, bytemuck::cast_slice_mut(&mut pair))?;
         Ok(pair)
     }
 }
@@ -172,10 +150,7 @@ impl PrintfBuffer {
 fn words(Range { start, end }: Range<u64>) -> impl Iterator<Item = (u64, u8)> {
     (start / 4..end.div_ceil(4)).map(move |index| {
         let word = 4 * index;
-        (
-            word,
-            (0xf << start.saturating_sub(word)) & (0xf >> (word + 4).saturating_sub(end)),
-        )
+        (word, (0xf << start.saturating_sub(word)) & (0xf >> (word + 4).saturating_sub(end)))
     })
 }
 

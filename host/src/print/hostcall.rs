@@ -43,35 +43,18 @@ impl HostcallBuffer {
         let memory = backend.allocate(bytes, Placement::Hostcall)?;
         let base = memory.address();
 
-        let fields = [
-            base + HEADERS,
-            base + payloads,
-            base + DOORBELL,
-            packets - 1,
-            0,
-            packets - 1,
-        ];
+        let fields =
+            [base + HEADERS, base + payloads, base + DOORBELL, packets - 1, 0, packets - 1];
         memory.write(0, bytemuck::bytes_of(&fields))?;
         // A link is a tag above an index, and 0 ends a stack, so the link to packet 0 has a tag.
         let link_below = |index| {
-            if index == 1 {
-                packets
-            } else {
-                u64::saturating_sub(index, 1)
-            }
+            if index == 1 { packets } else { u64::saturating_sub(index, 1) }
         };
-        let headers: Vec<[u64; 3]> = (0..packets)
-            .map(|index| [link_below(index), 0, 0])
-            .collect();
+        let headers: Vec<[u64; 3]> = (0..packets).map(|index| [link_below(index), 0, 0]).collect();
         memory.write(HEADERS, bytemuck::cast_slice(&headers))?;
         // See `check_protocol`.
         memory.write(payloads, &[1])?;
-        Ok(Self {
-            memory,
-            bytes,
-            packets,
-            payloads,
-        })
+        Ok(Self { memory, bytes, packets, payloads })
     }
 
     /// Whether a write at `offset` says that a packet may be ready.
@@ -102,16 +85,10 @@ impl HostcallBuffer {
             for lane in (0..64).filter(|lane| lanes >> lane & 1 != 0) {
                 let offset = self.payloads + index * PAYLOAD_BYTES + lane * SLOT_BYTES;
                 let mut words = self.read(offset)?;
-                answer(Request {
-                    service,
-                    words: &mut words,
-                    offset,
-                })?;
-                self.memory
-                    .write(offset, bytemuck::cast_slice(&words[..2]))?;
+                answer(Request { service, words: &mut words, offset })?;
+                self.memory.write(offset, bytemuck::cast_slice(&words[..2]))?;
             }
-            self.memory
-                .swap(HEADERS + index * HEADER_BYTES + 16, service.into());
+            self.memory.swap(HEADERS + index * HEADER_BYTES + 16, service.into());
         }
         Ok(!ready.is_empty())
     }
@@ -129,8 +106,7 @@ impl HostcallBuffer {
 
     fn read<const N: usize>(&self, offset: u64) -> Result<[u64; N]> {
         let mut words = [0; N];
-        self.memory
-            .read(offset, bytemuck::cast_slice_mut(&mut words))?;
+        self.memory.read(offset, bytemuck::cast_slice_mut(&mut words))?;
         Ok(words)
     }
 }

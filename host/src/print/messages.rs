@@ -22,11 +22,7 @@ pub(super) struct Messages<T> {
 
 impl<T> Messages<T> {
     pub fn new() -> Self {
-        Self {
-            open: Vec::new(),
-            free_ids: Vec::new(),
-            open_bytes: 0,
-        }
+        Self { open: Vec::new(), free_ids: Vec::new(), open_bytes: 0 }
     }
 
     /// Takes one lane's packet, and returns its message if that is now whole. For a first packet,
@@ -54,9 +50,7 @@ impl<T> Messages<T> {
         message.extend(data);
         self.open_bytes += data.len();
         if self.open_bytes > MAX_OPEN_BYTES {
-            return Err(Refusal::TooMuchOpen {
-                limit: MAX_OPEN_BYTES,
-            });
+            return Err(Refusal::TooMuchOpen { limit: MAX_OPEN_BYTES });
         }
         if words[0] & END == 0 {
             return Ok(None);

@@ -64,17 +64,9 @@ impl Printing {
         table: &Arc<Table>,
         program: Arc<dyn Program>,
     ) -> Self {
-        let kept = Collected {
-            output: Output::new(table.clone()),
-            bytes: 0,
-        };
-        let services = Services {
-            messages: Messages::new(),
-            kept,
-            keeps: true,
-            batch: None,
-            failure: None,
-        };
+        let kept = Collected { output: Output::new(table.clone()), bytes: 0 };
+        let services =
+            Services { messages: Messages::new(), kept, keeps: true, batch: None, failure: None };
         Self {
             buffer: None,
             hostcall: None,
@@ -111,44 +103,29 @@ impl Printing {
         }
         let waves = plan.resident_waves(self.device.describe());
         if asks_for(Hidden::HostcallBuffer)
-            && self
-                .hostcall
-                .as_ref()
-                .is_none_or(|buffer| buffer.packets < waves)
+            && self.hostcall.as_ref().is_none_or(|buffer| buffer.packets < waves)
         {
             self.hostcall = Some(HostcallBuffer::new(&*self.device.0.backend, waves)?);
         }
         if settings.origins {
-            self.writers = self
-                .writers
-                .take()
-                .or_else(|| Some(Writers::new(self.buffer.as_ref()?.bytes)));
-            self.senders = self
-                .hostcall
-                .as_ref()
-                .map(|buffer| Writers::new(buffer.bytes));
+            self.writers =
+                self.writers.take().or_else(|| Some(Writers::new(self.buffer.as_ref()?.bytes)));
+            self.senders = self.hostcall.as_ref().map(|buffer| Writers::new(buffer.bytes));
             self.has_lines = self.object.has_line_tables();
         }
         Ok(())
     }
 
     pub fn buffer_address(&self) -> u64 {
-        self.buffer
-            .as_ref()
-            .map_or(0, |buffer| buffer.memory.address())
+        self.buffer.as_ref().map_or(0, |buffer| buffer.memory.address())
     }
 
     pub fn hostcall_address(&self) -> u64 {
-        self.hostcall
-            .as_ref()
-            .map_or(0, |buffer| buffer.memory.address())
+        self.hostcall.as_ref().map_or(0, |buffer| buffer.memory.address())
     }
 
     pub fn symbolizer(&self) -> Symbolizer<'_> {
-        Symbolizer {
-            object: &self.object,
-            base: self.program.base().unwrap_or(0),
-        }
+        Symbolizer { object: &self.object, base: self.program.base().unwrap_or(0) }
     }
 
     /// Answers the waves that wait for the host. Returns whether there were any. The emulator's
@@ -159,12 +136,10 @@ impl Printing {
         };
         let mut services = lock(&self.services);
         services.can_take_more()
-            && hostcall
-                .serve(|request| services.answer(self, request))
-                .unwrap_or_else(|error| {
-                    services.failure = Some(error);
-                    false
-                })
+            && hostcall.serve(|request| services.answer(self, request)).unwrap_or_else(|error| {
+                services.failure = Some(error);
+                false
+            })
     }
 
     /// Why hostcall can no longer be served, if so.
@@ -189,17 +164,10 @@ impl Printing {
     pub fn finish(mut self, stopped_early: bool) -> Result<Printed> {
         let (mut output, unfinished_messages) = {
             let mut services = lock(&self.services);
-            (
-                std::mem::take(&mut services.kept.output),
-                services.messages.unfinished(),
-            )
+            (std::mem::take(&mut services.kept.output), services.messages.unfinished())
         };
         let Some(buffer) = self.buffer.take() else {
-            return Ok(Printed {
-                output,
-                loss: None,
-                unfinished_messages,
-            });
+            return Ok(Printed { output, loss: None, unfinished_messages });
         };
         let mut packets = buffer.packets()?;
         let used = packets.len() as u64;
@@ -219,31 +187,16 @@ impl Printing {
         };
         output.set_buffer(packets, &mut witness);
 
-        let loss = if self
-            .object
-            .symbols()
-            .iter()
-            .any(|symbol| symbol.name == COUNTS_LOSSES)
-        {
+        let loss = if self.object.symbols().iter().any(|symbol| symbol.name == COUNTS_LOSSES) {
             buffer.counted_loss(used)?
         } else {
-            let suspected = Loss {
-                buffer: buffer.bytes,
-                records: None,
-                needed: None,
-            };
-            output
-                .might_have_overflowed(buffer.free(used) as usize)
-                .then_some(suspected)
+            let suspected = Loss { buffer: buffer.bytes, records: None, needed: None };
+            output.might_have_overflowed(buffer.free(used) as usize).then_some(suspected)
         };
         if !stopped_early {
             buffer.recycle(&self.device, used)?;
         }
-        Ok(Printed {
-            output,
-            loss,
-            unfinished_messages,
-        })
+        Ok(Printed { output, loss, unfinished_messages })
     }
 
     fn site(&self, write: &WaveWrite<'_>) -> u32 {
@@ -255,20 +208,14 @@ impl Printing {
 
     fn wrote_packets(&self, buffer: &PrintfBuffer, write: &WaveWrite<'_>) {
         let mut site = None;
-        for (thread, offset) in offsets(
-            write,
-            buffer.memory.address() + HEADER,
-            buffer.bytes - HEADER,
-        ) {
+        for (thread, offset) in
+            offsets(write, buffer.memory.address() + HEADER, buffer.bytes - HEADER)
+        {
             buffer.note_write(offset, write.bytes);
             if let Some(writers) = &self.writers {
                 writers.set(
                     offset,
-                    Writer::new(
-                        write.block,
-                        thread,
-                        *site.get_or_insert_with(|| self.site(write)),
-                    ),
+                    Writer::new(write.block, thread, *site.get_or_insert_with(|| self.site(write))),
                 );
             }
         }
@@ -280,18 +227,12 @@ impl Printing {
             // Serving here, on the wave's own thread, spares it the wait for another thread's turn.
             if HostcallBuffer::is_doorbell(offset) {
                 self.serve();
-            } else if let Some(senders) = self
-                .senders
-                .as_ref()
-                .filter(|_| hostcall.is_request(offset))
+            } else if let Some(senders) =
+                self.senders.as_ref().filter(|_| hostcall.is_request(offset))
             {
                 senders.set(
                     offset,
-                    Writer::new(
-                        write.block,
-                        thread,
-                        *site.get_or_insert_with(|| self.site(write)),
-                    ),
+                    Writer::new(write.block, thread, *site.get_or_insert_with(|| self.site(write))),
                 );
             }
         }
@@ -314,18 +255,9 @@ fn offsets<'a>(
 
 impl Observer for Printing {
     fn ranges(&self) -> Vec<Range<u64>> {
-        let buffer = self
-            .buffer
-            .iter()
-            .map(|buffer| (buffer.memory.address(), buffer.bytes));
-        let hostcall = self
-            .hostcall
-            .iter()
-            .map(|buffer| (buffer.memory.address(), buffer.bytes));
-        buffer
-            .chain(hostcall)
-            .map(|(start, bytes)| start..start + bytes)
-            .collect()
+        let buffer = self.buffer.iter().map(|buffer| (buffer.memory.address(), buffer.bytes));
+        let hostcall = self.hostcall.iter().map(|buffer| (buffer.memory.address(), buffer.bytes));
+        buffer.chain(hostcall).map(|(start, bytes)| start..start + bytes).collect()
     }
 
     fn wrote(&self, write: &WaveWrite<'_>) {

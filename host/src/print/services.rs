@@ -34,10 +34,7 @@ pub(super) struct Collected {
 impl Services {
     pub fn can_take_more(&self) -> bool {
         self.failure.is_none()
-            && self
-                .batch
-                .as_ref()
-                .is_none_or(|batch| batch.bytes < MAX_BATCH_BYTES)
+            && self.batch.as_ref().is_none_or(|batch| batch.bytes < MAX_BATCH_BYTES)
     }
 
     pub fn answer(&mut self, printing: &Printing, request: Request<'_>) -> Result<()> {
@@ -67,23 +64,14 @@ impl Services {
     }
 
     fn print(&mut self, printing: &Printing, request: Request<'_>) -> Result<()> {
-        let sender = printing
-            .senders
-            .as_ref()
-            .and_then(|senders| senders.get(request.offset));
+        let sender = printing.senders.as_ref().and_then(|senders| senders.get(request.offset));
         let Some((message, first_sender)) = self.messages.add(request.words, || sender)? else {
             return Ok(());
         };
         if self.kept.bytes > MAX_KEPT_BYTES {
-            return Err(Refusal::TooMuchKept {
-                limit: MAX_KEPT_BYTES,
-            }
-            .into());
+            return Err(Refusal::TooMuchKept { limit: MAX_KEPT_BYTES }.into());
         }
-        let used = printing
-            .buffer
-            .as_ref()
-            .map_or(Ok(0), |buffer| buffer.used())?;
+        let used = printing.buffer.as_ref().map_or(Ok(0), |buffer| buffer.used())?;
         let sites = lock(&printing.sites);
         let mut witness = OfMessage {
             program: &*printing.program,
@@ -91,11 +79,7 @@ impl Services {
             senders: [first_sender, sender],
         };
         let mut result = None;
-        for collected in self
-            .batch
-            .iter_mut()
-            .chain(self.keeps.then_some(&mut self.kept))
-        {
+        for collected in self.batch.iter_mut().chain(self.keeps.then_some(&mut self.kept)) {
             collected.bytes += message.len() as u64 + 8;
             let record = collected.output.push_message(&message, used, &mut witness);
             result = result.or_else(|| Some(record?.printf_result()));

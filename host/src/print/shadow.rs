@@ -13,9 +13,7 @@ const CHUNK_WORDS: u64 = 1 << 20;
 impl<T: bytemuck::Zeroable> Shadow<T> {
     pub fn new(buffer_bytes: u64) -> Self {
         Self {
-            chunks: (0..buffer_bytes.div_ceil(4 * CHUNK_WORDS))
-                .map(|_| OnceLock::new())
-                .collect(),
+            chunks: (0..buffer_bytes.div_ceil(4 * CHUNK_WORDS)).map(|_| OnceLock::new()).collect(),
         }
     }
 
@@ -28,10 +26,7 @@ impl<T: bytemuck::Zeroable> Shadow<T> {
 
     /// The same cell, unless none near it was ever used.
     pub fn get(&self, offset: u64) -> Option<&T> {
-        let chunk = self
-            .chunks
-            .get((offset / 4 / CHUNK_WORDS) as usize)?
-            .get()?;
+        let chunk = self.chunks.get((offset / 4 / CHUNK_WORDS) as usize)?.get()?;
         Some(&chunk[(offset / 4 % CHUNK_WORDS) as usize])
     }
 }

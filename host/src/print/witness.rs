@@ -25,14 +25,8 @@ impl Witness for OfBuffer<'_> {
         let writer = |word: u64| self.writers?.get(offset as u64 + 4 * word);
         let first = writer(0)?;
         // Where the compiler merged two calls' first stores, the store of the hash may have the line.
-        let hash = [1, 2]
-            .into_iter()
-            .filter_map(writer)
-            .filter(|other| other.same_thread(first));
-        let mut origins = [first]
-            .into_iter()
-            .chain(hash)
-            .map(|writer| self.sites.origin(writer));
+        let hash = [1, 2].into_iter().filter_map(writer).filter(|other| other.same_thread(first));
+        let mut origins = [first].into_iter().chain(hash).map(|writer| self.sites.origin(writer));
         Some(
             origins
                 .find(|origin| origin.source.is_some())
@@ -41,17 +35,11 @@ impl Witness for OfBuffer<'_> {
     }
 
     fn string(&mut self, address: u64) -> Option<Vec<u8>> {
-        self.strings
-            .entry(address)
-            .or_insert_with(|| read_string(self.program, address))
-            .clone()
+        self.strings.entry(address).or_insert_with(|| read_string(self.program, address)).clone()
     }
 
     fn written(&mut self, bytes: Range<usize>) -> Option<bool> {
-        Some(
-            self.tracked?
-                .is_written(bytes.start as u64..bytes.end as u64),
-        )
+        Some(self.tracked?.is_written(bytes.start as u64..bytes.end as u64))
     }
 
     fn stopped_early(&self) -> bool {
@@ -69,11 +57,7 @@ pub(super) struct OfMessage<'a> {
 
 impl Witness for OfMessage<'_> {
     fn origin(&mut self, _offset: usize) -> Option<Origin<'_>> {
-        let origins = self
-            .senders
-            .iter()
-            .flatten()
-            .map(|&sender| self.sites.origin(sender));
+        let origins = self.senders.iter().flatten().map(|&sender| self.sites.origin(sender));
         origins.min_by_key(|origin| origin.source.is_none())
     }
 

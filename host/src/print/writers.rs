@@ -43,9 +43,7 @@ impl Writers {
     }
 
     pub fn get(&self, offset: u64) -> Option<Writer> {
-        Some(self.0.get(offset)?.load(Relaxed))
-            .filter(|&word| word != 0)
-            .map(Writer)
+        Some(self.0.get(offset)?.load(Relaxed)).filter(|&word| word != 0).map(Writer)
     }
 }
 
@@ -62,19 +60,13 @@ impl Sites {
     pub const UNKNOWN: u32 = 1;
 
     pub fn number(&mut self, write: &WaveWrite<'_>, symbolizer: Symbolizer<'_>) -> u32 {
-        let calls: Vec<u64> = [write.pc]
-            .iter()
-            .chain(write.returns.iter().rev())
-            .take(CALLS_KEPT)
-            .copied()
-            .collect();
+        let calls: Vec<u64> =
+            [write.pc].iter().chain(write.returns.iter().rev()).take(CALLS_KEPT).copied().collect();
         if let Some(&number) = self.numbers.get(&calls) {
             return number;
         }
         let next = Self::UNKNOWN + 1 + self.lines.len() as u32;
-        let line = symbolizer
-            .call_site(&calls)
-            .filter(|_| next < 1 << SITE_BITS);
+        let line = symbolizer.call_site(&calls).filter(|_| next < 1 << SITE_BITS);
         let number = line.map_or(Self::UNKNOWN, |line| {
             *self.by_line.entry(line).or_insert_with_key(|line| {
                 self.lines.push(line.clone());
@@ -87,9 +79,8 @@ impl Sites {
 
     pub fn origin(&self, Writer(word): Writer) -> Origin<'_> {
         let site = word as usize & ((1 << SITE_BITS) - 1);
-        let line = site
-            .checked_sub(Self::UNKNOWN as usize + 1)
-            .and_then(|index| self.lines.get(index));
+        let line =
+            site.checked_sub(Self::UNKNOWN as usize + 1).and_then(|index| self.lines.get(index));
         let thread = (word >> SITE_BITS) as u32 & ((1 << THREAD_BITS) - 1);
         Origin::new(
             word >> (SITE_BITS + THREAD_BITS),

@@ -59,12 +59,9 @@ extern "C" fn hsa_iterate_agents(
     visit: extern "C" fn(Agent, UserData) -> Status,
     data: UserData,
 ) -> Status {
-    iterate(
-        [Agent::CPU]
-            .into_iter()
-            .chain(Gpu::find().map(|_| Agent::GPU)),
-        |agent| visit(agent, data),
-    )
+    iterate([Agent::CPU].into_iter().chain(Gpu::find().map(|_| Agent::GPU)), |agent| {
+        visit(agent, data)
+    })
 }
 
 #[unsafe(no_mangle)]

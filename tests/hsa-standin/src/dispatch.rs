@@ -27,15 +27,7 @@ const _: () = assert!(size_of::<DispatchPacket>() == 64);
 impl DispatchPacket {
     /// The error is the one for the queue's callback.
     pub fn run(&self) -> Result<(), Status> {
-        let Self {
-            descriptor,
-            kernarg,
-            grid,
-            block,
-            lds,
-            stack,
-            ..
-        } = *self;
+        let Self { descriptor, kernarg, grid, block, lds, stack, .. } = *self;
         let name = kernel_name(descriptor);
         if std::env::var_os("HSA_STANDIN_TRACE").is_some() {
             eprintln!(
@@ -77,11 +69,7 @@ fn raise(name: &str, fault: &Fault) -> Status {
     };
     eprintln!("hsa-standin: {name}, block {block}, thread {thread}: {what}");
     match fault.kind {
-        FaultKind::OutOfBounds {
-            space: Space::Global { .. },
-            address,
-            ..
-        }
+        FaultKind::OutOfBounds { space: Space::Global { .. }, address, .. }
         | FaultKind::ReadOnly { address, .. }
         | FaultKind::BadCall { target: address } => fault::memory_fault(address),
         _ => Status::EXCEPTION,

@@ -27,12 +27,8 @@ extern "C" fn hsa_amd_register_system_event_handler(handler: Handler, data: User
 /// Tells every handler of the page. Unless one of them takes care of it, the process aborts; else the queue halts.
 pub fn memory_fault(address: u64) -> ! {
     const PAGE_NOT_PRESENT: u32 = 1;
-    let event = Event {
-        kind: 0,
-        agent: Agent::GPU,
-        address: address & !0xfff,
-        reasons: PAGE_NOT_PRESENT,
-    };
+    let event =
+        Event { kind: 0, agent: Agent::GPU, address: address & !0xfff, reasons: PAGE_NOT_PRESENT };
     let handlers = lock(&HANDLERS).clone();
     if handlers
         .into_iter()

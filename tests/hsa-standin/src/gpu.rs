@@ -22,9 +22,7 @@ impl Gpu {
     /// The GPU that `HSA_STANDIN_TARGET` names.
     pub fn find() -> Option<&'static Self> {
         static GPU: LazyLock<Option<Gpu>> = LazyLock::new(|| {
-            let name = std::env::var("HSA_STANDIN_TARGET")
-                .ok()
-                .filter(|name| !name.is_empty())?;
+            let name = std::env::var("HSA_STANDIN_TARGET").ok().filter(|name| !name.is_empty())?;
             Gpu::new(&name)
                 .inspect_err(|error| eprintln!("hsa-standin: HSA_STANDIN_TARGET: {error}"))
                 .ok()
@@ -40,39 +38,22 @@ impl Gpu {
         let emulator = Emulator::new(name)?;
         // A real GPU has each of its features either on or off. These are the usual settings.
         let named: Target = name.parse()?;
-        let sramecc = matches!(
-            named.processor(),
-            "gfx906" | "gfx908" | "gfx90a" | "gfx942" | "gfx950"
-        );
+        let sramecc =
+            matches!(named.processor(), "gfx906" | "gfx908" | "gfx90a" | "gfx942" | "gfx950");
         let xnack = named.version() < (10, 3, 0);
         let mut full = named.processor().to_owned();
         if sramecc {
-            full += if named.sramecc() == Feature::Off {
-                ":sramecc-"
-            } else {
-                ":sramecc+"
-            };
+            full += if named.sramecc() == Feature::Off { ":sramecc-" } else { ":sramecc+" };
         }
         if xnack {
-            full += if named.xnack() == Feature::On {
-                ":xnack+"
-            } else {
-                ":xnack-"
-            };
+            full += if named.xnack() == Feature::On { ":xnack+" } else { ":xnack-" };
         }
-        Ok(Self {
-            target: full.parse()?,
-            emulator,
-            allocations: Mutex::default(),
-        })
+        Ok(Self { target: full.parse()?, emulator, allocations: Mutex::default() })
     }
 
     pub fn free_bytes(&self) -> u64 {
         MEMORY_BYTES.saturating_sub(
-            lock(&self.allocations)
-                .values()
-                .map(|allocation| allocation.size())
-                .sum(),
+            lock(&self.allocations).values().map(|allocation| allocation.size()).sum(),
         )
     }
 
@@ -84,17 +65,9 @@ impl Gpu {
         if bytes > self.free_bytes() {
             return None;
         }
-        let alignment = if bytes >= LARGE_PAGE {
-            LARGE_PAGE
-        } else {
-            PAGE
-        };
+        let alignment = if bytes >= LARGE_PAGE { LARGE_PAGE } else { PAGE };
         let padded = bytes.next_multiple_of(PAGE) + alignment - PAGE;
-        let allocation = self
-            .emulator
-            .memory()
-            .allocate_at_host_address(padded)
-            .ok()?;
+        let allocation = self.emulator.memory().allocate_at_host_address(padded).ok()?;
         let address = allocation.address().next_multiple_of(alignment);
         lock(&self.allocations).insert(address, allocation);
         Some(address)

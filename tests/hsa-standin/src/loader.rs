@@ -32,10 +32,7 @@ struct Symbol {
 static KERNEL_NAMES: Mutex<BTreeMap<u64, String>> = Mutex::new(BTreeMap::new());
 
 pub fn kernel_name(descriptor: u64) -> String {
-    lock(&KERNEL_NAMES)
-        .get(&descriptor)
-        .cloned()
-        .unwrap_or_else(|| format!("{descriptor:#x}"))
+    lock(&KERNEL_NAMES).get(&descriptor).cloned().unwrap_or_else(|| format!("{descriptor:#x}"))
 }
 
 impl Executable {
@@ -51,9 +48,7 @@ unsafe extern "C" fn hsa_code_object_reader_create_from_memory(
     reader: Answer,
 ) -> Status {
     // SAFETY: the caller passes `size` bytes.
-    reader.give(Box::new(Reader(
-        unsafe { std::slice::from_raw_parts(file, size) }.to_vec(),
-    )))
+    reader.give(Box::new(Reader(unsafe { std::slice::from_raw_parts(file, size) }.to_vec())))
 }
 
 #[unsafe(no_mangle)]
@@ -97,12 +92,10 @@ extern "C" fn hsa_executable_load_agent_code_object(
         Err(error) => return invalid(&error),
     };
     let symbols = exported(&object, image.base());
-    let names = object.kernels().iter().map(|kernel| {
-        (
-            image.base() + kernel.descriptor_address,
-            kernel.name.clone(),
-        )
-    });
+    let names = object
+        .kernels()
+        .iter()
+        .map(|kernel| (image.base() + kernel.descriptor_address, kernel.name.clone()));
     lock(&KERNEL_NAMES).extend(names);
     match executable.0.set((image, symbols)) {
         Ok(()) => Status::SUCCESS,
@@ -111,16 +104,10 @@ extern "C" fn hsa_executable_load_agent_code_object(
 }
 
 fn exported(object: &Object, base: u64) -> Vec<Symbol> {
-    let kernels: BTreeMap<_, _> = object
-        .kernels()
-        .iter()
-        .map(|kernel| (&kernel.symbol, &kernel.descriptor))
-        .collect();
+    let kernels: BTreeMap<_, _> =
+        object.kernels().iter().map(|kernel| (&kernel.symbol, &kernel.descriptor)).collect();
     let is_writable = |address| {
-        object
-            .segments()
-            .iter()
-            .any(|part| part.writable && part.range.contains(address))
+        object.segments().iter().any(|part| part.writable && part.range.contains(address))
     };
     let symbols = object
         .symbols()
@@ -132,9 +119,7 @@ fn exported(object: &Object, base: u64) -> Vec<Symbol> {
             address: base + symbol.address,
             size: symbol.size as u32,
             constant: !is_writable(&symbol.address),
-            dynamic_stack: kernels
-                .get(&symbol.name)
-                .map(|descriptor| descriptor.dynamic_stack),
+            dynamic_stack: kernels.get(&symbol.name).map(|descriptor| descriptor.dynamic_stack),
         })
         .collect()
 }
@@ -148,10 +133,7 @@ unsafe extern "C" fn hsa_executable_get_symbol_by_name(
 ) -> Status {
     // SAFETY: the caller passes a C string.
     let name = unsafe { CStr::from_ptr(name) }.to_bytes();
-    let found = executable
-        .symbols()
-        .iter()
-        .find(|symbol| symbol.name.as_bytes() == name);
+    let found = executable.symbols().iter().find(|symbol| symbol.name.as_bytes() == name);
     found.map_or(Status::INVALID_SYMBOL_NAME, |symbol| answer.give(symbol))
 }
 
@@ -161,9 +143,7 @@ extern "C" fn hsa_executable_iterate_symbols(
     visit: extern "C" fn(&Executable, &Symbol, UserData) -> Status,
     data: UserData,
 ) -> Status {
-    iterate(executable.symbols(), |symbol| {
-        visit(executable, symbol, data)
-    })
+    iterate(executable.symbols(), |symbol| visit(executable, symbol, data))
 }
 
 #[unsafe(no_mangle)]

@@ -19,31 +19,11 @@ const FINE: u32 = 2;
 const COARSE: u32 = 4;
 
 static POOLS: [Pool; 5] = [
-    Pool {
-        owner: Agent::CPU,
-        segment: GLOBAL,
-        flags: FINE,
-    },
-    Pool {
-        owner: Agent::CPU,
-        segment: GLOBAL,
-        flags: FINE | KERNARG,
-    },
-    Pool {
-        owner: Agent::CPU,
-        segment: GLOBAL,
-        flags: COARSE,
-    },
-    Pool {
-        owner: Agent::GPU,
-        segment: GLOBAL,
-        flags: COARSE,
-    },
-    Pool {
-        owner: Agent::GPU,
-        segment: GROUP,
-        flags: 0,
-    },
+    Pool { owner: Agent::CPU, segment: GLOBAL, flags: FINE },
+    Pool { owner: Agent::CPU, segment: GLOBAL, flags: FINE | KERNARG },
+    Pool { owner: Agent::CPU, segment: GLOBAL, flags: COARSE },
+    Pool { owner: Agent::GPU, segment: GLOBAL, flags: COARSE },
+    Pool { owner: Agent::GPU, segment: GROUP, flags: 0 },
 ];
 
 #[unsafe(no_mangle)]
@@ -52,9 +32,7 @@ extern "C" fn hsa_amd_agent_iterate_memory_pools(
     visit: extern "C" fn(&'static Pool, UserData) -> Status,
     data: UserData,
 ) -> Status {
-    iterate(POOLS.iter().filter(|pool| pool.owner == agent), |pool| {
-        visit(pool, data)
-    })
+    iterate(POOLS.iter().filter(|pool| pool.owner == agent), |pool| visit(pool, data))
 }
 
 #[unsafe(no_mangle)]
@@ -118,9 +96,7 @@ extern "C" fn hsa_amd_memory_pool_allocate(
     _flags: u32,
     answer: Answer,
 ) -> Status {
-    Gpu::get()
-        .allocate(bytes)
-        .map_or(Status::OUT_OF_RESOURCES, |address| answer.give(address))
+    Gpu::get().allocate(bytes).map_or(Status::OUT_OF_RESOURCES, |address| answer.give(address))
 }
 
 #[unsafe(no_mangle)]
@@ -181,9 +157,8 @@ unsafe extern "C" fn hsa_amd_memory_async_copy(
     completion: &'static Signal,
 ) -> Status {
     // SAFETY: the caller passes `count` signals.
-    let dependencies: Vec<_> = (0..count as usize)
-        .map(|index| unsafe { *dependencies.add(index) })
-        .collect();
+    let dependencies: Vec<_> =
+        (0..count as usize).map(|index| unsafe { *dependencies.add(index) }).collect();
     let ready = dependencies.iter().all(|signal| signal.value() == 0);
     let copy = move || {
         dependencies.into_iter().for_each(Signal::wait_for_zero);

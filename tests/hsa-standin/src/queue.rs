@@ -86,20 +86,14 @@ impl Slot {
             BARRIER_AND => {
                 // SAFETY: as above.
                 let packet = unsafe { packet.cast::<BarrierPacket>().read() };
-                packet
-                    .dependencies
-                    .into_iter()
-                    .flatten()
-                    .for_each(Signal::wait_for_zero);
+                packet.dependencies.into_iter().flatten().for_each(Signal::wait_for_zero);
                 Ok(packet.completion)
             }
             VENDOR if self.body[0].load(SeqCst) as u8 == BARRIER_VALUE => {
                 // SAFETY: as above.
                 let packet = unsafe { packet.cast::<BarrierValuePacket>().read() };
                 let holds = |signal: &Signal| {
-                    packet
-                        .condition
-                        .holds(signal.value() & packet.mask, packet.reference)
+                    packet.condition.holds(signal.value() & packet.mask, packet.reference)
                 };
                 wait_until(Duration::MAX, || packet.signal.is_none_or(holds));
                 Ok(packet.completion)
@@ -117,9 +111,7 @@ impl Queue {
     fn process(&self) {
         loop {
             let slot = &self.slots[self.read_index.load(SeqCst) as usize % self.slots.len()];
-            wait_until(Duration::MAX, || {
-                slot.kind() != INVALID || self.destroyed.load(SeqCst)
-            });
+            wait_until(Duration::MAX, || slot.kind() != INVALID || self.destroyed.load(SeqCst));
             if slot.kind() == INVALID {
                 return;
             }
@@ -157,10 +149,7 @@ extern "C" fn hsa_queue_create(
     if !size.is_power_of_two() {
         return Status::INVALID_ARGUMENT;
     }
-    let empty = |_| Slot {
-        header: AtomicU16::new(INVALID.into()),
-        ..Slot::default()
-    };
+    let empty = |_| Slot { header: AtomicU16::new(INVALID.into()), ..Slot::default() };
     let slots: &[Slot] = (0..size).map(empty).collect::<Vec<_>>().leak();
     let queue: &Queue = Box::leak(Box::new(Queue {
         kind,

@@ -45,9 +45,8 @@ impl Signal {
         const BATCH: usize = 1024;
         let mut unused = lock(&UNUSED);
         if unused.is_empty() {
-            let address = Gpu::get()
-                .allocate(size_of::<[Self; BATCH]>() as u64)
-                .expect("memory for signals");
+            let address =
+                Gpu::get().allocate(size_of::<[Self; BATCH]>() as u64).expect("memory for signals");
             // SAFETY: the memory is aligned, zeroed and never freed, and a signal is nothing but atomics.
             unused.extend(unsafe { &*(address as *const [Self; BATCH]) });
         }
@@ -88,14 +87,9 @@ pub fn wait_until(limit: Duration, mut done: impl FnMut() -> bool) {
         if done() || waited >= limit {
             return;
         }
-        let pause = waited
-            .clamp(Duration::from_micros(50), Duration::from_millis(5))
-            .min(limit - waited);
-        drop(
-            CHANGES
-                .1
-                .wait_timeout_while(lock(&CHANGES.0), pause, |changes| *changes == seen),
-        );
+        let pause =
+            waited.clamp(Duration::from_micros(50), Duration::from_millis(5)).min(limit - waited);
+        drop(CHANGES.1.wait_timeout_while(lock(&CHANGES.0), pause, |changes| *changes == seen));
     }
 }
 
@@ -209,13 +203,7 @@ extern "C" fn hsa_amd_signal_async_handler(
 ) -> Status {
     static START: Once = Once::new();
     START.call_once(|| drop(std::thread::spawn(run_handlers)));
-    lock(&HANDLERS).push(Handler {
-        signal,
-        condition,
-        reference,
-        call,
-        data,
-    });
+    lock(&HANDLERS).push(Handler { signal, condition, reference, call, data });
     notify();
     Status::SUCCESS
 }
@@ -225,9 +213,7 @@ fn run_handlers() {
         let mut due = Vec::new();
         wait_until(Duration::MAX, || {
             let is_due = |handler: &mut Handler| {
-                handler
-                    .condition
-                    .holds(handler.signal.value(), handler.reference)
+                handler.condition.holds(handler.signal.value(), handler.reference)
             };
             due.extend(lock(&HANDLERS).extract_if(.., is_due));
             !due.is_empty()

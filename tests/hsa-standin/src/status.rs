@@ -37,7 +37,7 @@ statuses! {
 
 #[unsafe(no_mangle)]
 extern "C" fn hsa_status_string(status: Status, text: crate::Answer) -> Status {
-    status.text().map_or(Status::INVALID_ARGUMENT, |known| {
-        text.give::<*const c_char>(known.as_ptr())
-    })
+    status
+        .text()
+        .map_or(Status::INVALID_ARGUMENT, |known| text.give::<*const c_char>(known.as_ptr()))
 }

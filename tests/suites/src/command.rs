@@ -11,15 +11,9 @@ use crate::root;
 pub fn cargo_build(args: &[&str]) -> PathBuf {
     // A test executable is TARGET/PROFILE/deps/NAME.
     let test = std::env::current_exe().expect("the test's own path");
-    let folder = test
-        .ancestors()
-        .nth(2)
-        .expect("tests run from Cargo's target folder");
+    let folder = test.ancestors().nth(2).expect("tests run from Cargo's target folder");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .current_dir(root())
-        .args(["build", "--quiet"])
-        .args(args);
+    cargo.current_dir(root()).args(["build", "--quiet"]).args(args);
     if folder.ends_with("release") {
         cargo.arg("--release");
     }
@@ -41,10 +35,7 @@ pub fn hiprun_path() -> &'static Path {
 /// The command, set to start at the top of the checkout and to use the emulator.
 pub fn hiprun() -> Command {
     let mut command = Command::new(hiprun_path());
-    command
-        .current_dir(root())
-        .env("HIPRUN_DEVICE", "emu")
-        .env_remove("CLICOLOR_FORCE");
+    command.current_dir(root()).env("HIPRUN_DEVICE", "emu").env_remove("CLICOLOR_FORCE");
     command
 }
 
@@ -80,10 +71,7 @@ impl Ran {
     /// For a child that the test spawned and waited for itself.
     pub fn new(command: &Command, output: Output) -> Self {
         Self {
-            code: output
-                .status
-                .code()
-                .unwrap_or_else(|| -output.status.signal().unwrap_or(0)),
+            code: output.status.code().unwrap_or_else(|| -output.status.signal().unwrap_or(0)),
             stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
             stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
             stdout_bytes: output.stdout,

@@ -17,9 +17,8 @@ pub const CLANG_19: &str = "clang-19";
 /// One target of each instruction-set family.
 pub const FAMILIES: [&str; 5] = ["gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201"];
 /// The targets that the conformance kernels run on.
-pub const TARGETS: [&str; 7] = [
-    "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201",
-];
+pub const TARGETS: [&str; 7] =
+    ["gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
 const HIP_FLAGS: &str = "-x hip -std=c++17 --cuda-device-only --no-gpu-bundle-output -nogpulib -nogpuinc \
     -fuse-cuid=none -mprintf-kind=buffered -ffp-contract=off -Wno-format -Wno-format-security";
@@ -41,12 +40,7 @@ impl Compile {
     /// A `.hip`, `.cl`, `.s` or `.ll` file, relative to `tests/kernels` unless absolute.
     pub fn file(source: impl AsRef<Path>) -> Self {
         let source = root().join("tests/kernels").join(source);
-        Self {
-            source,
-            clang: CLANG.into(),
-            target: "gfx942".into(),
-            flags: Vec::new(),
-        }
+        Self { source, clang: CLANG.into(), target: "gfx942".into(), flags: Vec::new() }
     }
 
     /// Source text, as a file called `name`.
@@ -70,8 +64,7 @@ impl Compile {
 
     /// More flags, separated by spaces. They come last, so `-O0` or `--gpu-bundle-output` overrides a default.
     pub fn flags(mut self, flags: &str) -> Self {
-        self.flags
-            .extend(flags.split_whitespace().map(String::from));
+        self.flags.extend(flags.split_whitespace().map(String::from));
         self
     }
 
@@ -85,11 +78,7 @@ impl Compile {
         let args = self.args();
         let (version, inputs, line) = (version(&self.clang), self.inputs(), args.join("\0"));
         let key = [version.as_bytes(), &inputs, line.as_bytes()];
-        let stem = self
-            .source
-            .file_stem()
-            .expect("a source has a name")
-            .to_string_lossy();
+        let stem = self.source.file_stem().expect("a source has a name").to_string_lossy();
         let name = format!("{stem}.{}.co", self.target.replace(':', "_"));
         let object = cached(&name, &key, |path| {
             let ran = Command::new(&self.clang)
@@ -108,25 +97,14 @@ impl Compile {
     }
 
     fn args(&self) -> Vec<String> {
-        let includes = INCLUDE_FOLDERS
-            .map(|folder| format!("-I{folder}"))
-            .join(" ");
+        let includes = INCLUDE_FOLDERS.map(|folder| format!("-I{folder}")).join(" ");
         let target = &self.target;
-        let defaults = match self
-            .source
-            .extension()
-            .and_then(|extension| extension.to_str())
-        {
+        let defaults = match self.source.extension().and_then(|extension| extension.to_str()) {
             Some("cl") => format!("{OPENCL_FLAGS} {includes} -O3 -mcpu={target}"),
             Some("s" | "ll") => format!("{ASSEMBLY_FLAGS} -mcpu={target}"),
             _ => format!("{HIP_FLAGS} {includes} -O3 --offload-arch={target}"),
         };
-        let source = self
-            .source
-            .strip_prefix(root())
-            .unwrap_or(&self.source)
-            .display()
-            .to_string();
+        let source = self.source.strip_prefix(root()).unwrap_or(&self.source).display().to_string();
         defaults
             .split_whitespace()
             .map(String::from)
@@ -166,9 +144,7 @@ impl Compile {
 
 fn version(clang: &str) -> String {
     static VERSIONS: Mutex<BTreeMap<String, String>> = Mutex::new(BTreeMap::new());
-    let mut versions = VERSIONS
-        .lock()
-        .unwrap_or_else(std::sync::PoisonError::into_inner);
+    let mut versions = VERSIONS.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
     versions
         .entry(clang.into())
         .or_insert_with(|| Command::new(clang).arg("--version").run().exits(0).stdout)
@@ -186,21 +162,14 @@ pub fn cached(name: &str, key: &[&[u8]], make: impl FnOnce(&Path)) -> PathBuf {
     // Line tables hold the checkout's path.
     hasher.update(root().as_os_str().as_encoded_bytes());
     let cache = root().join("target/kernel-cache");
-    let folder = cache.join(format!(
-        "{:032x}",
-        u128::from_be_bytes(hasher.finalize().into())
-    ));
+    let folder = cache.join(format!("{:032x}", u128::from_be_bytes(hasher.finalize().into())));
     if !folder.exists() {
         std::fs::create_dir_all(&cache).expect("creating the cache");
         let draft = tempfile::tempdir_in(&cache).expect("a folder in the cache");
         make(&draft.path().join(name));
         // The rename fails when another test made the same file meanwhile.
         let renamed = std::fs::rename(draft.path(), &folder);
-        assert!(
-            renamed.is_ok() || folder.exists(),
-            "{}: {renamed:?}",
-            folder.display()
-        );
+        assert!(renamed.is_ok() || folder.exists(), "{}: {renamed:?}", folder.display());
     }
     folder.join(name)
 }

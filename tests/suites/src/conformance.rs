@@ -19,9 +19,8 @@ pub struct Case {
 pub fn conformance() -> Vec<Case> {
     let folder = std::fs::read_dir(root().join("tests/kernels/conformance"))
         .expect("the conformance kernels");
-    let mut sources: Vec<PathBuf> = folder
-        .map(|entry| entry.expect("a folder entry").path())
-        .collect();
+    let mut sources: Vec<PathBuf> =
+        folder.map(|entry| entry.expect("a folder entry").path()).collect();
     sources.retain(|path| path.extension().is_some_and(|extension| extension == "hip"));
     sources.sort();
     sources.iter().map(Case::new).collect()
@@ -38,11 +37,7 @@ impl Case {
             .and_then(|line| line.strip_prefix("// launch:"))
             .expect("a launch line");
         Self {
-            name: source
-                .file_stem()
-                .expect("a source has a name")
-                .to_string_lossy()
-                .into_owned(),
+            name: source.file_stem().expect("a source has a name").to_string_lossy().into_owned(),
             launch: launch.split_whitespace().map(String::from).collect(),
             source,
         }
@@ -56,9 +51,7 @@ impl Case {
     /// The launch's value for `--grid`, `--block` or `--shared`; missing extents are 1.
     pub fn option(&self, name: &str) -> Option<[u32; 3]> {
         let value = self.launch.iter().skip_while(|word| *word != name).nth(1)?;
-        let mut extents = value
-            .split(',')
-            .map(|extent| extent.parse().expect("a number"));
+        let mut extents = value.split(',').map(|extent| extent.parse().expect("a number"));
         Some([(); 3].map(|()| extents.next().unwrap_or(1)))
     }
 
@@ -79,17 +72,10 @@ impl Case {
         else {
             return Ok(());
         };
-        let show = |lines: &[&[u8]]| {
-            lines
-                .get(at)
-                .map(|line| String::from_utf8_lossy(line).into_owned())
-        };
+        let show =
+            |lines: &[&[u8]]| lines.get(at).map(|line| String::from_utf8_lossy(line).into_owned());
         let counts = format!("{} lines of {}", found.len(), wanted.len());
-        Err(format!(
-            "{counts}; wanted {:?}, found {:?}",
-            show(&wanted),
-            show(&found)
-        ))
+        Err(format!("{counts}; wanted {:?}, found {:?}", show(&wanted), show(&found)))
     }
 }
 

@@ -16,10 +16,7 @@ pub use tempfile::TempDir;
 
 /// The top of the checkout.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .ancestors()
-        .nth(2)
-        .expect("this crate is tests/suites")
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is tests/suites")
 }
 
 /// Where `tests/run` installs the tool `name`: under `HIPRUN_TOOLS`, or else `target/tools`.
@@ -36,9 +33,8 @@ pub fn temp_dir() -> TempDir {
 
 /// A generator that repeats. `HIPRUN_TEST_SEED` is added to `seed`, to try other cases.
 pub fn rng(seed: u64) -> Rng {
-    let offset = std::env::var("HIPRUN_TEST_SEED").map_or(0, |text| {
-        text.parse().expect("HIPRUN_TEST_SEED is a number")
-    });
+    let offset = std::env::var("HIPRUN_TEST_SEED")
+        .map_or(0, |text| text.parse().expect("HIPRUN_TEST_SEED is a number"));
     Rng::with_seed(seed.wrapping_add(offset))
 }
 
@@ -53,10 +49,7 @@ pub fn check_all<T: Sync>(items: &[T], check: impl Fn(&T) -> Result<(), String> 
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut complaints: Vec<String> = std::thread::scope(|scope| {
         let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-        workers
-            .into_iter()
-            .flat_map(|worker| worker.join().expect("a check panicked"))
-            .collect()
+        workers.into_iter().flat_map(|worker| worker.join().expect("a check panicked")).collect()
     });
     complaints.sort();
     assert!(

@@ -13,11 +13,7 @@ use crate::{CLANG, Ran, Run, cached, cargo_build, hiprun, root, tool_dir};
 /// A file or folder that the set-up script installs.
 fn installed(name: &str) -> PathBuf {
     let path = tool_dir(name);
-    assert!(
-        path.exists(),
-        "{} is missing; run tests/setup.d/rocm.sh",
-        path.display()
-    );
+    assert!(path.exists(), "{} is missing; run tests/setup.d/rocm.sh", path.display());
     path
 }
 
@@ -68,10 +64,7 @@ pub fn amd_launch(
         "hip/launch.c",
         "-D__HIP_PLATFORM_AMD__ -rdynamic -l:libamdhip64.so.6",
     ));
-    command
-        .arg(object)
-        .arg(kernel)
-        .args([grid, block].map(|[x, y, z]| format!("{x},{y},{z}")));
+    command.arg(object).arg(kernel).args([grid, block].map(|[x, y, z]| format!("{x},{y},{z}")));
     over_standin(&mut command, target);
     command
 }
@@ -92,19 +85,12 @@ pub fn host_program(source: impl AsRef<Path>, flags: &str) -> PathBuf {
     let libraries = installed("runtime/lib");
     produce(source, "program", |source| {
         let mut clang = Command::new(CLANG);
-        clang
-            .arg(joined("--rocm-path=", rocm_path()))
-            .arg("-I")
-            .arg(rocm_path().join("include"));
+        clang.arg(joined("--rocm-path=", rocm_path())).arg("-I").arg(rocm_path().join("include"));
         clang
             .arg("-L")
             .arg(&libraries)
             .arg(joined("-Wl,--allow-shlib-undefined,-rpath,", &libraries));
-        clang
-            .arg("-O2")
-            .arg(source)
-            .args(flags.split_whitespace())
-            .arg("-o");
+        clang.arg("-O2").arg(source).args(flags.split_whitespace()).arg("-o");
         clang
     })
 }
@@ -113,16 +99,8 @@ pub fn host_program(source: impl AsRef<Path>, flags: &str) -> PathBuf {
 pub fn clang_hip(clang: &str, source: impl AsRef<Path>, target: &str, flags: &str) -> PathBuf {
     produce(source, &format!("{target}.co"), |source| {
         let mut clang = Command::new(clang);
-        clang.args([
-            "-x",
-            "hip",
-            "--cuda-device-only",
-            "--no-gpu-bundle-output",
-            "-O2",
-        ]);
-        clang
-            .arg(format!("--offload-arch={target}"))
-            .arg(joined("--rocm-path=", rocm_path()));
+        clang.args(["-x", "hip", "--cuda-device-only", "--no-gpu-bundle-output", "-O2"]);
+        clang.arg(format!("--offload-arch={target}")).arg(joined("--rocm-path=", rocm_path()));
         clang
             .arg("-I")
             .arg(root().join("tests/kernels"))
@@ -138,14 +116,7 @@ pub fn clang_opencl(source: impl AsRef<Path>, target: &str, flags: &str) -> Path
     produce(source, &format!("{target}.co"), |source| {
         let mut clang = Command::new(CLANG);
         clang
-            .args([
-                "-x",
-                "cl",
-                "-cl-std=CL2.0",
-                "-target",
-                "amdgcn-amd-amdhsa",
-                "-O2",
-            ])
+            .args(["-x", "cl", "-cl-std=CL2.0", "-target", "amdgcn-amd-amdhsa", "-O2"])
             .arg(format!("-mcpu={target}"));
         // The call of `__printf_alloc` appears only after optimisation.
         clang
@@ -162,9 +133,7 @@ pub fn hiprtc(source: impl AsRef<Path>, target: &str, flags: &str) -> PathBuf {
     produce(source, &format!("{target}.co"), |source| {
         let mut hiprtc = Command::new(compiler);
         hiprtc.arg(std::fs::read_to_string(source).expect("a kernel's source"));
-        hiprtc
-            .arg(format!("--offload-arch={target}"))
-            .args(flags.split_whitespace());
+        hiprtc.arg(format!("--offload-arch={target}")).args(flags.split_whitespace());
         hiprtc
     })
 }
@@ -173,9 +142,7 @@ pub fn hiprtc(source: impl AsRef<Path>, target: &str, flags: &str) -> PathBuf {
 pub fn triton(source: impl AsRef<Path>, target: &str) -> PathBuf {
     produce(source, &format!("{target}.co"), |source| {
         let mut python = Command::new("python3");
-        python
-            .env("PYTHONPATH", installed("triton"))
-            .env("TRITON_HOME", root().join("target"));
+        python.env("PYTHONPATH", installed("triton")).env("TRITON_HOME", root().join("target"));
         python.arg(source).arg(target);
         python
     })
@@ -190,9 +157,8 @@ fn produce(
     let source = root().join("tests/kernels").join(source);
     let mut command = compiler(&source);
     let folder = std::fs::read_dir(source.with_file_name("")).expect("a source's folder");
-    let mut inputs: Vec<PathBuf> = folder
-        .map(|entry| entry.expect("a folder entry").path())
-        .collect();
+    let mut inputs: Vec<PathBuf> =
+        folder.map(|entry| entry.expect("a folder entry").path()).collect();
     inputs.retain(|path| path.extension().is_some_and(|extension| extension == "h"));
     inputs.sort();
     inputs.extend([
@@ -200,20 +166,13 @@ fn produce(
         root().join("tests/kernels/kit.h"),
         root().join("tests/setup.d/rocm.sh"),
     ]);
-    let texts: Vec<u8> = inputs
-        .iter()
-        .flat_map(|path| std::fs::read(path).expect("a source"))
-        .collect();
-    let stem = source
-        .file_stem()
-        .expect("a source has a name")
-        .to_string_lossy();
+    let texts: Vec<u8> =
+        inputs.iter().flat_map(|path| std::fs::read(path).expect("a source")).collect();
+    let stem = source.file_stem().expect("a source has a name").to_string_lossy();
     let name = format!("{stem}.{}", suffix.replace(':', "_"));
-    cached(
-        &name,
-        &[&texts, format!("{command:?}").as_bytes()],
-        |path| drop(command.arg(path).run().exits(0)),
-    )
+    cached(&name, &[&texts, format!("{command:?}").as_bytes()], |path| {
+        drop(command.arg(path).run().exits(0))
+    })
 }
 
 fn joined(option: &str, path: impl AsRef<OsStr>) -> std::ffi::OsString {

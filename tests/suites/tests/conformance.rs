@@ -12,10 +12,8 @@ const WHOLE_REGISTERS: &str = "-Xclang -target-feature -Xclang -real-true16";
 fn conforms(clang: &str, targets: &[&str], flags: &str) {
     let cases = conformance();
     assert!(cases.len() >= 24);
-    let runs: Vec<_> = cases
-        .iter()
-        .flat_map(|case| targets.iter().map(move |target| (case, target)))
-        .collect();
+    let runs: Vec<_> =
+        cases.iter().flat_map(|case| targets.iter().map(move |target| (case, target))).collect();
     check_all(&runs, |(case, target)| {
         let is_miscompiled = clang == CLANG
             && case.name == "bit_tricks"
@@ -28,18 +26,10 @@ fn conforms(clang: &str, targets: &[&str], flags: &str) {
             .flags(flags)
             .flags(if is_miscompiled { WHOLE_REGISTERS } else { "" })
             .build();
-        let ran = hiprun()
-            .arg(&object)
-            .args(&case.launch)
-            .args(["--timeout", "2m"])
-            .run();
+        let ran = hiprun().arg(&object).args(&case.launch).args(["--timeout", "2m"]).run();
         let is_silent = ran.stderr.is_empty() || is_stack_note(&ran.stderr);
         let silent = || {
-            if is_silent {
-                Ok(())
-            } else {
-                Err(format!("not silent: {:.300}", ran.stderr))
-            }
+            if is_silent { Ok(()) } else { Err(format!("not silent: {:.300}", ran.stderr)) }
         };
         let complain = |why| {
             format!(
@@ -59,10 +49,7 @@ fn is_stack_note(stderr: &str) -> bool {
 }
 
 fn known_to_clang_19() -> Vec<&'static str> {
-    TARGETS
-        .into_iter()
-        .filter(|&target| target != "gfx950")
-        .collect()
+    TARGETS.into_iter().filter(|&target| target != "gfx950").collect()
 }
 
 #[test]
@@ -100,13 +87,8 @@ fn wave64_on_gfx10_and_later() {
 #[test]
 #[ignore = "needs clang"]
 fn generic_targets() {
-    let targets = [
-        "gfx9-generic",
-        "gfx9-4-generic",
-        "gfx10-3-generic",
-        "gfx11-generic",
-        "gfx12-generic",
-    ];
+    let targets =
+        ["gfx9-generic", "gfx9-4-generic", "gfx10-3-generic", "gfx11-generic", "gfx12-generic"];
     conforms(CLANG, &targets, "-O3 -mcode-object-version=6");
 }
 
@@ -153,27 +135,17 @@ fn clang_22_miscompiles_bswap64_on_gfx11() {
         let listing = listing.exits(0).stdout;
         let words: Vec<Vec<&str>> = listing
             .lines()
-            .map(|line| {
-                line.split([' ', '\t', ','])
-                    .filter(|word| !word.is_empty())
-                    .collect()
-            })
+            .map(|line| line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect())
             .collect();
         let permutes_half_a_copy =
-            words
-                .windows(2)
-                .any(|pair| match (&pair[0][..], &pair[1][..]) {
-                    (["v_mov_b16_e32", half, ..], ["v_perm_b32", _, "0", whole, ..]) => {
-                        half.strip_suffix(".l") == Some(whole)
-                    }
-                    _ => false,
-                });
+            words.windows(2).any(|pair| match (&pair[0][..], &pair[1][..]) {
+                (["v_mov_b16_e32", half, ..], ["v_perm_b32", _, "0", whole, ..]) => {
+                    half.strip_suffix(".l") == Some(whole)
+                }
+                _ => false,
+            });
         assert_eq!(permutes_half_a_copy, !is_right, "{listing}");
-        let ran = hiprun()
-            .arg(&object)
-            .arg("0x0102030405060708")
-            .run()
-            .exits(0);
+        let ran = hiprun().arg(&object).arg("0x0102030405060708").run().exits(0);
         assert_eq!(ran.stdout == "0807060504030201\n", is_right, "{ran}");
     }
 }

@@ -12,20 +12,14 @@ const ZLIB: u16 = 0;
 const ZSTD: u16 = 1;
 
 fn hello() -> Vec<u8> {
-    Container::open(root().join("examples/hello.co"))
-        .unwrap()
-        .entries()[0]
+    Container::open(root().join("examples/hello.co")).unwrap().entries()[0]
         .bytes()
         .unwrap()
         .to_vec()
 }
 
 fn bundle(entries: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut head = [
-        b"__CLANG_OFFLOAD_BUNDLE__".as_slice(),
-        &entries.len().to_le_bytes(),
-    ]
-    .concat();
+    let mut head = [b"__CLANG_OFFLOAD_BUNDLE__".as_slice(), &entries.len().to_le_bytes()].concat();
     let mut offset = head.len() + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
     for (id, payload) in entries {
         head.extend(
@@ -47,12 +41,8 @@ fn compressed(plain: &[u8], version: u16, method: u16) -> Vec<u8> {
     };
     let sizes = match version {
         1 => (plain.len() as u32).to_le_bytes().to_vec(),
-        2 => [24 + stream.len() as u32, plain.len() as u32]
-            .map(u32::to_le_bytes)
-            .concat(),
-        _ => [32 + stream.len(), plain.len()]
-            .map(usize::to_le_bytes)
-            .concat(),
+        2 => [24 + stream.len() as u32, plain.len() as u32].map(u32::to_le_bytes).concat(),
+        _ => [32 + stream.len(), plain.len()].map(usize::to_le_bytes).concat(),
     };
     [
         b"CCOB".as_slice(),
@@ -69,21 +59,13 @@ fn compressed(plain: &[u8], version: u16, method: u16) -> Vec<u8> {
 fn on_file(bytes: &[u8], subcommand: &str, args: &[&str]) -> (Ran, TempDir) {
     let folder = temp_dir();
     std::fs::write(folder.path().join("input"), bytes).unwrap();
-    (
-        hiprun()
-            .current_dir(&folder)
-            .args([subcommand, "input"])
-            .args(args)
-            .run(),
-        folder,
-    )
+    (hiprun().current_dir(&folder).args([subcommand, "input"]).args(args).run(), folder)
 }
 
 fn names_in(folder: &Path) -> Vec<String> {
     let entries = std::fs::read_dir(folder).unwrap();
-    let mut names: Vec<_> = entries
-        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
-        .collect();
+    let mut names: Vec<_> =
+        entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
     names.sort();
     names
 }
@@ -102,10 +84,7 @@ fn bundles_of_every_version_and_method_follow_each_other() {
     let container = Container::parse(file).unwrap();
     assert_eq!(container.entries().len(), 9);
     for (unit, entry) in container.entries().iter().enumerate() {
-        assert_eq!(
-            (entry.unit(), entry.object().unwrap().bytes()),
-            (unit, hello.as_slice())
-        );
+        assert_eq!((entry.unit(), entry.object().unwrap().bytes()), (unit, hello.as_slice()));
     }
 }
 
@@ -114,11 +93,7 @@ fn bundles_of_every_version_and_method_follow_each_other() {
 fn llvm_reads_the_bundles_that_these_tests_write() {
     let (folder, plain) = (temp_dir(), bundle(&[(ID, &hello())]));
     for (version, method) in [(1, ZLIB), (1, ZSTD), (2, ZLIB), (3, ZLIB)] {
-        std::fs::write(
-            folder.path().join("input"),
-            compressed(&plain, version, method),
-        )
-        .unwrap();
+        std::fs::write(folder.path().join("input"), compressed(&plain, version, method)).unwrap();
         let mut bundler = Command::new("clang-offload-bundler-22");
         bundler
             .current_dir(&folder)
@@ -134,17 +109,12 @@ fn only_the_unit_that_is_read_is_expanded() {
     let mut filler = vec![0; 1 << 20];
     rng(1).fill(&mut filler);
     for method in [ZLIB, ZSTD] {
-        let mut damaged = compressed(
-            &bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx906", &filler)]),
-            3,
-            method,
-        );
+        let mut damaged =
+            compressed(&bundle(&[("hipv4-amdgcn-amd-amdhsa--gfx906", &filler)]), 3, method);
         let near_the_end = damaged.len() - 100;
         damaged[near_the_end] ^= 1;
         let file = [damaged, compressed(&bundle(&[(ID, &hello())]), 3, method)].concat();
-        on_file(&file, "inspect", &["--target", "gfx942"])
-            .0
-            .exits(0);
+        on_file(&file, "inspect", &["--target", "gfx942"]).0.exits(0);
         let all = on_file(&file, "inspect", &[])
             .0
             .exits(1)
@@ -162,10 +132,7 @@ fn a_claimed_size_is_not_believed() {
         .exits(1)
         .says("claims 1099511627776 bytes, over the limit of 8 GiB");
     file[16..24].copy_from_slice(&(7_u64 << 30).to_le_bytes());
-    on_file(&file, "inspect", &[])
-        .0
-        .exits(1)
-        .says("does not expand to the size that it states");
+    on_file(&file, "inspect", &[]).0.exits(1).says("does not expand to the size that it states");
 
     let mut file = bundle(&[(ID, &hello())]);
     file[24..32].fill(0xff);
@@ -193,24 +160,12 @@ fn other_files_are_named_for_what_they_are() {
     let spirv = [3, 2, 0x23, 7, 0, 0, 1, 0];
     let cases = [
         (Vec::new(), "the file is empty"),
-        (
-            b"hello, world\n".to_vec(),
-            "not a code object: expected an AMDGPU ELF file",
-        ),
+        (b"hello, world\n".to_vec(), "not a code object: expected an AMDGPU ELF file"),
         (b"BC\xc0\xde\x35\x14\0\0".to_vec(), "LLVM bitcode"),
-        (
-            bundle(&[("hip-amdgcn-amd-amdhsa--gfx942", b"BC\xc0\xde\x35\x14\0\0")]),
-            "LLVM bitcode",
-        ),
+        (bundle(&[("hip-amdgcn-amd-amdhsa--gfx942", b"BC\xc0\xde\x35\x14\0\0")]), "LLVM bitcode"),
         (spirv.to_vec(), "SPIR-V"),
-        (
-            bundle(&[("hip-spirv64-amd-amdhsa--amdgcnspirv", &spirv)]),
-            "SPIR-V",
-        ),
-        (
-            bundle(&[("host-x86_64-unknown-linux--", b"")]),
-            "no entry for an AMD GPU",
-        ),
+        (bundle(&[("hip-spirv64-amd-amdhsa--amdgcnspirv", &spirv)]), "SPIR-V"),
+        (bundle(&[("host-x86_64-unknown-linux--", b"")]), "no entry for an AMD GPU"),
         (vec![0x10, 0xff, 0x10, 0xad, 1, 0, 0, 0], "-fgpu-rdc"),
         (with_byte(7, 65), "PAL"),
         (with_byte(8, 0), "code object v2"),
@@ -222,17 +177,9 @@ fn other_files_are_named_for_what_they_are() {
         (compressed(b"", 3, 2), "compression method 2"),
     ];
     for (file, message) in cases {
-        on_file(&file, "inspect", &[])
-            .0
-            .exits(1)
-            .says(message)
-            .prints("");
+        on_file(&file, "inspect", &[]).0.exits(1).says(message).prints("");
     }
-    hiprun()
-        .args(["inspect", "/dev/zero"])
-        .run()
-        .exits(1)
-        .says("not a code object");
+    hiprun().args(["inspect", "/dev/zero"]).run().exits(1).says("not a code object");
 }
 
 #[test]
@@ -252,10 +199,7 @@ fn extracted_names_are_safe_and_unique_whatever_the_ids_say() {
         let (ran, folder) = on_file(&file, "extract", &["-o", "new/out"]);
         assert_eq!(ran.exits(0).stdout.lines().count(), ids.len());
         assert_eq!(
-            (
-                names_in(folder.path()),
-                names_in(&folder.path().join("new"))
-            ),
+            (names_in(folder.path()), names_in(&folder.path().join("new"))),
             (vec!["input".into(), "new".into()], vec!["out".into()])
         );
         let out = folder.path().join("new/out");
@@ -264,16 +208,9 @@ fn extracted_names_are_safe_and_unique_whatever_the_ids_say() {
             ["2.co", "3.co", "4.co", "5.co", "6.co", "7.co", "co"]
                 .map(|end| format!("input.gfx942.{end}"))
         );
-        assert!(
-            names_in(&out)
-                .iter()
-                .all(|name| std::fs::read(out.join(name)).unwrap() == hello)
-        );
+        assert!(names_in(&out).iter().all(|name| std::fs::read(out.join(name)).unwrap() == hello));
     }
-    on_file(&hello, "extract", &["-o", "input"])
-        .0
-        .exits(1)
-        .says("cannot create input");
+    on_file(&hello, "extract", &["-o", "input"]).0.exits(1).says("cannot create input");
 }
 
 /// A host object file with a compressed bundle for gfx942 and gfx1100.
@@ -281,10 +218,7 @@ fn unit(clang: &str, unit: usize) -> PathBuf {
     let flags = format!(
         "-DUNIT={unit} -cuid={unit} --offload-arch=gfx1100 --offload-host-device --offload-compress -fPIC -c"
     );
-    Compile::file("object/unit.hip")
-        .clang(clang)
-        .flags(&flags)
-        .build()
+    Compile::file("object/unit.hip").clang(clang).flags(&flags).build()
 }
 
 #[test]
@@ -298,28 +232,12 @@ fn a_library_of_three_units_and_two_targets_lists_runs_and_extracts() {
     );
     // Clang 19 writes version 2 of the compressed bundle, and clang 22 version 3.
     let units = [unit(CLANG, 0), unit(CLANG_19, 1), unit(CLANG, 2)];
-    Command::new("ld.lld-22")
-        .arg("-shared")
-        .args(&units)
-        .arg("-o")
-        .arg(&library)
-        .run()
-        .exits(0);
-    Command::new("llvm-ar-22")
-        .arg("qc")
-        .arg(&archive)
-        .args(&units)
-        .run()
-        .exits(0);
+    Command::new("ld.lld-22").arg("-shared").args(&units).arg("-o").arg(&library).run().exits(0);
+    Command::new("llvm-ar-22").arg("qc").arg(&archive).args(&units).run().exits(0);
 
     let listed = |file: &Path| -> Vec<String> {
-        let document = hiprun()
-            .args(["inspect", "--json"])
-            .arg(file)
-            .run()
-            .exits(0)
-            .json_lines()
-            .remove(0);
+        let document =
+            hiprun().args(["inspect", "--json"]).arg(file).run().exits(0).json_lines().remove(0);
         let objects = document["objects"].as_array().unwrap().iter();
         objects
             .map(|object| {
@@ -330,19 +248,10 @@ fn a_library_of_three_units_and_two_targets_lists_runs_and_extracts() {
     let all: Vec<_> = (0..3)
         .flat_map(|unit| ["gfx1100", "gfx942"].map(|target| format!("kernel{unit} {target}")))
         .collect();
-    assert_eq!(
-        (listed(&library), listed(&archive)),
-        (all.clone(), all.clone())
-    );
+    assert_eq!((listed(&library), listed(&archive)), (all.clone(), all.clone()));
     assert_eq!(listed(&units[1]), all[2..4]);
 
-    hiprun()
-        .arg("extract")
-        .arg(&library)
-        .arg("-o")
-        .arg(&out)
-        .run()
-        .exits(0);
+    hiprun().arg("extract").arg(&library).arg("-o").arg(&out).run().exits(0);
     assert_eq!(names_in(&out).len(), 6);
     for unit in 0..3 {
         for (target, wave) in [("gfx942", 64), ("gfx1100", 32)] {
@@ -373,19 +282,10 @@ fn a_library_of_three_units_and_two_targets_lists_runs_and_extracts() {
 fn device_code_that_is_not_linked_yet_says_so() {
     for (flags, message) in [
         ("-emit-llvm -c", "LLVM bitcode"),
-        (
-            "--offload-host-device --gpu-bundle-output -fgpu-rdc -c",
-            "-fgpu-rdc",
-        ),
-        (
-            "--offload-host-device -fgpu-rdc --offload-new-driver -c",
-            "-fgpu-rdc",
-        ),
+        ("--offload-host-device --gpu-bundle-output -fgpu-rdc -c", "-fgpu-rdc"),
+        ("--offload-host-device -fgpu-rdc --offload-new-driver -c", "-fgpu-rdc"),
     ] {
-        let file = Compile::file("object/unit.hip")
-            .flags("-DUNIT=0")
-            .flags(flags)
-            .build();
+        let file = Compile::file("object/unit.hip").flags("-DUNIT=0").flags(flags).build();
         hiprun().arg(file).run().exits(1).says(message);
     }
 }

@@ -9,11 +9,8 @@ use hiprun_suites::*;
 
 /// Changes a few places: anywhere, in the headers and metadata at the start, or in one section.
 fn damage(file: &[u8], rng: &mut Rng) -> Vec<u8> {
-    let mut regions = vec![
-        0..file.len(),
-        0..file.len().min(2048),
-        file.len().saturating_sub(1024)..file.len(),
-    ];
+    let mut regions =
+        vec![0..file.len(), 0..file.len().min(2048), file.len().saturating_sub(1024)..file.len()];
     if let Ok(object) = Object::parse(file.to_vec()) {
         for section in object.sections() {
             let Some(bytes) =
@@ -23,11 +20,7 @@ fn damage(file: &[u8], rng: &mut Rng) -> Vec<u8> {
             };
             let start = bytes.as_ptr().addr() - object.bytes().as_ptr().addr();
             // Damaged code and descriptors get furthest, so they are tried most.
-            let weight = if section.executable || section.name == ".rodata" {
-                5
-            } else {
-                1
-            };
+            let weight = if section.executable || section.name == ".rodata" { 5 } else { 1 };
             regions.extend(std::iter::repeat_n(start..start + bytes.len(), weight));
         }
     }
@@ -52,10 +45,7 @@ fn damage(file: &[u8], rng: &mut Rng) -> Vec<u8> {
 fn survives_damage(originals: &[PathBuf], default_count: u64) {
     let count = std::env::var("HIPRUN_DAMAGED_OBJECTS")
         .map_or(default_count, |count| count.parse().unwrap());
-    let originals: Vec<_> = originals
-        .iter()
-        .map(|path| std::fs::read(path).unwrap())
-        .collect();
+    let originals: Vec<_> = originals.iter().map(|path| std::fs::read(path).unwrap()).collect();
     let folder = temp_dir();
     check_all(&Vec::from_iter(0..count), |&seed| {
         let path = folder.path().join(format!("{seed}.co"));
@@ -112,14 +102,7 @@ fn objects_of_every_family_and_bundles_survive_damage() {
         "--offload-host-device -c",
         "-mcode-object-version=4",
     ] {
-        compiles.push(
-            Compile::file("object/unit.hip")
-                .flags("-DUNIT=0")
-                .flags(flags),
-        );
+        compiles.push(Compile::file("object/unit.hip").flags("-DUNIT=0").flags(flags));
     }
-    survives_damage(
-        &compiles.iter().map(Compile::build).collect::<Vec<_>>(),
-        120,
-    );
+    survives_damage(&compiles.iter().map(Compile::build).collect::<Vec<_>>(), 120);
 }

@@ -11,27 +11,9 @@ use snapbox::{Data, assert_data_eq};
 
 /// Each launch, with the kind, block, thread and line of its fault.
 const LAUNCHES: [(&str, &str, u64, u32, u32); 13] = [
-    (
-        "write_past_argument 100xi32 --grid 4 --block 64",
-        "out_of_bounds",
-        1,
-        36,
-        7,
-    ),
-    (
-        "read_past_global 9xi32 --block 9",
-        "out_of_bounds",
-        0,
-        8,
-        18,
-    ),
-    (
-        "write_past_shared 1xi32 --block 17,2",
-        "out_of_bounds",
-        0,
-        16,
-        23,
-    ),
+    ("write_past_argument 100xi32 --grid 4 --block 64", "out_of_bounds", 1, 36, 7),
+    ("read_past_global 9xi32 --block 9", "out_of_bounds", 0, 8, 18),
+    ("write_past_shared 1xi32 --block 17,2", "out_of_bounds", 0, 16, 23),
     ("write_past_stack 400", "out_of_bounds", 0, 0, 7),
     ("null_pointer null --block 4", "out_of_bounds", 0, 0, 29),
     ("recurse 5 2xi32 --block 3", "out_of_bounds", 0, 2, 33),
@@ -45,18 +27,11 @@ const LAUNCHES: [(&str, &str, u64, u32, u32); 13] = [
 ];
 
 fn kernels(target: &str, flags: &str) -> std::path::PathBuf {
-    Compile::file("faults/faults.hip")
-        .target(target)
-        .flags(flags)
-        .build()
+    Compile::file("faults/faults.hip").target(target).flags(flags).build()
 }
 
 fn launch(object: &Path, line: &str) -> Ran {
-    hiprun()
-        .arg(object)
-        .args(["--timeout", "1m", "-k"])
-        .args(line.split(' '))
-        .run()
+    hiprun().arg(object).args(["--timeout", "1m", "-k"]).args(line.split(' ')).run()
 }
 
 fn matches_on_every_family(flags: &str, snapshot: &str) {
@@ -64,12 +39,8 @@ fn matches_on_every_family(flags: &str, snapshot: &str) {
         let (object, mut transcript) = (kernels(target, flags), String::new());
         for (line, ..) in LAUNCHES {
             let ran = launch(&object, line).exits(3);
-            writeln!(
-                transcript,
-                "$ hiprun faults.co -k {line}\n{}{}",
-                ran.stdout, ran.stderr
-            )
-            .unwrap();
+            writeln!(transcript, "$ hiprun faults.co -k {line}\n{}{}", ran.stdout, ran.stderr)
+                .unwrap();
         }
         println!("{target}");
         assert_data_eq!(
@@ -103,32 +74,19 @@ fn json_has_the_fault_before_the_summary() {
             }
             let ran = launch(&object, &format!("{line} --json")).exits(3);
             let lines = ran.json_lines();
-            let [.., fault, summary] = lines.as_slice() else {
-                panic!("{ran}")
-            };
-            assert!(
-                fault["type"] == "fault" && summary["type"] == "summary",
-                "{ran}"
-            );
+            let [.., fault, summary] = lines.as_slice() else { panic!("{ran}") };
+            assert!(fault["type"] == "fault" && summary["type"] == "summary", "{ran}");
             assert!(
                 fault["kind"] == kind && fault["block"] == block && fault["thread"] == thread,
                 "{ran}"
             );
             assert!(
-                fault["file"]
-                    .as_str()
-                    .is_some_and(|file| file.ends_with("faults.hip")),
+                fault["file"].as_str().is_some_and(|file| file.ends_with("faults.hip")),
                 "{ran}"
             );
             // Which line of a function first touches its frame is the compiler's choice.
-            assert!(
-                fault["line"] == source_line || kind == "stack_overflow",
-                "{ran}"
-            );
-            assert!(
-                ran.stderr.contains(fault["message"].as_str().unwrap()),
-                "{ran}"
-            );
+            assert!(fault["line"] == source_line || kind == "stack_overflow", "{ran}");
+            assert!(ran.stderr.contains(fault["message"].as_str().unwrap()), "{ran}");
         }
     }
 }
@@ -157,11 +115,7 @@ fn the_same_kernels_are_silent_within_bounds() {
 fn a_dump_keeps_the_output_and_the_fault() {
     let folder = temp_dir();
     let dump = folder.path().join("trap.dump");
-    launch(
-        &kernels("gfx942", "-g"),
-        &format!("trap --block 8 --dump {}", dump.display()),
-    )
-    .exits(3);
+    launch(&kernels("gfx942", "-g"), &format!("trap --block 8 --dump {}", dump.display())).exits(3);
     hiprun()
         .arg("decode")
         .arg(dump)
@@ -175,10 +129,7 @@ fn a_dump_keeps_the_output_and_the_fault() {
 #[ignore = "needs clang"]
 fn a_report_does_without_the_source_file() {
     let object = kernels("gfx942", "-g -fdebug-compilation-dir=/absent");
-    launch(&object, "trap --block 8")
-        .exits(3)
-        .says("faults.hip:52")
-        .says("block 0, thread 3");
+    launch(&object, "trap --block 8").exits(3).says("faults.hip:52").says("block 0, thread 3");
 }
 
 #[test]
@@ -188,13 +139,7 @@ fn the_excerpt_is_right_for_any_line_end_and_encoding() {
     let source = folder.path().join("k.hip");
     for (end, accent) in [("\r\n", "é".as_bytes()), ("\r", b"e"), ("\n", b"\xe9")] {
         let start = format!("__global__ void k(int *p, int *q) {{{end}{end}/*");
-        let text = [
-            start.as_bytes(),
-            accent,
-            b"*/ *p = 1;",
-            end.as_bytes(),
-            b"}",
-        ];
+        let text = [start.as_bytes(), accent, b"*/ *p = 1;", end.as_bytes(), b"}"];
         std::fs::write(&source, text.concat()).unwrap();
         let ran = hiprun().arg(&source).args(["null", "null"]).run().exits(3);
         ran.says("*/ *p = 1;\n  |          ^ block 0");
@@ -238,22 +183,13 @@ fn a_deep_stack_gets_the_line_that_hip_needs() {
         let run = |more: &str| launch(&object, &format!("recurse {more}"));
         let deep = run("200 1xi32 --json").exits(0);
         let peak = deep.json_lines()[0]["stack_peak"].as_u64().unwrap();
-        let deep = deep
-            .says(&format!("hipDeviceSetLimit(hipLimitStackSize, {peak});"))
-            .says("no bound");
-        assert!(
-            (1025..16384).contains(&peak) && !deep.stderr.contains("ROCm"),
-            "{deep}"
-        );
+        let deep =
+            deep.says(&format!("hipDeviceSetLimit(hipLimitStackSize, {peak});")).says("no bound");
+        assert!((1025..16384).contains(&peak) && !deep.stderr.contains("ROCm"), "{deep}");
 
         run(&format!("200 1xi32 --stack {peak}")).exits(0);
-        run(&format!("201 1xi32 --stack {peak}"))
-            .exits(3)
-            .says("stack_overflow")
-            .says("`--stack`");
-        run("2000 1xi32")
-            .exits(0)
-            .says("ROCm up to 6.3 silently cuts");
+        run(&format!("201 1xi32 --stack {peak}")).exits(3).says("stack_overflow").says("`--stack`");
+        run("2000 1xi32").exits(0).says("ROCm up to 6.3 silently cuts");
         run("1 1xi32 --stack 1G").exits(2).says(target);
         assert_eq!(run("2000 1xi32 -q").exits(0).stderr, "");
     }

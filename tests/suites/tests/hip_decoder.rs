@@ -17,21 +17,9 @@ const DIFFERENCES: [(&str, &str, &str); 6] = [
         "[ab] [1818978921]\n",
         "the same, so it reads the string's bytes as the next argument",
     ),
-    (
-        "twice 1\ntwice 2\n",
-        "",
-        "it takes a format with two call sites for a hash collision",
-    ),
-    (
-        "[1] [%d] end\n",
-        "[1] [",
-        "it stops at the first conversion without an argument",
-    ),
-    (
-        "C:\\new 1\n",
-        "C:\new 1\n",
-        "it applies OpenCL's unescaping to HIP's raw formats",
-    ),
+    ("twice 1\ntwice 2\n", "", "it takes a format with two call sites for a hash collision"),
+    ("[1] [%d] end\n", "[1] [", "it stops at the first conversion without an argument"),
+    ("C:\\new 1\n", "C:\new 1\n", "it applies OpenCL's unescaping to HIP's raw formats"),
     (
         "[] [65]\n",
         "[A] [",
@@ -42,9 +30,7 @@ const DIFFERENCES: [(&str, &str, &str); 6] = [
 fn amd_run(case: &Case, object: &Path, target: &str) -> Ran {
     let [grid, block] = ["--grid", "--block"].map(|name| case.option(name).unwrap_or([1; 3]));
     let shared = case.option("--shared").map_or(0, |[bytes, ..]| bytes);
-    amd_launch(object, target, "k", grid, block)
-        .env("SHARED", shared.to_string())
-        .run()
+    amd_launch(object, target, "k", grid, block).env("SHARED", shared.to_string()).run()
 }
 
 #[test]
@@ -57,10 +43,8 @@ fn amds_runtime_prints_the_same_lines() {
             hiprun().arg(&object).args(&case.launch).run().exits(0),
             amd_run(case, &object, "gfx942"),
         );
-        let (mut ours, theirs) = (
-            sorted_lines(&ours.stdout_bytes),
-            sorted_lines(&amds.stdout_bytes),
-        );
+        let (mut ours, theirs) =
+            (sorted_lines(&ours.stdout_bytes), sorted_lines(&amds.stdout_bytes));
         let same = match case.name.as_str() {
             // These have one format at several call sites.
             "fmt_strings" | "int_widths" => {
@@ -74,11 +58,7 @@ fn amds_runtime_prints_the_same_lines() {
             }
             _ => amds.code == 0 && ours == theirs,
         };
-        if same {
-            Ok(())
-        } else {
-            Err(format!("{}: {:?}", case.name, case.judge(&amds)))
-        }
+        if same { Ok(()) } else { Err(format!("{}: {:?}", case.name, case.judge(&amds))) }
     });
 }
 
@@ -87,14 +67,10 @@ fn amds_runtime_prints_the_same_lines() {
 fn each_known_difference_is_as_listed() {
     let cases: Vec<_> = DIFFERENCES.iter().enumerate().collect();
     check_all(&cases, |&(case, &(ours, amds, reason))| {
-        let object = Compile::file("hip/misprints.hip")
-            .flags(&format!("-DCASE={case}"))
-            .build();
+        let object = Compile::file("hip/misprints.hip").flags(&format!("-DCASE={case}")).build();
         let found = (
             hiprun().arg(&object).run().stdout,
-            amd_launch(&object, "gfx942", "k", [1; 3], [1; 3])
-                .run()
-                .stdout,
+            amd_launch(&object, "gfx942", "k", [1; 3], [1; 3]).run().stdout,
         );
         if found == (ours.into(), amds.into()) {
             Ok(())

@@ -17,19 +17,11 @@ fn with_object(object: &Path, body: impl FnOnce(&Device, &Module)) -> Ran {
     if std::env::var_os("HSA_STANDIN_TARGET").is_some() {
         // SAFETY: the kernels are the tests' own.
         let device = unsafe { Device::hip(0) }.unwrap();
-        body(
-            &device,
-            &device.load(&CodeObject::open(object).unwrap()).unwrap(),
-        );
+        body(&device, &device.load(&CodeObject::open(object).unwrap()).unwrap());
         std::process::exit(FINISHED);
     }
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args([
-        "--ignored",
-        "--exact",
-        "--nocapture",
-        std::thread::current().name().unwrap(),
-    ]);
+    command.args(["--ignored", "--exact", "--nocapture", std::thread::current().name().unwrap()]);
     rocm::over_standin(&mut command, "gfx942").run()
 }
 
@@ -51,8 +43,10 @@ unsafe fn ask_hip<T>(function: &str, second: T) -> usize {
     // SAFETY: the library is HIP, already loaded, and the caller vouches for the type.
     let status = unsafe {
         let hip = libloading::Library::new(rocm::hip_library()).unwrap();
-        hip.get::<unsafe extern "C" fn(*mut usize, T) -> c_int>(function.as_bytes())
-            .unwrap()(&raw mut bytes, second)
+        hip.get::<unsafe extern "C" fn(*mut usize, T) -> c_int>(function.as_bytes()).unwrap()(
+            &raw mut bytes,
+            second,
+        )
     };
     assert_eq!(status, 0);
     bytes
@@ -106,9 +100,7 @@ fn threads_share_a_module_and_its_globals() {
         lines.sort();
         assert_eq!(
             lines,
-            (1001..=1100)
-                .map(|total| format!("total {total}\n"))
-                .collect::<Vec<_>>()
+            (1001..=1100).map(|total| format!("total {total}\n")).collect::<Vec<_>>()
         );
         assert_eq!(total.to_vec().unwrap(), [1100]);
     });
@@ -123,11 +115,7 @@ fn the_host_shares_managed_variables_on_both_back_ends() {
         let mut count = module.global::<i32>("count").unwrap();
         assert_eq!(count.to_vec().unwrap(), [5]);
         count.write(0, &[10]).unwrap();
-        module
-            .global("names::first")
-            .unwrap()
-            .write(0, b"M")
-            .unwrap();
+        module.global("names::first").unwrap().write(0, b"M").unwrap();
         let launch = module.launch("bump").unwrap().arg(2).stack(Stack::Measure);
         assert_eq!(text(&launch.run().unwrap()), "Managed 30\n");
         assert_eq!(count.to_vec().unwrap(), [11]);
@@ -143,14 +131,7 @@ fn buffers_and_launches_leak_nothing() {
     let ran = in_own_process("memory", |device, module| {
         let launch = || {
             let word = device.upload(b"word\0").unwrap();
-            module
-                .launch("strings")
-                .unwrap()
-                .arg(&word)
-                .run()
-                .unwrap()
-                .check()
-                .unwrap();
+            module.launch("strings").unwrap().arg(&word).run().unwrap().check().unwrap();
         };
         launch();
         let before = free_memory();
@@ -163,10 +144,8 @@ fn buffers_and_launches_leak_nothing() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn a_fault_aborts_unless_it_is_caught() {
-    in_own_process("endings", |_, module| {
-        drop(module.launch("trap").unwrap().run())
-    })
-    .exits(-libc::SIGABRT);
+    in_own_process("endings", |_, module| drop(module.launch("trap").unwrap().run()))
+        .exits(-libc::SIGABRT);
 }
 
 #[test]
@@ -178,10 +157,7 @@ fn a_caught_fault_keeps_output_and_loses_the_gpu() {
         let report = module.launch("fault").unwrap().run().unwrap();
         assert_eq!(text(&report), "thread 0 was here\n");
         assert_eq!(report.fault().unwrap().kind, FaultKind::OutOfBounds);
-        assert!(matches!(
-            device.zeroed::<u8>(1),
-            Err(Error::Hip(HipError::Lost))
-        ));
+        assert!(matches!(device.zeroed::<u8>(1), Err(Error::Hip(HipError::Lost))));
     });
     ran.exits(FINISHED);
 }
@@ -192,13 +168,7 @@ fn the_programs_own_abort_is_not_caught() {
     let ran = in_own_process("endings", |_, module| {
         // SAFETY: the thread that aborts is the one that launches.
         unsafe { hiprun::catch_hip_aborts() };
-        drop(
-            module
-                .launch("spin")
-                .unwrap()
-                .on_progress(|_| std::process::abort())
-                .run(),
-        );
+        drop(module.launch("spin").unwrap().on_progress(|_| std::process::abort()).run());
     });
     ran.exits(-libc::SIGABRT);
 }
@@ -207,17 +177,10 @@ fn the_programs_own_abort_is_not_caught() {
 #[ignore = "needs clang and ROCm"]
 fn a_process_can_end_while_its_kernel_still_runs() {
     let ran = in_own_process("endings", |_, module| {
-        let report = module
-            .launch("spin")
-            .unwrap()
-            .timeout(Duration::from_millis(200))
-            .run()
-            .unwrap();
+        let report =
+            module.launch("spin").unwrap().timeout(Duration::from_millis(200)).run().unwrap();
         assert!(matches!(report.end(), End::TimedOut(_)));
-        assert!(matches!(
-            module.launch("trap").unwrap().run(),
-            Err(Error::Hip(HipError::Lost))
-        ));
+        assert!(matches!(module.launch("trap").unwrap().run(), Err(Error::Hip(HipError::Lost))));
     });
     ran.exits(FINISHED);
 }

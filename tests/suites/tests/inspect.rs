@@ -19,12 +19,7 @@ const FIELDS: [(&str, &str); 9] = [
 ];
 
 fn inspect(file: &Path, args: &[&str]) -> Value {
-    let ran = hiprun()
-        .args(["inspect", "--json"])
-        .arg(file)
-        .args(args)
-        .run()
-        .exits(0);
+    let ran = hiprun().args(["inspect", "--json"]).arg(file).args(args).run().exits(0);
     ran.json_lines().remove(0)["objects"][0].take()
 }
 
@@ -36,9 +31,7 @@ fn evaluate(compile: &Compile, target: &str, expression: &str) -> String {
     );
     let file = std::fs::read(Compile::text("remark.s", &source).target(target).build()).unwrap();
     let object = hiprun_object::Object::parse(file).unwrap();
-    let answer = object
-        .read(object.symbol("answer").unwrap().address, 4)
-        .unwrap();
+    let answer = object.read(object.symbol("answer").unwrap().address, 4).unwrap();
     u32::from_le_bytes(answer.try_into().unwrap()).to_string()
 }
 
@@ -84,9 +77,7 @@ fn conformance_kernels_have_the_resources_that_clang_reports() {
         .into_iter()
         .flat_map(|case| FAMILIES.map(|target| (case.compile(), target)))
         .collect();
-    check_all(&cases, |(compile, target)| {
-        compare_with_remarks(compile.clone(), target)
-    });
+    check_all(&cases, |(compile, target)| compare_with_remarks(compile.clone(), target));
 }
 
 #[test]
@@ -103,11 +94,7 @@ fn occupancy_is_clangs_at_the_edge_of_every_resource() {
         "gfx11-generic",
         "gfx9-4-generic",
     ];
-    let mut cases: Vec<_> = TARGETS
-        .into_iter()
-        .chain(older)
-        .map(|target| (target, ""))
-        .collect();
+    let mut cases: Vec<_> = TARGETS.into_iter().chain(older).map(|target| (target, "")).collect();
     cases.extend([
         ("gfx1030", "-mwavefrontsize64"),
         ("gfx1100", "-mwavefrontsize64"),
@@ -143,13 +130,8 @@ fn a_dynamic_stack_is_traced_to_its_cause() {
         .flat_map(|target| ["-O0", "-O3"].map(|level| (target, level)))
         .collect();
     check_all(&cases, |(target, level)| {
-        let object = inspect(
-            &Compile::file("check/findings.hip")
-                .target(target)
-                .flags(level)
-                .build(),
-            &[],
-        );
+        let object =
+            inspect(&Compile::file("check/findings.hip").target(target).flags(level).build(), &[]);
         let causes = |name| {
             &object["kernels"]
                 .as_array()
@@ -158,26 +140,15 @@ fn a_dynamic_stack_is_traced_to_its_cause() {
                 .find(|kernel| kernel["name"] == name)
                 .unwrap()["dynamic_stack_causes"]
         };
-        let found = json!(
-            [
-                "recursion",
-                "indirect",
-                "variable_array",
-                "variable_array_twin"
-            ]
-            .map(causes)
-        );
+        let found =
+            json!(["recursion", "indirect", "variable_array", "variable_array_twin"].map(causes));
         let wanted = json!([
             ["recursion in `fib`"],
             ["an indirect call in `indirect`"],
             ["an alloca or variable-length array in `variable_array`"],
             []
         ]);
-        if found == wanted {
-            Ok(())
-        } else {
-            Err(format!("{target} {level}: {found}"))
-        }
+        if found == wanted { Ok(()) } else { Err(format!("{target} {level}: {found}")) }
     });
 }
 
@@ -187,13 +158,7 @@ fn rows_and_details_are_those_of_the_manual() {
     let file = Compile::file("object/image.hip").build();
     let manual = std::fs::read_to_string(root().join("docs/inspect.md")).unwrap();
     for args in [&[][..], &["-k", "k"]] {
-        let text = hiprun()
-            .arg("inspect")
-            .arg(&file)
-            .args(args)
-            .run()
-            .exits(0)
-            .stdout;
+        let text = hiprun().arg("inspect").arg(&file).args(args).run().exits(0).stdout;
         assert!(manual.contains(&text), "docs/inspect.md lacks:\n{text}");
     }
     hiprun()
@@ -212,23 +177,15 @@ fn json_has_arguments_dialect_and_formats() {
     let source = r#"
         global char *__printf_alloc(uint bytes) { return *(global char *constant *)(__builtin_amdgcn_implicitarg_ptr() + 72); }
         kernel __attribute__((reqd_work_group_size(8, 4, 2))) void k(global int *p, float x) { printf("a: %f\n", x); }"#;
-    let object = inspect(
-        &Compile::text("dialect.cl", source)
-            .flags("-cl-kernel-arg-info")
-            .build(),
-        &[],
-    );
+    let object =
+        inspect(&Compile::text("dialect.cl", source).flags("-cl-kernel-arg-info").build(), &[]);
     let kernel = &object["kernels"][0];
     assert_eq!(
         (&object["target"], &object["version"], &object["formats"]),
         (&json!("gfx942"), &json!(6), &json!(["a: %f\n"]))
     );
     assert_eq!(
-        (
-            &kernel["printf"],
-            &kernel["required_block"],
-            &kernel["max_block"]
-        ),
+        (&kernel["printf"], &kernel["required_block"], &kernel["max_block"]),
         (&json!("opencl"), &json!([8, 4, 2]), &json!(64))
     );
     assert_eq!(kernel["signature"], "k(int* p, float x)");

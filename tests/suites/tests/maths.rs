@@ -40,33 +40,12 @@ impl Precision {
         let epsilon = f64::from(1 - self.digits).exp2();
         let least_normal = f64::from(2 - self.max_exponent).exp2();
         let greatest = f64::from(self.max_exponent - 1).exp2() * (2.0 - epsilon);
-        let tiny = [
-            0.0,
-            least_normal * epsilon,
-            least_normal * (1.0 - epsilon),
-            least_normal,
-        ];
-        let ordinary = [
-            0.5,
-            1.0 - epsilon / 2.0,
-            1.0,
-            1.0 + epsilon,
-            FRAC_PI_2,
-            2.0,
-            2.5,
-            3.0,
-        ];
-        let huge = [
-            f64::from(self.max_exponent) * LN_2,
-            1.0 / epsilon + 1.0,
-            greatest,
-            f64::INFINITY,
-        ];
+        let tiny = [0.0, least_normal * epsilon, least_normal * (1.0 - epsilon), least_normal];
+        let ordinary = [0.5, 1.0 - epsilon / 2.0, 1.0, 1.0 + epsilon, FRAC_PI_2, 2.0, 2.5, 3.0];
+        let huge =
+            [f64::from(self.max_exponent) * LN_2, 1.0 / epsilon + 1.0, greatest, f64::INFINITY];
         let sizes = tiny.into_iter().chain(ordinary).chain(huge);
-        sizes
-            .flat_map(|size| [size, -size])
-            .chain([f64::NAN])
-            .collect()
+        sizes.flat_map(|size| [size, -size]).chain([f64::NAN]).collect()
     }
 
     fn random_value(&self, rng: &mut Rng) -> f64 {
@@ -90,20 +69,12 @@ impl Precision {
         let special = self.special_values();
         let row = |index: usize| {
             let [x, y, z] = match special.get(index / special.len()) {
-                Some(&x) => [
-                    x,
-                    special[index % special.len()],
-                    special[rng.usize(..special.len())],
-                ],
+                Some(&x) => {
+                    [x, special[index % special.len()], special[rng.usize(..special.len())]]
+                }
                 None => [(); 3].map(|()| self.random_value(rng)),
             };
-            [
-                x,
-                y,
-                z,
-                rng.i32(-2 * self.max_exponent..2 * self.max_exponent)
-                    .into(),
-            ]
+            [x, y, z, rng.i32(-2 * self.max_exponent..2 * self.max_exponent).into()]
         };
         (0..ROWS).flat_map(row).flat_map(self.encode).collect()
     }
@@ -129,10 +100,7 @@ fn library_on_the_host() -> PathBuf {
         );
     }
     let write = |path: &Path| std::fs::write(path, &host).unwrap();
-    rocm::host_program(
-        cached("library.ll", &[host.as_bytes()], write),
-        "-shared -fPIC -lm",
-    )
+    rocm::host_program(cached("library.ll", &[host.as_bytes()], write), "-shared -fPIC -lm")
 }
 
 fn device_code(target: &str) -> PathBuf {
@@ -184,23 +152,13 @@ fn the_maths_library_is_within_opencl_bounds() {
             std::fs::write(&inputs, precision.inputs(&mut rng(seed))).unwrap();
             let mut ran = launch(&object, name, &inputs, &results).run();
             if ran.code == 0 {
-                ran = Command::new(&judge)
-                    .arg(name)
-                    .args([&library, &inputs, &results])
-                    .run();
+                ran = Command::new(&judge).arg(name).args([&library, &inputs, &results]).run();
                 println!("{target} {name}\n{}", ran.stdout);
             }
-            if !ran
-                .stdout
-                .ends_with(&format!("\n{ROWS} rows, 0 failures\n"))
-            {
+            if !ran.stdout.ends_with(&format!("\n{ROWS} rows, 0 failures\n")) {
                 complaints += &format!("{target} {name}:\n{}", ran.stderr);
             }
         }
-        if complaints.is_empty() {
-            Ok(())
-        } else {
-            Err(complaints)
-        }
+        if complaints.is_empty() { Ok(()) } else { Err(complaints) }
     });
 }

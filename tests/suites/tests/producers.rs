@@ -51,9 +51,7 @@ fn reduce_prints() -> String {
 #[ignore = "needs clang and ROCm"]
 fn hiprtc_kernels_print_in_both_modes() {
     check_all(
-        FAMILIES
-            .map(|target| [(target, HOSTCALL), (target, BUFFERED)])
-            .as_flattened(),
+        FAMILIES.map(|target| [(target, HOSTCALL), (target, BUFFERED)]).as_flattened(),
         |&(target, kind)| {
             check_launch(
                 target,
@@ -76,17 +74,11 @@ fn kernels_with_real_headers_print_in_both_modes() {
         (CLANG, "gfx1100", "-mcode-object-version=4"),
     ];
     check_all(
-        builds
-            .map(|build| [(build, HOSTCALL), (build, BUFFERED)])
-            .as_flattened(),
+        builds.map(|build| [(build, HOSTCALL), (build, BUFFERED)]).as_flattened(),
         |&(build, kind)| {
             let (clang, target, flags) = build;
-            let object = clang_hip(
-                clang,
-                "producers/reduce.hip",
-                target,
-                &format!("{flags} {kind}"),
-            );
+            let object =
+                clang_hip(clang, "producers/reduce.hip", target, &format!("{flags} {kind}"));
             check_launch(target, &object, REDUCE, &reduce_prints())
         },
     );
@@ -99,11 +91,8 @@ fn hostcall_printf_returns_its_length() {
     let expected = " x\n  x\nthread 0 printed 3\nthread 1 printed 4\n";
     check_launch("gfx942", &object, "-k counted --block 2", expected).unwrap();
     // AMD's own host side agrees.
-    has_lines(
-        &rocm::amd_prints(&object, "gfx942", "counted", [1; 3], [2, 1, 1]),
-        expected,
-    )
-    .unwrap();
+    has_lines(&rocm::amd_prints(&object, "gfx942", "counted", [1; 3], [2, 1, 1]), expected)
+        .unwrap();
 }
 
 #[test]
@@ -113,14 +102,9 @@ fn a_failing_assert_names_itself_and_exits_3() {
     for (target, kind) in [("gfx942", HOSTCALL), ("gfx1100", BUFFERED)] {
         let object = clang_hip(CLANG, "producers/services.hip", target, kind);
         let launch = |mut command: Command, limit| {
-            command
-                .arg(&object)
-                .args(["-k", "checked", "--block", "4", limit])
-                .run()
+            command.arg(&object).args(["-k", "checked", "--block", "4", limit]).run()
         };
-        launch(hiprun(), "4")
-            .exits(0)
-            .prints("checking 4 threads\n");
+        launch(hiprun(), "4").exits(0).prints("checking 4 threads\n");
         for command in back_ends(target) {
             let ran = launch(command, "3").exits(3).prints("checking 4 threads\n");
             ran.says("services.hip:8: void checked(int): Device-side assertion `threadIdx.x < limit' failed.");
@@ -133,23 +117,17 @@ fn a_failing_assert_names_itself_and_exits_3() {
 fn device_malloc_works() {
     check_all(&FAMILIES, |target| {
         let object = clang_hip(CLANG, "producers/services.hip", target, HOSTCALL);
-        [(70_u32, 9_u32), (2, 2000)]
-            .into_iter()
-            .try_for_each(|(threads, words)| {
-                let line = |thread| {
-                    format!(
-                        "thread {thread} sum {}\n",
-                        (thread..thread + words).sum::<u32>()
-                    )
-                };
-                let expected: String = (0..threads).map(line).collect();
-                check_launch(
-                    target,
-                    &object,
-                    &format!("-k allocate --block {threads} {words}"),
-                    &expected,
-                )
-            })
+        [(70_u32, 9_u32), (2, 2000)].into_iter().try_for_each(|(threads, words)| {
+            let line =
+                |thread| format!("thread {thread} sum {}\n", (thread..thread + words).sum::<u32>());
+            let expected: String = (0..threads).map(line).collect();
+            check_launch(
+                target,
+                &object,
+                &format!("-k allocate --block {threads} {words}"),
+                &expected,
+            )
+        })
     });
 }
 
@@ -171,11 +149,7 @@ fn hostcall_is_refused_without_pcie_atomics() {
             .args(REDUCE.split(' '))
             .run()
     };
-    launch(HOSTCALL)
-        .exits(1)
-        .prints("")
-        .says("PCIe atomics")
-        .says(BUFFERED);
+    launch(HOSTCALL).exits(1).prints("").says("PCIe atomics").says(BUFFERED);
     has_lines(&launch(BUFFERED), &reduce_prints()).unwrap();
 }
 
@@ -185,12 +159,7 @@ fn opencl_kernels_print() {
     let expected = "group 0 of 2: ends 6\t0.5,1.0,1.5,3.0 -1,3\ngroup 1 of 2: ends 22\t0.5,1.0,1.5,11.0 -1,3\n";
     check_all(&FAMILIES, |target| {
         let object = clang_opencl("producers/scan.cl", target, "");
-        check_launch(
-            target,
-            &object,
-            "--grid 2 --block 4 8xi32=iota local=16 0.5",
-            expected,
-        )
+        check_launch(target, &object, "--grid 2 --block 4 8xi32=iota local=16 0.5", expected)
     });
 }
 
@@ -199,12 +168,7 @@ fn opencl_kernels_print() {
 fn triton_kernels_print() {
     // Triton refuses gfx1030.
     check_all(
-        &[
-            ("gfx90a", 256),
-            ("gfx942", 256),
-            ("gfx1100", 128),
-            ("gfx1201", 128),
-        ],
+        &[("gfx90a", 256), ("gfx942", 256), ("gfx1100", 128), ("gfx1201", 128)],
         |&(target, block)| {
             let line = |index| {
                 let (program, lane) = (index / block, index % block);
@@ -217,12 +181,7 @@ fn triton_kernels_print() {
             // Triton appends two scratch pointers, which this kernel does not use.
             // The block is left to hiprun.
             let launch = format!("--grid 2 {}xf32=iota null null", 2 * block);
-            check_launch(
-                target,
-                &triton("producers/triton_print.py", target),
-                &launch,
-                &expected,
-            )
+            check_launch(target, &triton("producers/triton_print.py", target), &launch, &expected)
         },
     );
 }
@@ -232,10 +191,5 @@ fn triton_kernels_print() {
 fn a_triton_kernel_is_refused_a_block_that_it_was_not_made_for() {
     let mut command = hiprun();
     command.arg(triton("producers/triton_print.py", "gfx942"));
-    command
-        .args("--block 64 256xf32 null null".split(' '))
-        .run()
-        .exits(2)
-        .prints("")
-        .says("256");
+    command.args("--block 64 256xf32 null null".split(' ')).run().exits(2).prints("").says("256");
 }

@@ -8,18 +8,12 @@ use hiprun_suites::{Case, Compile, Ran, Run, hiprun, root, sorted_lines, temp_di
 const HELLO: &str = "examples/hello.co";
 
 fn hello_lines(threads: u32) -> String {
-    (0..threads)
-        .map(|thread| format!("Hello from thread {thread} of block 0\n"))
-        .collect()
+    (0..threads).map(|thread| format!("Hello from thread {thread} of block 0\n")).collect()
 }
 
 #[test]
 fn hello_prints_a_line_for_each_thread() {
-    let ran = hiprun()
-        .args([HELLO, "--block", "4"])
-        .run()
-        .exits(0)
-        .prints(&hello_lines(4));
+    let ran = hiprun().args([HELLO, "--block", "4"]).run().exits(0).prints(&hello_lines(4));
     assert_eq!(ran.stderr, "");
     hiprun()
         .args(["run", "--block=2x2", "-j1", HELLO])
@@ -31,30 +25,16 @@ fn hello_prints_a_line_for_each_thread() {
 #[test]
 fn auto_says_which_device_it_took_unless_quiet() {
     let auto = |args: &[&str]| {
-        hiprun()
-            .env_remove("HIPRUN_DEVICE")
-            .args(args)
-            .run()
-            .exits(0)
-            .prints(&hello_lines(1))
+        hiprun().env_remove("HIPRUN_DEVICE").args(args).run().exits(0).prints(&hello_lines(1))
     };
     auto(&[HELLO]).says("gfx942");
-    assert_eq!(
-        auto(&["-q", "run", HELLO]).stderr + &auto(&["-q", HELLO]).stderr,
-        ""
-    );
+    assert_eq!(auto(&["-q", "run", HELLO]).stderr + &auto(&["-q", HELLO]).stderr, "");
 }
 
 #[test]
 fn json_is_records_then_a_summary() {
-    let lines = hiprun()
-        .args([HELLO, "--block", "2", "--json"])
-        .run()
-        .exits(0)
-        .json_lines();
-    let [_, print, summary] = lines.as_slice() else {
-        panic!("{lines:?}")
-    };
+    let lines = hiprun().args([HELLO, "--block", "2", "--json"]).run().exits(0).json_lines();
+    let [_, print, summary] = lines.as_slice() else { panic!("{lines:?}") };
     assert_eq!(print["type"], "print");
     assert_eq!(print["text"], "Hello from thread 1 of block 0\n");
     assert_eq!(print["stream"], "stdout");
@@ -63,14 +43,8 @@ fn json_is_records_then_a_summary() {
         (&print["block"], &print["thread"], &print["line"]),
         (&0.into(), &1.into(), &5.into())
     );
-    assert_eq!(
-        (&summary["type"], &summary["target"]),
-        (&"summary".into(), &"gfx942".into())
-    );
-    assert_eq!(
-        (&summary["records"], &summary["lost"]),
-        (&2.into(), &0.into())
-    );
+    assert_eq!((&summary["type"], &summary["target"]), (&"summary".into(), &"gfx942".into()));
+    assert_eq!((&summary["records"], &summary["lost"]), (&2.into(), &0.into()));
     assert!(summary["wave_instructions"].as_u64().unwrap() > 10);
 }
 
@@ -89,24 +63,11 @@ fn a_bad_file_is_named_with_its_cause() {
     let (folder, hello) = (temp_dir(), std::fs::read(root().join(HELLO)).unwrap());
     let run = |name: &str, bytes: &[u8]| {
         std::fs::write(folder.path().join(name), bytes).unwrap();
-        let ran = hiprun()
-            .current_dir(&folder)
-            .arg(name)
-            .run()
-            .exits(1)
-            .prints("");
-        assert!(
-            ran.stderr.lines().count() <= 2 && !ran.stderr.contains('\x1b'),
-            "{ran}"
-        );
+        let ran = hiprun().current_dir(&folder).arg(name).run().exits(1).prints("");
+        assert!(ran.stderr.lines().count() <= 2 && !ran.stderr.contains('\x1b'), "{ran}");
         ran
     };
-    hiprun()
-        .arg("absent.co")
-        .run()
-        .exits(1)
-        .says("absent.co")
-        .says("No such file");
+    hiprun().arg("absent.co").run().exits(1).says("absent.co").says("No such file");
     run(
         "notes.txt",
         b"this is no code object, but it is long enough to have been one, had it tried",
@@ -120,11 +81,7 @@ fn a_bad_file_is_named_with_its_cause() {
 
 #[test]
 fn a_mistyped_subcommand_gets_a_suggestion() {
-    hiprun()
-        .args(["inspekt", HELLO])
-        .run()
-        .exits(2)
-        .says("inspect");
+    hiprun().args(["inspekt", HELLO]).run().exits(2).says("inspect");
 }
 
 #[test]
@@ -143,13 +100,7 @@ fn options_that_do_not_fit_exit_2() {
         ("42", "takes 0 arguments"),
         ("--blocks 4", "--block"),
     ] {
-        hiprun()
-            .arg(HELLO)
-            .args(line.split(' '))
-            .run()
-            .exits(2)
-            .says(cause)
-            .prints("");
+        hiprun().arg(HELLO).args(line.split(' ')).run().exits(2).says(cause).prints("");
     }
 }
 
@@ -157,22 +108,10 @@ fn options_that_do_not_fit_exit_2() {
 fn a_dump_replays_the_run() {
     let folder = temp_dir();
     let dump = folder.path().join("hello.dump");
-    let live = hiprun()
-        .args([HELLO, "--grid", "3", "--block", "70", "--dump"])
-        .arg(&dump)
-        .run()
-        .exits(0);
-    hiprun()
-        .arg("decode")
-        .arg(&dump)
-        .run()
-        .exits(0)
-        .prints(&live.stdout);
-    let only = hiprun()
-        .arg("decode")
-        .arg(&dump)
-        .args(["--only", "block=2,thread=69"])
-        .run();
+    let live =
+        hiprun().args([HELLO, "--grid", "3", "--block", "70", "--dump"]).arg(&dump).run().exits(0);
+    hiprun().arg("decode").arg(&dump).run().exits(0).prints(&live.stdout);
+    let only = hiprun().arg("decode").arg(&dump).args(["--only", "block=2,thread=69"]).run();
     only.exits(0).prints("Hello from thread 69 of block 2\n");
     hiprun()
         .args([HELLO, "--dump", "absent/hello.dump"])
@@ -202,15 +141,8 @@ fn a_closed_pipe_ends_the_run_quietly() {
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     let mut child = command.spawn().unwrap();
-    BufReader::new(child.stdout.take().unwrap())
-        .read_line(&mut String::new())
-        .unwrap();
-    assert_eq!(
-        Ran::new(&command, child.wait_with_output().unwrap())
-            .exits(0)
-            .stderr,
-        ""
-    );
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    assert_eq!(Ran::new(&command, child.wait_with_output().unwrap()).exits(0).stderr, "");
 }
 
 #[test]
@@ -225,14 +157,8 @@ fn a_full_disk_is_an_error() {
 
 #[test]
 fn a_counted_loss_says_what_size_would_do() {
-    let run = |size: &str| {
-        hiprun()
-            .args([HELLO, "--block", "100", "--printf-buffer", size])
-            .run()
-    };
-    let short = run("1K")
-        .exits(4)
-        .says(&format!("{} records were lost", 100 - (1024 - 16) / 28));
+    let run = |size: &str| hiprun().args([HELLO, "--block", "100", "--printf-buffer", size]).run();
+    let short = run("1K").exits(4).says(&format!("{} records were lost", 100 - (1024 - 16) / 28));
     let advice = short
         .stderr
         .split("--printf-buffer ")
@@ -246,34 +172,13 @@ fn a_counted_loss_says_what_size_would_do() {
 
 #[test]
 fn every_help_has_examples_and_every_shell_completions() {
-    for command in [
-        "",
-        "run",
-        "decode",
-        "inspect",
-        "check",
-        "extract",
-        "build",
-        "completions",
-    ] {
-        let help = hiprun()
-            .args(command.split_terminator(' '))
-            .arg("--help")
-            .run()
-            .exits(0);
-        assert!(
-            help.stdout.contains("Example") && !help.stdout.contains('\x1b'),
-            "{help}"
-        );
+    for command in ["", "run", "decode", "inspect", "check", "extract", "build", "completions"] {
+        let help = hiprun().args(command.split_terminator(' ')).arg("--help").run().exits(0);
+        assert!(help.stdout.contains("Example") && !help.stdout.contains('\x1b'), "{help}");
     }
     for shell in ["bash", "zsh", "Fish"] {
         assert!(
-            hiprun()
-                .args(["completions", shell])
-                .run()
-                .exits(0)
-                .stdout
-                .contains("printf-buffer")
+            hiprun().args(["completions", shell]).run().exits(0).stdout.contains("printf-buffer")
         );
     }
 }
@@ -283,19 +188,11 @@ fn every_help_has_examples_and_every_shell_completions() {
 fn the_checked_in_object_matches_its_source() {
     let folder = temp_dir();
     let rebuilt = folder.path().join("hello.co");
-    Command::new(root().join("examples/rebuild.sh"))
-        .arg(&rebuilt)
-        .run()
-        .exits(0);
+    Command::new(root().join("examples/rebuild.sh")).arg(&rebuilt).run().exits(0);
     let run = |file: &std::path::Path| {
-        hiprun()
-            .arg(file)
-            .args(["--grid=2", "--block=3", "--ids", "--sort"])
-            .run()
+        hiprun().arg(file).args(["--grid=2", "--block=3", "--ids", "--sort"]).run()
     };
-    run(&rebuilt)
-        .exits(0)
-        .prints(&run(HELLO.as_ref()).exits(0).stdout);
+    run(&rebuilt).exits(0).prints(&run(HELLO.as_ref()).exits(0).stdout);
     hiprun()
         .args(["examples/hello.hip", "--block", "4", "--target", "GFX1100"])
         .run()
@@ -307,29 +204,16 @@ fn the_checked_in_object_matches_its_source() {
 #[ignore = "needs clang"]
 fn target_picks_an_object_of_a_bundle() {
     let hello = || Compile::file(root().join("examples/hello.hip"));
-    let bundle = hello()
-        .flags("--gpu-bundle-output --offload-arch=gfx1100 --offload-arch=gfx803")
-        .build();
-    let run = |target| {
-        hiprun()
-            .arg(&bundle)
-            .args(["--json", "--target", target])
-            .run()
-    };
+    let bundle =
+        hello().flags("--gpu-bundle-output --offload-arch=gfx1100 --offload-arch=gfx803").build();
+    let run = |target| hiprun().arg(&bundle).args(["--json", "--target", target]).run();
     for target in ["gfx942", "gfx1100"] {
         assert_eq!(run(target).exits(0).json_lines()[1]["target"], target);
     }
-    run("gfx1030")
-        .exits(1)
-        .says("gfx942")
-        .says("--offload-arch=gfx1030");
+    run("gfx1030").exits(1).says("gfx942").says("--offload-arch=gfx1030");
     run("gfx803").exits(1).says("gfx803");
     hiprun().arg(&bundle).run().exits(0).prints(&hello_lines(1));
-    hiprun()
-        .arg(hello().target("gfx803").build())
-        .run()
-        .exits(1)
-        .says("gfx803");
+    hiprun().arg(hello().target("gfx803").build()).run().exits(1).says("gfx803");
 }
 
 #[test]
@@ -354,13 +238,8 @@ fn an_unsupported_instruction_is_named_with_its_address() {
 #[ignore = "needs clang"]
 fn a_flood_arrives_whole_or_is_called_out() {
     let flood = Case::new("bench/printf_flood.hip");
-    let run = |more: &[&str]| {
-        hiprun()
-            .arg(flood.compile().build())
-            .args(&flood.launch)
-            .args(more)
-            .run()
-    };
+    let run =
+        |more: &[&str]| hiprun().arg(flood.compile().build()).args(&flood.launch).args(more).run();
     let whole = run(&[]).exits(0);
     let lines = sorted_lines(&whole.stdout_bytes);
     assert_eq!(lines.len(), 1_000_000);
@@ -370,9 +249,6 @@ fn a_flood_arrives_whole_or_is_called_out() {
             .enumerate()
             .all(|(n, line)| line.starts_with(format!("line {n:07} ").as_bytes()))
     );
-    let short = run(&["--printf-buffer", "4M", "-q"])
-        .exits(4)
-        .says("lost")
-        .says("--printf-buffer");
+    let short = run(&["--printf-buffer", "4M", "-q"]).exits(4).says("lost").says("--printf-buffer");
     assert_eq!(short.stdout.lines().count(), 116_508);
 }

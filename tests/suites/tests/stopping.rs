@@ -37,11 +37,7 @@ fn read_until(screen: &mut File, wanted: &str) -> String {
     let (mut seen, mut piece) = (Vec::new(), [0; 4096]);
     while !String::from_utf8_lossy(&seen).contains(wanted) {
         let length = screen.read(&mut piece).unwrap_or(0);
-        assert!(
-            length > 0,
-            "no {wanted:?} in {:?}",
-            String::from_utf8_lossy(&seen)
-        );
+        assert!(length > 0, "no {wanted:?} in {:?}", String::from_utf8_lossy(&seen));
         seen.extend(&piece[..length]);
     }
     String::from_utf8_lossy(&seen).into_owned()
@@ -62,23 +58,10 @@ fn a_time_limit_keeps_the_output_and_says_where_the_waves_were() {
         .arg(&dump)
         .run();
     let lines = "spinning\n".repeat(65);
-    let ran = ran
-        .exits(124)
-        .prints(&lines)
-        .says("time limit of 1s")
-        .says("2 waves were here");
+    let ran = ran.exits(124).prints(&lines).says("time limit of 1s").says("2 waves were here");
     let ran = ran.says("faults.hip:67").says("no buffer was shown");
-    assert!(
-        !ran.stderr.contains(['\x1b', '\r']),
-        "a pipe gets no colour and no progress: {ran}"
-    );
-    hiprun()
-        .arg("decode")
-        .arg(&dump)
-        .run()
-        .exits(4)
-        .prints(&lines)
-        .says("time limit");
+    assert!(!ran.stderr.contains(['\x1b', '\r']), "a pipe gets no colour and no progress: {ran}");
+    hiprun().arg("decode").arg(&dump).run().exits(4).prints(&lines).says("time limit");
 }
 
 #[test]
@@ -93,10 +76,7 @@ fn a_flood_that_is_stopped_shows_only_whole_lines() {
     assert!(!ran.stdout.is_empty());
     for line in ran.stdout.lines() {
         let n: u32 = line.split(' ').next().unwrap().parse().unwrap();
-        assert!(
-            n > 0 && line == format!("{n} is half of {}", 2 * n),
-            "{line}"
-        );
+        assert!(n > 0 && line == format!("{n} is half of {}", 2 * n), "{line}");
     }
 }
 
@@ -126,15 +106,7 @@ fn a_signal_keeps_the_output(signal: i32, code: i32) {
     read_until(&mut screen, "0/1 blocks");
     send(&child, signal);
     let shown = read_until(&mut screen, "compile with `-g`");
-    assert!(
-        shown.contains("the kernel was interrupted") && shown.contains("spin+0x"),
-        "{shown}"
-    );
-    assert!(
-        shown.contains("\x1b[1m"),
-        "a terminal gets colour: {shown:?}"
-    );
-    Ran::new(&command, child.wait_with_output().unwrap())
-        .exits(code)
-        .prints("spinning\n");
+    assert!(shown.contains("the kernel was interrupted") && shown.contains("spin+0x"), "{shown}");
+    assert!(shown.contains("\x1b[1m"), "a terminal gets colour: {shown:?}");
+    Ran::new(&command, child.wait_with_output().unwrap()).exits(code).prints("spinning\n");
 }

@@ -52,11 +52,7 @@ fn add<F: Float>(old: F, a: F) -> F {
     let sum = F::round(old.wide() + a.wide());
     let nan = [old, a].into_iter().find(|value| value.wide().is_nan());
     let nan = nan.map_or(F::FORMAT.default_nan(), |nan| nan.raw() | F::FORMAT.quiet());
-    if sum.wide().is_nan() {
-        F::from_raw(nan)
-    } else {
-        sum
-    }
+    if sum.wide().is_nan() { F::from_raw(nan) } else { sum }
 }
 
 fn float_update<F: Float>(name: &str) -> Option<Update> {
@@ -82,18 +78,11 @@ pub(crate) struct Atomic {
 
 /// Reads the end of a name, such as `umax_x2` or `pk_add_bf16`.
 pub(crate) fn find(name: &str) -> Option<Atomic> {
-    const TYPES: [&str; 11] = [
-        "x2", "b32", "b64", "u32", "u64", "i32", "i64", "f32", "f64", "f16", "bf16",
-    ];
-    let typed = name
-        .rsplit_once('_')
-        .filter(|(_, kind)| TYPES.contains(kind));
+    const TYPES: [&str; 11] =
+        ["x2", "b32", "b64", "u32", "u64", "i32", "i64", "f32", "f64", "f16", "bf16"];
+    let typed = name.rsplit_once('_').filter(|(_, kind)| TYPES.contains(kind));
     let (name, kind) = typed.unwrap_or((name, ""));
-    let words = if kind == "x2" || kind.ends_with("64") {
-        2
-    } else {
-        1
-    };
+    let words = if kind == "x2" || kind.ends_with("64") { 2 } else { 1 };
     let signed = kind.starts_with('i') || name.starts_with("sm");
     let update: Update = match (kind, kind.starts_with('f') || name.starts_with('f'), words) {
         ("f16", ..) => float_update::<F16>(name)?,
@@ -103,14 +92,6 @@ pub(crate) fn find(name: &str) -> Option<Atomic> {
         (_, false, 1) => integer_update!(name, signed, u32, i32),
         (_, false, _) => integer_update!(name, signed, u64, i64),
     };
-    let operands = if name.contains("cmps") || name == "mskor" || name == "wrap" {
-        2
-    } else {
-        1
-    };
-    Some(Atomic {
-        update,
-        words,
-        operands,
-    })
+    let operands = if name.contains("cmps") || name == "mskor" || name == "wrap" { 2 } else { 1 };
+    Some(Atomic { update, words, operands })
 }

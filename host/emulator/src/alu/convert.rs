@@ -19,11 +19,7 @@ fn unsigned_norm(a: impl Float) -> u16 {
 
 fn narrowed<F: Float>(a: f32, rounding: Rounding) -> F {
     let nan = F::FORMAT.carry_nan(Format::F32, a.raw());
-    F::from_raw(if a.is_nan() {
-        nan
-    } else {
-        F::FORMAT.encode(a.into(), rounding)
-    })
+    F::from_raw(if a.is_nan() { nan } else { F::FORMAT.encode(a.into(), rounding) })
 }
 
 fn with_byte(a: f32, byte: u32, others: u32) -> u32 {

@@ -27,17 +27,9 @@ fn dot4(a: u32, a_format: Format, b: u32, b_format: Format, sum: f32) -> f32 {
 /// The face of a cube map, its two coordinates, and twice the major axis.
 fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
     if z.abs() >= x.abs() && z.abs() >= y.abs() {
-        if z < 0.0 {
-            [5.0, -x, -y, 2.0 * z]
-        } else {
-            [4.0, x, -y, 2.0 * z]
-        }
+        if z < 0.0 { [5.0, -x, -y, 2.0 * z] } else { [4.0, x, -y, 2.0 * z] }
     } else if y.abs() >= x.abs() {
-        if y < 0.0 {
-            [3.0, x, -z, 2.0 * y]
-        } else {
-            [2.0, x, z, 2.0 * y]
-        }
+        if y < 0.0 { [3.0, x, -z, 2.0 * y] } else { [2.0, x, z, 2.0 * y] }
     } else if x < 0.0 {
         [1.0, z, -y, 2.0 * x]
     } else {

@@ -43,12 +43,7 @@ impl Format {
     pub const FP4: Self = Self::new(2, 1, 1, Specials::None);
 
     const fn new(exponent: u32, mantissa: u32, bias: i32, specials: Specials) -> Self {
-        Self {
-            exponent,
-            mantissa,
-            bias,
-            specials,
-        }
+        Self { exponent, mantissa, bias, specials }
     }
 
     #[inline(always)]
@@ -100,21 +95,13 @@ impl Format {
     /// Turns a denormal into a zero of its sign.
     #[inline(always)]
     pub fn flush(self, bits: u64) -> u64 {
-        if bits & self.infinity() == 0 {
-            bits & self.sign()
-        } else {
-            bits
-        }
+        if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
     }
 
     /// A NaN of the format `from` as a quiet one of ours, with its sign and leading payload.
     #[inline(always)]
     pub fn carry_nan(self, from: Self, bits: u64) -> u64 {
-        let sign = if bits & from.sign() != 0 {
-            self.sign()
-        } else {
-            0
-        };
+        let sign = if bits & from.sign() != 0 { self.sign() } else { 0 };
         let payload = bits & (2 * from.quiet() - 1);
         let payload = payload << self.mantissa.saturating_sub(from.mantissa)
             >> from.mantissa.saturating_sub(self.mantissa);
@@ -140,17 +127,11 @@ impl Format {
     /// NaN, or else the largest number.
     #[inline]
     pub fn encode(self, value: f64, rounding: Rounding) -> u64 {
-        let sign = if value.is_sign_negative() {
-            self.sign()
-        } else {
-            0
-        };
+        let sign = if value.is_sign_negative() { self.sign() } else { 0 };
         let (largest, overflow, nan) = match self.specials {
-            Specials::Ieee => (
-                self.infinity() - 1,
-                self.infinity(),
-                self.infinity() | self.quiet(),
-            ),
+            Specials::Ieee => {
+                (self.infinity() - 1, self.infinity(), self.infinity() | self.quiet())
+            }
             Specials::TopIsNan => (self.sign() - 2, self.sign() - 1, self.sign() - 1),
             Specials::NegativeZeroIsNan => (self.sign() - 1, self.sign(), self.sign()),
             Specials::None => (self.sign() - 1, self.sign() - 1, self.sign() - 1),
@@ -193,21 +174,11 @@ mod tests {
             assert!(found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan());
         }
         // The stride is odd, so ties and their neighbours both come up.
-        let floats = (0..=u32::MAX)
-            .step_by(0x1001)
-            .chain((0..=u32::MAX).step_by(0x1000));
+        let floats = (0..=u32::MAX).step_by(0x1001).chain((0..=u32::MAX).step_by(0x1000));
         for value in floats.map(f32::from_bits).filter(|value| !value.is_nan()) {
             let encode = |format: Format| format.encode(value.into(), Rounding::NearestEven) as u16;
-            assert_eq!(
-                encode(Format::F16),
-                half::f16::from_f32(value).to_bits(),
-                "{value}"
-            );
-            assert_eq!(
-                encode(Format::BF16),
-                half::bf16::from_f32(value).to_bits(),
-                "{value}"
-            );
+            assert_eq!(encode(Format::F16), half::f16::from_f32(value).to_bits(), "{value}");
+            assert_eq!(encode(Format::BF16), half::bf16::from_f32(value).to_bits(), "{value}");
         }
     }
 
@@ -223,15 +194,9 @@ mod tests {
             (Format::BF6, 0x1f, 28.0, -4),
             (Format::FP4, 0x7, 6.0, -1),
         ] {
-            assert_eq!(
-                (format.decode(top), format.decode(1)),
-                (largest, power_of_two(smallest))
-            );
+            assert_eq!((format.decode(top), format.decode(1)), (largest, power_of_two(smallest)));
             for code in 0..=top {
-                assert_eq!(
-                    format.encode(format.decode(code), Rounding::NearestEven),
-                    code
-                );
+                assert_eq!(format.encode(format.decode(code), Rounding::NearestEven), code);
             }
         }
     }

@@ -10,10 +10,7 @@ pub(super) fn add_carry(a: u32, b: u32, carry: bool) -> (u32, bool) {
 
 #[inline(always)]
 pub(super) fn subtract_borrow(a: u32, b: u32, borrow: bool) -> (u32, bool) {
-    (
-        a.wrapping_sub(b).wrapping_sub(borrow.into()),
-        (a < b) | (borrow & (a == b)),
-    )
+    (a.wrapping_sub(b).wrapping_sub(borrow.into()), (a < b) | (borrow & (a == b)))
 }
 
 /// A search for a bit gives all ones when there is none.
@@ -73,11 +70,7 @@ fn median<T: Ord + Copy>(a: T, b: T, c: T) -> T {
 #[inline(always)]
 fn signed_field(a: i32, offset: u32, width: u32) -> i32 {
     let spare = 32 - (width & 31);
-    if spare == 32 {
-        0
-    } else {
-        a.wrapping_shr(offset) << spare >> spare
-    }
+    if spare == 32 { 0 } else { a.wrapping_shr(offset) << spare >> spare }
 }
 
 #[inline(always)]
@@ -98,11 +91,7 @@ fn permute_bytes(bytes: u64, selectors: u32) -> u32 {
 fn elements(packed: u32, bits: u32, signed: bool) -> impl Iterator<Item = i64> {
     (1..=32 / bits).map(move |count| {
         let top = packed << (32 - count * bits);
-        if signed {
-            (top as i32 >> (32 - bits)).into()
-        } else {
-            (top >> (32 - bits)).into()
-        }
+        if signed { (top as i32 >> (32 - bits)).into() } else { (top >> (32 - bits)).into() }
     })
 }
 
@@ -114,10 +103,7 @@ fn dot(a: u32, b: u32, bits: u32, [a_signed, b_signed]: [bool; 2], sum: impl Int
 /// The sum of absolute differences. `masked` leaves out the elements whose reference is zero.
 fn sad(a: u32, reference: u32, bits: u32, masked: bool) -> i64 {
     let pairs = elements(a, bits, false).zip(elements(reference, bits, false));
-    pairs
-        .filter(|&(_, b)| !masked || b != 0)
-        .map(|(a, b)| (a - b).abs())
-        .sum()
+    pairs.filter(|&(_, b)| !masked || b != 0).map(|(a, b)| (a - b).abs()).sum()
 }
 
 fn quad_sad(a: u64, reference: u32, sums: u64, masked: bool, fit: fn(i64) -> u16) -> u64 {

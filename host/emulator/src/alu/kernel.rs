@@ -35,11 +35,7 @@ pub(super) fn save_exec<I: Inputs, O: Outputs>(
     let (wide, old) = (O::TYPE.words() == 2, registers.pair(sgpr::EXEC));
     let (new, _) = apply(I::from_raw([step.scalar(registers, 0, wide), old, 0, 0])).split();
     for (sgpr, value) in [(step.output as u8, old), (sgpr::EXEC, new)] {
-        if wide {
-            registers.set_pair(sgpr, value)
-        } else {
-            registers.set_word(sgpr, value as u32)
-        }
+        if wide { registers.set_pair(sgpr, value) } else { registers.set_word(sgpr, value as u32) }
     }
     registers.set_word(sgpr::SCC, (new != 0).into());
 }
@@ -94,10 +90,7 @@ pub(super) fn one_lane<I: Inputs, O: Outputs>(
     apply: impl Fn(I) -> O,
 ) -> (u64, bool) {
     let (value, flag) = apply(I::from_raw(inputs)).split();
-    (
-        const { Signature::new::<I, O>() }.settle(inputs, value),
-        flag,
-    )
+    (const { Signature::new::<I, O>() }.settle(inputs, value), flag)
 }
 
 /// Copies a scalar input to every lane of its spare rows.
@@ -132,20 +125,10 @@ impl<'a> Source<'a> {
         const UNUSED: &Row = &Row([0; LANES]);
         let (rows, row) = (&registers.rows, usize::from(step.rows[index]) + half);
         let low = if kind.bits() > 1 { &rows[row] } else { UNUSED };
-        let high = if kind.bits() > 32 {
-            &rows[row + HALVES]
-        } else {
-            UNUSED
-        };
-        let flags = if kind.bits() == 1 {
-            step.scalar(registers, index, true) >> (32 * half)
-        } else {
-            0
-        };
-        Self {
-            words: [low, high],
-            flags: flags as u32,
-        }
+        let high = if kind.bits() > 32 { &rows[row + HALVES] } else { UNUSED };
+        let flags =
+            if kind.bits() == 1 { step.scalar(registers, index, true) >> (32 * half) } else { 0 };
+        Self { words: [low, high], flags: flags as u32 }
     }
 
     #[inline(always)]
@@ -162,12 +145,7 @@ impl<'a> Source<'a> {
 #[inline(always)]
 fn lane_inputs<I: Inputs>([a, b, c, d]: [Source; 4], lane: usize) -> [u64; 4] {
     let types = I::TYPES;
-    [
-        a.lane(types[0], lane),
-        b.lane(types[1], lane),
-        c.lane(types[2], lane),
-        d.lane(types[3], lane),
-    ]
+    [a.lane(types[0], lane), b.lane(types[1], lane), c.lane(types[2], lane), d.lane(types[3], lane)]
 }
 
 /// On whole rows, inactive lanes too. The loops have no branches and no sums, so that the compiler
@@ -207,10 +185,8 @@ pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
                 _ => false,
             };
             (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
-            (flags.0[lane], nans.0[lane]) = (
-                0_u32.wrapping_sub(flag.into()),
-                0_u32.wrapping_sub(is_nan.into()),
-            );
+            (flags.0[lane], nans.0[lane]) =
+                (0_u32.wrapping_sub(flag.into()), 0_u32.wrapping_sub(is_nan.into()));
         }
         let may_be_nan = if O::TYPE == Type::F32 {
             simd.any_nan(&low)

@@ -102,26 +102,13 @@ pub(crate) fn permute_rows(
             [0, 1, 2, 3].map(|bit| is_set(step.detail, bit));
         let own = all_lanes(registers, step, 1, 0);
         let shared = step.scalar(registers, 1, false) | step.scalar(registers, 2, false) << 32;
-        pull(
-            registers,
-            step,
-            0,
-            Inactive::new(fetch_inactive, bound_control),
-            |lane| {
-                let selector = if variable {
-                    own[lane].into()
-                } else {
-                    shared >> (lane % 16 * 4)
-                };
-                (lane & !15 ^ if across { 16 } else { 0 }) | selector as usize & 15
-            },
-        );
+        pull(registers, step, 0, Inactive::new(fetch_inactive, bound_control), |lane| {
+            let selector = if variable { own[lane].into() } else { shared >> (lane % 16 * 4) };
+            (lane & !15 ^ if across { 16 } else { 0 }) | selector as usize & 15
+        });
     };
     let settings = [across, variable, fetch_inactive, bound_control];
-    let detail = settings
-        .iter()
-        .rev()
-        .fold(0, |bits, &set| bits << 1 | u64::from(set));
+    let detail = settings.iter().rev().fold(0, |bits, &set| bits << 1 | u64::from(set));
     Operation::custom(kernel, Int32, &[Int32; 3][usize::from(variable)..], detail)
 }
 
@@ -142,28 +129,18 @@ pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
         let [own, other] = [0, 1].map(|input| all_lanes(registers, step, input, 0));
         for lane in lanes_of(registers.exec()) {
             let replaced = (lane & width != 0) == odd;
-            *registers.lane_mut(step.output, lane) = if replaced {
-                other[lane ^ width]
-            } else {
-                own[lane]
-            };
+            *registers.lane_mut(step.output, lane) =
+                if replaced { other[lane ^ width] } else { own[lane] };
         }
     };
-    Operation::custom(
-        kernel,
-        Int32,
-        &[Int32; 2],
-        u64::from(width) | u64::from(odd),
-    )
+    Operation::custom(kernel, Int32, &[Int32; 2], u64::from(width) | u64::from(odd))
 }
 
 /// `ds_bpermute_b32` if `backward`, else `ds_permute_b32`, within groups of `width` lanes.
 pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bool) -> Operation {
     fn partners(registers: &Registers, step: &Step) -> [usize; 64] {
-        let (addresses, within) = (
-            all_lanes(registers, step, 0, 0),
-            usize::from((step.detail >> 16) as u8) - 1,
-        );
+        let (addresses, within) =
+            (all_lanes(registers, step, 0, 0), usize::from((step.detail >> 16) as u8) - 1);
         std::array::from_fn(|lane| {
             let named = addresses[lane].wrapping_add(u32::from(step.detail as u16)) as usize / 4;
             lane & !within | named & within
@@ -171,13 +148,9 @@ pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bo
     }
     fn take(registers: &mut Registers, step: &Step) {
         let sources = partners(registers, step);
-        pull(
-            registers,
-            step,
-            1,
-            Inactive::new(is_set(step.detail, 24), true),
-            |lane| sources[lane],
-        );
+        pull(registers, step, 1, Inactive::new(is_set(step.detail, 24), true), |lane| {
+            sources[lane]
+        });
     }
     fn give(registers: &mut Registers, step: &Step) {
         let (targets, mut received) = (partners(registers, step), [0; 64]);
@@ -189,12 +162,7 @@ pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bo
         }
     }
     let detail = u64::from(offset) | u64::from(width) << 16 | u64::from(fetch_inactive) << 24;
-    Operation::custom(
-        if backward { take } else { give },
-        Int32,
-        &[Int32; 2],
-        detail,
-    )
+    Operation::custom(if backward { take } else { give }, Int32, &[Int32; 2], detail)
 }
 
 pub(crate) fn swizzle(pattern: u16) -> Operation {
@@ -224,10 +192,7 @@ pub(crate) enum Dpp {
     /// The DPP word, whose control is one that [`Dpp::is_control`] accepts.
     Rows(u32),
     /// Three bits per lane.
-    Eights {
-        selectors: u32,
-        fetch_inactive: bool,
-    },
+    Eights { selectors: u32, fetch_inactive: bool },
 }
 
 impl Dpp {
@@ -244,10 +209,7 @@ impl Dpp {
                 &[kind],
                 u64::from(word) | (kind.words() as u64) << 32,
             ),
-            Self::Eights {
-                selectors,
-                fetch_inactive,
-            } => Operation::custom(
+            Self::Eights { selectors, fetch_inactive } => Operation::custom(
                 dpp_eights,
                 kind,
                 &[kind],
@@ -282,11 +244,8 @@ fn dpp_source(control: usize, lane: usize) -> Option<usize> {
 
 fn dpp_rows(registers: &mut Registers, step: &Step) {
     let (word, exec) = (step.detail, registers.exec());
-    let (control, fetch_inactive, bound_control) = (
-        word as usize >> 8 & 0x1ff,
-        is_set(word, 18),
-        is_set(word, 19),
-    );
+    let (control, fetch_inactive, bound_control) =
+        (word as usize >> 8 & 0x1ff, is_set(word, 18), is_set(word, 19));
     let mut enabled = 0;
     for part in 0..(word >> 32) as i16 {
         let values = all_lanes(registers, step, 0, part);
@@ -304,12 +263,6 @@ fn dpp_rows(registers: &mut Registers, step: &Step) {
 
 fn dpp_eights(registers: &mut Registers, step: &Step) {
     let source = |lane: usize| lane & !7 | step.detail as usize >> (lane % 8 * 3) & 7;
-    pull(
-        registers,
-        step,
-        0,
-        Inactive::new(is_set(step.detail, 32), true),
-        source,
-    );
+    pull(registers, step, 0, Inactive::new(is_set(step.detail, 32), true), source);
     registers.set_mask(step.flag, registers.exec());
 }

@@ -40,31 +40,16 @@ impl Operation {
     /// One that is not a function of one lane's values.
     pub fn custom(kernel: Kernel, output: Type, given: &[Type], detail: u64) -> Self {
         let inputs = std::array::from_fn(|index| *given.get(index).unwrap_or(&Type::None));
-        let signature = Signature {
-            inputs,
-            output,
-            flag: false,
-        };
-        Self {
-            names: "",
-            signature,
-            kernels: [[kernel; 3]; 2],
-            detail,
-        }
+        let signature = Signature { inputs, output, flag: false };
+        Self { names: "", signature, kernels: [[kernel; 3]; 2], detail }
     }
 }
 
 pub(crate) fn find(name: &str) -> Option<Operation> {
     static BY_NAME: LazyLock<HashMap<&str, &Operation>> = LazyLock::new(|| {
         let tables = [scalar::ALL, integer::ALL, convert::ALL, modifiers::ALL];
-        let all = tables
-            .iter()
-            .chain(float::ALL)
-            .chain(compare::ALL)
-            .copied()
-            .flatten();
-        all.flat_map(|each| each.names.split(' ').map(move |name| (name, each)))
-            .collect()
+        let all = tables.iter().chain(float::ALL).chain(compare::ALL).copied().flatten();
+        all.flat_map(|each| each.names.split(' ').map(move |name| (name, each))).collect()
     });
     BY_NAME.get(name).map(|&&operation| operation)
 }

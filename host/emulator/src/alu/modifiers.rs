@@ -20,11 +20,7 @@ fn clamp<F: Float>(a: F, nan_is_zero: u32) -> F {
 /// An output modifier flushes denormals, and makes a zero positive.
 fn scale<F: Float>(a: F, factor: f32) -> F {
     let scaled = F::round(a.wide() * f64::from(factor));
-    if F::FORMAT.biased_exponent(scaled.raw()) == 0 {
-        F::from_raw(0)
-    } else {
-        scaled
-    }
+    if F::FORMAT.biased_exponent(scaled.raw()) == 0 { F::from_raw(0) } else { scaled }
 }
 
 pub(super) const ALL: &[Operation] = operations! {
@@ -51,10 +47,7 @@ pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
             look_up::<2>(simd, registers, step)
         }),
     ];
-    Operation {
-        kernels,
-        ..Operation::custom(kernels[0][0], kind, &[kind; 3], table.into())
-    }
+    Operation { kernels, ..Operation::custom(kernels[0][0], kind, &[kind; 3], table.into()) }
 }
 
 #[inline(always)]

@@ -38,21 +38,11 @@ impl Conversion {
         let mut format = || {
             let word = words.next()?;
             let mut named = (0..FORMATS.len()).filter(|&index| FORMATS[index].0 == word);
-            Some(if fnuz {
-                named.next_back()?
-            } else {
-                named.next()?
-            } as u8)
+            Some(if fnuz { named.next_back()? } else { named.next()? } as u8)
         };
         let (from, to) = (format()?, format()?);
-        let mut conversion = Self {
-            from,
-            to,
-            count: 1,
-            sources: 1,
-            stochastic: false,
-            scaled: false,
-        };
+        let mut conversion =
+            Self { from, to, count: 1, sources: 1, stochastic: false, scaled: false };
         for word in words {
             match word {
                 "pk" => conversion.count = 2,
@@ -101,48 +91,18 @@ impl Conversion {
         let mut inputs = vec![kind(self.source(), self.input_bits()); self.sources.into()];
         inputs.extend(self.stochastic.then_some(Type::Int32));
         inputs.extend(self.scaled.then_some(Type::F32));
-        let Self {
-            from,
-            to,
-            count,
-            sources,
-            stochastic,
-            scaled,
-        } = self;
-        let detail = u64::from_le_bytes([
-            from,
-            to,
-            count,
-            sources,
-            stochastic.into(),
-            scaled.into(),
-            0,
-            0,
-        ]);
-        Operation::custom(
-            convert,
-            kind(self.result(), self.output_bits()),
-            &inputs,
-            detail,
-        )
+        let Self { from, to, count, sources, stochastic, scaled } = self;
+        let detail =
+            u64::from_le_bytes([from, to, count, sources, stochastic.into(), scaled.into(), 0, 0]);
+        Operation::custom(convert, kind(self.result(), self.output_bits()), &inputs, detail)
     }
 }
 
 fn convert(registers: &mut Registers, step: &Step) {
     let [from, to, count, sources, stochastic, scaled, ..] = step.detail.to_le_bytes();
-    let conversion = Conversion {
-        from,
-        to,
-        count,
-        sources,
-        stochastic: stochastic != 0,
-        scaled: scaled != 0,
-    };
-    let (from, to, sources) = (
-        conversion.source(),
-        conversion.result(),
-        usize::from(sources),
-    );
+    let conversion =
+        Conversion { from, to, count, sources, stochastic: stochastic != 0, scaled: scaled != 0 };
+    let (from, to, sources) = (conversion.source(), conversion.result(), usize::from(sources));
     for lane in lanes_of(registers.exec()) {
         let word =
             |input: usize, word: u32| u64::from(step.lane(registers, input, word as i16, lane));
@@ -151,11 +111,9 @@ fn convert(registers: &mut Registers, step: &Step) {
             .then(|| Format::F32.biased_exponent(word(sources + usize::from(stochastic), 0)));
         let scale = match exponent.unwrap_or(127) {
             255 => f64::NAN,
-            exponent => power_of_two(if conversion.widens() {
-                exponent - 127
-            } else {
-                127 - exponent
-            }),
+            exponent => {
+                power_of_two(if conversion.widens() { exponent - 127 } else { 127 - exponent })
+            }
         };
         let mut random = conversion.stochastic.then(|| word(sources, 0) as u32);
         let mut results = [0; 33];

@@ -46,11 +46,7 @@ pub(super) fn mad<F: Float>(a: F, b: F, c: F) -> F {
 #[inline(always)]
 fn rank<F: Float>(a: F) -> i64 {
     let size = F::FORMAT.magnitude(a.raw()) as i64;
-    if a.raw() & F::FORMAT.sign() != 0 {
-        !size
-    } else {
-        size
-    }
+    if a.raw() & F::FORMAT.sign() != 0 { !size } else { size }
 }
 
 /// Which NaNs make the result of a minimum or maximum a NaN. Others lose to a number.
@@ -101,20 +97,13 @@ pub(super) fn ldexp<F: Float>(a: F, exponent: i32) -> F {
 
 pub(super) fn frexp<F: Float>(a: F) -> (F, i32) {
     let (fraction, exponent) = libm::frexp(a.wide());
-    (
-        F::round(fraction),
-        if fraction.is_finite() { exponent } else { 0 },
-    )
+    (F::round(fraction), if fraction.is_finite() { exponent } else { 0 })
 }
 
 /// Stays below one, also for a tiny negative number.
 pub(super) fn fract<F: Float>(a: F) -> F {
     let fraction = via_f64(a, |a| a - a.floor());
-    if fraction.wide() == 1.0 {
-        F::from_raw(fraction.raw() - 1)
-    } else {
-        fraction
-    }
+    if fraction.wide() == 1.0 { F::from_raw(fraction.raw() - 1) } else { fraction }
 }
 
 pub(super) fn sin_of_turns(turns: f64) -> f64 {
@@ -122,13 +111,7 @@ pub(super) fn sin_of_turns(turns: f64) -> f64 {
         return turns;
     }
     let near = turns - turns.round_ties_even();
-    libm::sin(
-        TAU * if near.abs() > 0.25 {
-            0.5_f64.copysign(near) - near
-        } else {
-            near
-        },
-    )
+    libm::sin(TAU * if near.abs() > 0.25 { 0.5_f64.copysign(near) - near } else { near })
 }
 
 pub(super) fn cos_of_turns(turns: f64) -> f64 {
@@ -152,11 +135,7 @@ pub(super) fn div_scale<F: Float>(value: F, denominator: F, numerator: F) -> (F,
     let (below, above) = (denominator.wide().abs(), numerator.wide().abs());
     let least_normal = power_of_two(1 - format.bias);
     let only = |operand: F, by: i32| {
-        if value.wide() == operand.wide() {
-            by
-        } else {
-            0
-        }
+        if value.wide() == operand.wide() { by } else { 0 }
     };
     let huge_denominator = below * least_normal > 1.0;
     let tiny_quotient = above / below < least_normal;
@@ -184,11 +163,7 @@ pub(super) fn div_scale<F: Float>(value: F, denominator: F, numerator: F) -> (F,
 #[inline(always)]
 pub(super) fn div_fmas<F: Float>(a: F, b: F, c: F, scaled: bool) -> F {
     let sum = fma(a, b, c);
-    if scaled {
-        scale_back(a, b, c, sum)
-    } else {
-        sum
-    }
+    if scaled { scale_back(a, b, c, sum) } else { sum }
 }
 
 #[cold]
@@ -206,14 +181,7 @@ fn scale_back<F: Float>(a: F, b: F, c: F, sum: F) -> F {
         return result;
     }
     let outward = (error > 0.0) == (sum.wide() > 0.0);
-    ldexp(
-        F::from_raw(if outward {
-            sum.raw() + 1
-        } else {
-            sum.raw() - 1
-        }),
-        -scale,
-    )
+    ldexp(F::from_raw(if outward { sum.raw() + 1 } else { sum.raw() - 1 }), -scale)
 }
 
 /// Gives a quotient its sign, and replaces it where an operand is special.
@@ -221,10 +189,8 @@ fn scale_back<F: Float>(a: F, b: F, c: F, sum: F) -> F {
 pub(super) fn div_fixup<F: Float>(quotient: F, denominator: F, numerator: F) -> F {
     let format = F::FORMAT;
     let (below, above) = (denominator.wide().abs(), numerator.wide().abs());
-    let (infinite, zero) = (
-        (below == 0.0) | (above == f64::INFINITY),
-        (above == 0.0) | (below == f64::INFINITY),
-    );
+    let (infinite, zero) =
+        ((below == 0.0) | (above == f64::INFINITY), (above == 0.0) | (below == f64::INFINITY));
     let underflows =
         exponent(numerator) - exponent(denominator) < -(format.bias + format.mantissa as i32);
     let size = if zero | (underflows & !infinite) {
@@ -274,8 +240,5 @@ pub(super) fn trig_preop(a: f64, piece: u32) -> f64 {
     let skipped = (piece & 31) as i32 * 53 + (exponent(a) - 1077).max(0);
     let word = |index: i32| u128::from(*TWO_OVER_PI.get(index as usize).unwrap_or(&0));
     let bits = (word(skipped / 64) << 64 | word(skipped / 64 + 1)) << (skipped % 64) >> 75;
-    libm::scalbn(
-        bits as f64,
-        if exponent(a) >= 1968 { 128 } else { 0 } - 53 - skipped,
-    )
+    libm::scalbn(bits as f64, if exponent(a) >= 1968 { 128 } else { 0 } - 53 - skipped)
 }

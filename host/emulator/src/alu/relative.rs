@@ -7,11 +7,8 @@ use crate::registers::{FIRST_AGPR, Registers, Step, lanes_of, sgpr};
 /// Numbers wrap around within the VGPRs or the AGPRs.
 fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
     let within = FIRST_AGPR - 1;
-    let found = if vgpr < 0 {
-        vgpr
-    } else {
-        vgpr & !within | (vgpr + i16::from(by as u8)) & within
-    };
+    let found =
+        if vgpr < 0 { vgpr } else { vgpr & !within | (vgpr + i16::from(by as u8)) & within };
     registers.reach(found + 1);
     found
 }
@@ -45,10 +42,5 @@ pub(crate) fn move_scalar(kind: Type) -> Operation {
             (None, _) => {}
         }
     };
-    Operation::custom(
-        kernel,
-        kind,
-        &[kind, Type::Int32, Type::Int32],
-        kind.words() as u64,
-    )
+    Operation::custom(kernel, kind, &[kind, Type::Int32, Type::Int32], kind.words() as u64)
 }

@@ -13,11 +13,7 @@ fn tested<V: Value>(value: V) -> (V, bool) {
 fn field(value: i128, bits: u32, control: u32, signed: bool) -> i128 {
     let spare = 128 - (control >> 16 & 0x7f);
     let top = (value >> (control & (bits - 1))).unbounded_shl(spare);
-    if signed {
-        top.unbounded_shr(spare)
-    } else {
-        (top as u128).unbounded_shr(spare) as i128
-    }
+    if signed { top.unbounded_shr(spare) } else { (top as u128).unbounded_shr(spare) as i128 }
 }
 
 fn shift_add(a: u32, shift: u32, b: u32) -> (u32, bool) {
@@ -27,10 +23,7 @@ fn shift_add(a: u32, shift: u32, b: u32) -> (u32, bool) {
 
 /// Puts `bits` at `stride` times the number of each group of four that has a bit set.
 fn per_quad(mask: u64, bits: u64, stride: u32) -> u64 {
-    (0..16)
-        .filter(|quad| mask >> (4 * quad) & 15 != 0)
-        .map(|quad| bits << (stride * quad))
-        .sum()
+    (0..16).filter(|quad| mask >> (4 * quad) & 15 != 0).map(|quad| bits << (stride * quad)).sum()
 }
 
 pub(super) const ALL: &[Operation] = operations! {

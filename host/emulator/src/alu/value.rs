@@ -94,11 +94,7 @@ values! {
 }
 
 impl<F: Float> Value for [F; 2] {
-    const TYPE: Type = if F::TYPE.bits() == 16 {
-        Type::Pair(F::FORMAT)
-    } else {
-        Type::Unsigned64
-    };
+    const TYPE: Type = if F::TYPE.bits() == 16 { Type::Pair(F::FORMAT) } else { Type::Unsigned64 };
     fn from_raw(bits: u64) -> Self {
         [F::from_raw(bits), F::from_raw(bits >> F::TYPE.bits())]
     }
@@ -170,11 +166,7 @@ pub(crate) trait Outputs {
 }
 
 impl<V: Value> Outputs for V {
-    const TYPE: Type = if <Self as Outputs>::FLAG {
-        Type::None
-    } else {
-        V::TYPE
-    };
+    const TYPE: Type = if <Self as Outputs>::FLAG { Type::None } else { V::TYPE };
     const FLAG: bool = matches!(V::TYPE, Type::Flag);
     #[inline(always)]
     fn split(self) -> (u64, bool) {
@@ -201,11 +193,7 @@ pub(crate) struct Signature {
 
 impl Signature {
     pub const fn new<I: Inputs, O: Outputs>() -> Self {
-        Self {
-            inputs: I::TYPES,
-            output: O::TYPE,
-            flag: O::FLAG,
-        }
+        Self { inputs: I::TYPES, output: O::TYPE, flag: O::FLAG }
     }
 
     pub const fn of<I: Inputs, O: Outputs>(_: &impl Fn(I) -> O) -> Self {

@@ -55,10 +55,7 @@ impl Request {
     /// Those of its lanes that pass a test.
     #[inline(always)]
     pub fn only(self, test: impl Fn(usize) -> bool) -> Self {
-        Self {
-            mask: self.mask & self.simd.lanes_where(test),
-            ..self
-        }
+        Self { mask: self.mask & self.simd.lanes_where(test), ..self }
     }
 
     /// Gives `row` its lanes of `new`.
@@ -74,10 +71,7 @@ impl Request {
 
     #[inline(always)]
     pub fn without(self, other: Self) -> Self {
-        Self {
-            mask: self.mask & !other.mask,
-            ..self
-        }
+        Self { mask: self.mask & !other.mask, ..self }
     }
 
     #[inline(always)]
@@ -96,10 +90,7 @@ impl Request {
     /// Blames its first lane.
     #[cold]
     pub fn fault(self, kind: FaultKind) -> Outcome {
-        Err(Box::new(Pause::Fault(LaneFault {
-            kind,
-            lane: self.half * LANES + self.first_lane(),
-        })))
+        Err(Box::new(Pause::Fault(LaneFault { kind, lane: self.half * LANES + self.first_lane() })))
     }
 
     /// An atomic must be at a multiple of its size.
@@ -120,11 +111,7 @@ impl Request {
     /// A register or a pair, as wide as the request.
     #[inline(always)]
     pub fn values(self, registers: &Registers, vgpr: i16) -> [u64; LANES] {
-        let high = if self.bytes == 8 {
-            registers.row(vgpr + 1, self.half)
-        } else {
-            ZEROS
-        };
+        let high = if self.bytes == 8 { registers.row(vgpr + 1, self.half) } else { ZEROS };
         joined(registers.row(vgpr, self.half), high, 0)
     }
 
@@ -168,11 +155,7 @@ fn split(values: &[u64; LANES]) -> [Row; 2] {
 /// `base` plus each lane's register, if there is one.
 #[inline(always)]
 pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, base: u32) -> Row {
-    let mut sums = *if let Some(vgpr) = vgpr {
-        registers.row(vgpr, half)
-    } else {
-        ZEROS
-    };
+    let mut sums = *if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { ZEROS };
     for sum in &mut sums.0 {
         *sum = sum.wrapping_add(base);
     }
@@ -186,13 +169,7 @@ fn addresses(registers: &Registers, address: &Address, half: usize) -> Addresses
         Some(vgpr) => (registers.row(vgpr, half), ZEROS),
         None => (ZEROS, ZEROS),
     };
-    joined(
-        low,
-        high,
-        registers
-            .pair(address.base)
-            .wrapping_add_signed(address.offset.into()),
-    )
+    joined(low, high, registers.pair(address.base).wrapping_add_signed(address.offset.into()))
 }
 
 type Version = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> Outcome;
@@ -257,19 +234,10 @@ impl Bus<'_> {
         lds: &mut Lds,
         transfer: &Transfer,
     ) -> Outcome {
-        let Transfer {
-            ref address,
-            bytes,
-            direction,
-        } = *transfer;
+        let Transfer { ref address, bytes, direction } = *transfer;
         for half in 0..wave.registers.halves {
-            let request = Request {
-                simd,
-                half,
-                mask: wave.registers.exec_half(half),
-                bytes,
-                direction,
-            };
+            let request =
+                Request { simd, half, mask: wave.registers.exec_half(half), bytes, direction };
             if request.mask == 0 {
                 continue;
             }
@@ -277,14 +245,7 @@ impl Bus<'_> {
             let mut is_scratch = segment == Segment::Scratch;
             if segment == Segment::Buffer {
                 let Some(frame) = scratch_frame(&wave.registers, address) else {
-                    self.buffer(
-                        wave,
-                        Request {
-                            simd: Simd::PORTABLE,
-                            ..request
-                        },
-                        address,
-                    )?;
+                    self.buffer(wave, Request { simd: Simd::PORTABLE, ..request }, address)?;
                     continue;
                 };
                 (base, is_scratch) = (frame, true);

@@ -17,8 +17,7 @@ impl Block {
     /// Makes it block `index`, in the memory that it already has.
     pub fn begin(&mut self, start: &Start, index: u64, lds: u32) {
         let place = start.place(index);
-        self.waves
-            .resize_with(place.waves, || Wave::new(start.halves()));
+        self.waves.resize_with(place.waves, || Wave::new(start.halves()));
         for (number, wave) in self.waves.iter_mut().enumerate() {
             start.begin(wave, index, &place, number);
         }
@@ -55,18 +54,10 @@ impl Block {
     /// Completes the barrier if it can. As on a GPU, waves that have ended do not count.
     pub fn release(&mut self) {
         // Waves run in order, so the last is the likeliest to be missing.
-        if self
-            .waves
-            .iter()
-            .rev()
-            .all(|wave| wave.state == State::Ended || self.has_arrived(wave))
+        if self.waves.iter().rev().all(|wave| wave.state == State::Ended || self.has_arrived(wave))
         {
             self.completions += 1;
-            for wave in self
-                .waves
-                .iter_mut()
-                .filter(|wave| wave.state == State::Waiting)
-            {
+            for wave in self.waves.iter_mut().filter(|wave| wave.state == State::Waiting) {
                 wave.state = State::Ready;
             }
         }

@@ -22,12 +22,8 @@ pub(super) struct Descriptor {
 
 impl Descriptor {
     /// The descriptor of scratch memory, as ROCr makes it: swizzled, endless and by lane.
-    pub const SCRATCH: [u32; 4] = [
-        SCRATCH_BASE as u32,
-        (SCRATCH_BASE >> 32) as u32 | 1 << 31,
-        u32::MAX,
-        1 << 23,
-    ];
+    pub const SCRATCH: [u32; 4] =
+        [SCRATCH_BASE as u32, (SCRATCH_BASE >> 32) as u32 | 1 << 31, u32::MAX, 1 << 23];
 
     pub fn read(registers: &Registers, first: u8) -> Self {
         let [second, records, last] = [1, 2, 3].map(|index| registers.word(first + index));
@@ -61,9 +57,7 @@ fn scalar_offset(registers: &Registers, address: &Address) -> u32 {
 #[inline(always)]
 pub(super) fn scratch_frame(registers: &Registers, address: &Address) -> Option<u32> {
     let is_scratch = registers.word(address.base + 1) as u16 == (SCRATCH_BASE >> 32) as u16;
-    let of_all = registers
-        .word(address.base)
-        .wrapping_add(scalar_offset(registers, address));
+    let of_all = registers.word(address.base).wrapping_add(scalar_offset(registers, address));
     is_scratch.then_some(
         (of_all.cast_signed() >> registers.lane_count().trailing_zeros()).cast_unsigned(),
     )
@@ -81,29 +75,16 @@ impl Bus<'_> {
         let descriptor = Descriptor::read(registers, address.base);
         let scalar = scalar_offset(registers, address);
         if descriptor.swizzled {
-            return Err(Box::new(Pause::Refused(
-                "swizzled buffers are not emulated",
-            )));
+            return Err(Box::new(Pause::Refused("swizzled buffers are not emulated")));
         }
-        let within = offsets(
-            registers,
-            address.vgpr,
-            half,
-            address.offset.cast_unsigned(),
-        )
-        .0;
+        let within = offsets(registers, address.vgpr, half, address.offset.cast_unsigned()).0;
         let mut indices = offsets(registers, address.index, half, 0).0;
         if descriptor.adds_lane {
             (0..LANES).for_each(|lane| {
                 indices[lane] = indices[lane].wrapping_add((half * LANES + lane) as u32)
             });
         }
-        let Descriptor {
-            base,
-            stride,
-            records,
-            ..
-        } = descriptor;
+        let Descriptor { base, stride, records, .. } = descriptor;
         let check = match self.generation {
             9 if stride == 0 || address.index.is_none() && !descriptor.adds_lane => 3,
             9 => 1,
@@ -115,23 +96,13 @@ impl Bus<'_> {
                 0 => indices[lane] < records && end <= stride.into(),
                 1 => indices[lane] < records,
                 2 => records != 0,
-                _ => {
-                    end <= if self.generation == 9 {
-                        descriptor.size()
-                    } else {
-                        records.into()
-                    }
-                }
+                _ => end <= if self.generation == 9 { descriptor.size() } else { records.into() },
             }
         };
         // Each word of a load or store is checked by itself.
         let is_whole = matches!(request.direction, Direction::Atomic { .. })
             || request.all(|lane| fits(lane, request.bytes));
-        let bytes = if is_whole {
-            request.bytes
-        } else {
-            request.bytes.min(4)
-        };
+        let bytes = if is_whole { request.bytes } else { request.bytes.min(4) };
         let pieces: Vec<_> = (0..request.bytes / bytes)
             .map(|piece| request.only(|lane| fits(lane, (piece + 1) * bytes)).mask)
             .collect();
@@ -147,20 +118,10 @@ impl Bus<'_> {
                 Direction::Store { from } => (Direction::Store { from: from + piece }, None),
                 Direction::Atomic { into, .. } => (request.direction, into),
             };
-            let inside = Request {
-                mask,
-                bytes,
-                direction,
-                ..request
-            };
+            let inside = Request { mask, bytes, direction, ..request };
             self.global(wave, inside, &addresses)?;
-            for vgpr in result
-                .into_iter()
-                .flat_map(|first| first..first + inside.words())
-            {
-                request
-                    .without(inside)
-                    .merge(wave.registers.row_mut(vgpr, half), &Row::default());
+            for vgpr in result.into_iter().flat_map(|first| first..first + inside.words()) {
+                request.without(inside).merge(wave.registers.row_mut(vgpr, half), &Row::default());
             }
         }
         Ok(())

@@ -16,9 +16,7 @@ impl Bus<'_> {
     fn out_of_bounds(&self, access: Access, address: u64, size: u32) -> FaultKind {
         FaultKind::OutOfBounds {
             access,
-            space: Space::Global {
-                nearest: self.view.memory.nearest(address),
-            },
+            space: Space::Global { nearest: self.view.memory.nearest(address) },
             address,
             size,
         }
@@ -36,18 +34,13 @@ impl Bus<'_> {
         request.check_alignment(|lane| addresses[lane])?;
         while request.mask != 0 {
             let address = addresses[request.first_lane()];
-            let Some(region) = self
-                .view
-                .region(address)
-                .filter(|region| region.holds(address, size.into()))
+            let Some(region) =
+                self.view.region(address).filter(|region| region.holds(address, size.into()))
             else {
                 return request.fault(self.out_of_bounds(request.access(), address, size));
             };
-            let (start, last, bytes) = (
-                region.start,
-                region.length - u64::from(size),
-                region.bytes(),
-            );
+            let (start, last, bytes) =
+                (region.start, region.length - u64::from(size), region.bytes());
             let inside = request.only(|lane| addresses[lane].wrapping_sub(start) <= last);
             let offset = |lane: usize| addresses[lane % LANES].wrapping_sub(start) as usize;
             request = request.without(inside);
@@ -90,10 +83,8 @@ impl Bus<'_> {
         if load.buffer {
             let descriptor = Descriptor::read(registers, load.base);
             let left = descriptor.size().saturating_sub(offset.cast_unsigned());
-            (base, wanted) = (
-                descriptor.base,
-                wanted.min(left & !u64::from(load.bytes.min(4) - 1)),
-            );
+            (base, wanted) =
+                (descriptor.base, wanted.min(left & !u64::from(load.bytes.min(4) - 1)));
         }
         let address = base.wrapping_add_signed(offset) & !u64::from(load.bytes.min(4) - 1);
         let words = &mut registers.scalars[load.into.into()..][..load.bytes.div_ceil(4) as usize];
@@ -109,23 +100,14 @@ impl Bus<'_> {
         } else {
             wanted
         };
-        let Some(region) = self
-            .view
-            .region(address)
-            .filter(|region| region.holds(address, needed))
+        let Some(region) = self.view.region(address).filter(|region| region.holds(address, needed))
         else {
             let kind = self.out_of_bounds(Access::Read, address, load.bytes);
-            return Err(Box::new(Pause::Fault(LaneFault {
-                kind,
-                lane: wave.first_active_lane(),
-            })));
+            return Err(Box::new(Pause::Fault(LaneFault { kind, lane: wave.first_active_lane() })));
         };
         let offset = address - region.start;
         let present = wanted.min(region.length - offset) as usize;
-        region.bytes().read(
-            offset as usize,
-            &mut bytemuck::cast_slice_mut(words)[..present],
-        );
+        region.bytes().read(offset as usize, &mut bytemuck::cast_slice_mut(words)[..present]);
         self.has_read = true;
         Ok(())
     }
@@ -149,23 +131,15 @@ fn load(
             }
         }
     } else if size == 4
-        && let Some(words) = neighbours(request, &offset)
-            .then(|| bytes.words(first, LANES))
-            .flatten()
+        && let Some(words) =
+            neighbours(request, &offset).then(|| bytes.words(first, LANES)).flatten()
     {
-        for (lane, word) in registers
-            .row_mut(into, request.half)
-            .0
-            .iter_mut()
-            .zip(words)
-        {
+        for (lane, word) in registers.row_mut(into, request.half).0.iter_mut().zip(words) {
             *lane = word.load(Acquire);
         }
     } else if size <= 4 && request.all(|lane| offset(lane) == first) {
-        request.merge(
-            registers.row_mut(into, request.half),
-            &Row([bytes.load(first, size); LANES]),
-        );
+        request
+            .merge(registers.row_mut(into, request.half), &Row([bytes.load(first, size); LANES]));
     } else {
         for word in 0..request.words() {
             let row = registers.row_mut(into + word, request.half);
@@ -179,10 +153,7 @@ fn load(
 /// Every lane is active, and has the word after that of the lane before.
 #[inline(always)]
 fn neighbours(request: Request, offset: impl Fn(usize) -> usize) -> bool {
-    request
-        .only(|lane| offset(lane) == offset(0).wrapping_add(4 * lane))
-        .mask
-        == u32::MAX
+    request.only(|lane| offset(lane) == offset(0).wrapping_add(4 * lane)).mask == u32::MAX
 }
 
 #[inline(always)]
@@ -193,9 +164,8 @@ fn store(
     from: i16,
     offset: impl Fn(usize) -> usize,
 ) {
-    let (size, row) = (request.bytes as usize, |word: i16| {
-        &registers.row(from + word, request.half).0
-    });
+    let (size, row) =
+        (request.bytes as usize, |word: i16| &registers.row(from + word, request.half).0);
     if size % 8 == 0 {
         for word in (0..request.words()).step_by(2) {
             let (low, high) = (row(word), row(word + 1));
@@ -205,9 +175,8 @@ fn store(
             }
         }
     } else if size == 4
-        && let Some(words) = neighbours(request, &offset)
-            .then(|| bytes.words(offset(0), LANES))
-            .flatten()
+        && let Some(words) =
+            neighbours(request, &offset).then(|| bytes.words(offset(0), LANES)).flatten()
     {
         for (&lane, word) in row(0).iter().zip(words) {
             word.store(lane, Release);
@@ -216,11 +185,7 @@ fn store(
         for word in 0..request.words() {
             let row = row(word);
             for lane in lanes_of(request.mask) {
-                bytes.store(
-                    offset(lane) + 4 * word as usize,
-                    size.min(4),
-                    row[lane % LANES],
-                );
+                bytes.store(offset(lane) + 4 * word as usize, size.min(4), row[lane % LANES]);
             }
         }
     }
@@ -235,47 +200,25 @@ fn update(
     request: Request,
     offset: impl Fn(usize) -> usize,
 ) -> bool {
-    let Direction::Atomic {
-        atomic,
-        operands,
-        into,
-    } = request.direction
-    else {
+    let Direction::Atomic { atomic, operands, into } = request.direction else {
         return false;
     };
     let first = offset(request.first_lane());
     let is_uniform = request.all(|lane| offset(lane) == first);
-    let operands = [
-        request.values(registers, operands[0]),
-        request.values(registers, operands[1]),
-    ];
+    let operands = [request.values(registers, operands[0]), request.values(registers, operands[1])];
     let (mut before, mut changed, mut rest) = ([0; LANES], false, request.mask);
     while rest != 0 {
         let lane = rest.trailing_zeros();
-        let (place, together) = (
-            offset(lane as usize),
-            if is_uniform { rest } else { 1 << lane },
-        );
+        let (place, together) = (offset(lane as usize), if is_uniform { rest } else { 1 << lane });
         let mut apply = |old: u64| {
-            Some(in_turn(
-                atomic.update,
-                old,
-                together,
-                &operands,
-                &mut before,
-            ))
-            .filter(|&new| new != old)
+            Some(in_turn(atomic.update, old, together, &operands, &mut before))
+                .filter(|&new| new != old)
         };
         changed |= match request.bytes {
-            8 => bytes
-                .double(place)
-                .fetch_update(SeqCst, SeqCst, apply)
-                .is_ok(),
+            8 => bytes.double(place).fetch_update(SeqCst, SeqCst, apply).is_ok(),
             _ => bytes
                 .word(place)
-                .fetch_update(SeqCst, SeqCst, |old| {
-                    apply(old.into()).map(|new| new as u32)
-                })
+                .fetch_update(SeqCst, SeqCst, |old| apply(old.into()).map(|new| new as u32))
                 .is_ok(),
         };
         rest &= !together;

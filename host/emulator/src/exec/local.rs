@@ -15,10 +15,7 @@ trait Local {
 
     #[inline(never)]
     fn by_lane(&mut self, registers: &mut Registers, request: Request, offsets: &Row) {
-        let request = Request {
-            simd: Simd::PORTABLE,
-            ..request
-        };
+        let request = Request { simd: Simd::PORTABLE, ..request };
         let size = request.bytes.min(4) as usize;
         let place = |lane: usize, word: i16| offsets.0[lane] as usize + 4 * word as usize;
         match request.direction {
@@ -38,15 +35,9 @@ trait Local {
                     });
                 }
             }
-            Direction::Atomic {
-                atomic,
-                operands,
-                into,
-            } => {
-                let ([a, b], mut before) = (
-                    operands.map(|vgpr| request.values(registers, vgpr)),
-                    [0; LANES],
-                );
+            Direction::Atomic { atomic, operands, into } => {
+                let ([a, b], mut before) =
+                    (operands.map(|vgpr| request.values(registers, vgpr)), [0; LANES]);
                 for lane in lanes_of(request.mask) {
                     before[lane] = (0..request.words())
                         .map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word))
@@ -115,15 +106,9 @@ impl Lds {
             && self.holds(first, request.bytes)
         {
             for word in 0..request.words() {
-                let value = self.get(
-                    0,
-                    first as usize + 4 * word as usize,
-                    request.bytes.min(4) as usize,
-                );
-                request.merge(
-                    registers.row_mut(into + word, request.half),
-                    &Row([value; LANES]),
-                );
+                let value =
+                    self.get(0, first as usize + 4 * word as usize, request.bytes.min(4) as usize);
+                request.merge(registers.row_mut(into + word, request.half), &Row([value; LANES]));
             }
             return Ok(());
         }
@@ -160,10 +145,8 @@ impl Lds {
     fn scattered(&mut self, registers: &mut Registers, request: Request, offsets: &Row) -> Outcome {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
-            let (space, address) = (
-                Space::Lds { size: self.size },
-                offsets.0[missed.first_lane()].into(),
-            );
+            let (space, address) =
+                (Space::Lds { size: self.size }, offsets.0[missed.first_lane()].into());
             return missed.fault(FaultKind::OutOfBounds {
                 access: request.access(),
                 space,
@@ -225,14 +208,10 @@ impl Bus<'_> {
         let highest = if is_uniform {
             first
         } else {
-            lanes_of(request.mask)
-                .map(|lane| offsets.0[lane])
-                .fold(0, u32::max)
+            lanes_of(request.mask).map(|lane| offsets.0[lane]).fold(0, u32::max)
         };
-        let (rows, end) = (
-            &mut wave.scratch.0[request.half],
-            (highest + request.bytes).div_ceil(4),
-        );
+        let (rows, end) =
+            (&mut wave.scratch.0[request.half], (highest + request.bytes).div_ceil(4));
         if rows.len() < end as usize {
             rows.resize(end as usize, Row::default());
             self.stack_peak = self.stack_peak.max(4 * end);
@@ -262,12 +241,7 @@ impl Bus<'_> {
         let (access, size) = (request.access(), request.bytes);
         let can_grow = self.dynamic_stack || !wave.returns.is_empty();
         request.fault(if can_grow && needed <= u64::from(limit) + LARGEST_FRAME {
-            FaultKind::StackOverflow {
-                needed,
-                limit,
-                access,
-                size,
-            }
+            FaultKind::StackOverflow { needed, limit, access, size }
         } else {
             FaultKind::OutOfBounds {
                 access,

@@ -78,58 +78,46 @@ impl Launch<'_> {
         std::thread::yield_now();
         let now = self.began.elapsed().as_millis() as u64;
         since.fetch_min(now, Relaxed);
-        self.stalls
-            .iter()
-            .all(|since| now.saturating_sub(since.load(Relaxed)) >= STALL_LIMIT)
+        self.stalls.iter().all(|since| now.saturating_sub(since.load(Relaxed)) >= STALL_LIMIT)
     }
 }
 
 pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<Outcome, Error> {
     let start = Start::new(emulator, dispatch)?;
-    let (blocks, workers) = (
-        start.blocks,
-        start.blocks.min(dispatch.threads.max(1) as u64) as usize,
-    );
+    let (blocks, workers) =
+        (start.blocks, start.blocks.min(dispatch.threads.max(1) as u64) as usize);
     let launch = &Launch {
         dispatch,
         memory: &emulator.memory,
         start,
-        watched: dispatch
-            .observer
-            .map(|observer| observer.ranges())
-            .unwrap_or_default(),
+        watched: dispatch.observer.map(|observer| observer.ranges()).unwrap_or_default(),
         next_block: AtomicU64::new(0),
         faulted: AtomicBool::new(false),
         halted: AtomicBool::new(false),
         began: Instant::now(),
         stalls: (0..workers).map(|_| AtomicU64::new(NOT_STALLED)).collect(),
     };
-    let reports = std::thread::scope(|scope| {
-        let mut others = Vec::new();
-        for number in 1..workers {
-            // If the system has no more threads to give, fewer do the work.
-            match std::thread::Builder::new()
-                .spawn_scoped(scope, move || Worker::new(launch, number).run())
-            {
-                Ok(thread) => others.push(thread),
-                Err(_) => launch.stalls[number].store(0, Relaxed),
+    let reports =
+        std::thread::scope(|scope| {
+            let mut others = Vec::new();
+            for number in 1..workers {
+                // If the system has no more threads to give, fewer do the work.
+                match std::thread::Builder::new()
+                    .spawn_scoped(scope, move || Worker::new(launch, number).run())
+                {
+                    Ok(thread) => others.push(thread),
+                    Err(_) => launch.stalls[number].store(0, Relaxed),
+                }
             }
-        }
-        let mut reports = vec![Worker::new(launch, 0).run()];
-        reports.extend(others.into_iter().map(|thread| {
-            thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        }));
-        reports
-    });
+            let mut reports = vec![Worker::new(launch, 0).run()];
+            reports.extend(others.into_iter().map(|thread| {
+                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            }));
+            reports
+        });
 
-    let mut outcome = Outcome {
-        end: End::Finished,
-        wave_instructions: 0,
-        stack_peak: 0,
-        unfinished: Vec::new(),
-    };
+    let mut outcome =
+        Outcome { end: End::Finished, wave_instructions: 0, stack_peak: 0, unfinished: Vec::new() };
     let mut faults = Vec::new();
     for report in reports {
         if let Some(error) = report.error {

@@ -30,13 +30,7 @@ fn hash_registers(blocks: &[Block]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for block in blocks {
         for wave in &block.waves {
-            (
-                wave.pc,
-                wave.state,
-                block.has_arrived(wave),
-                &wave.registers,
-            )
-                .hash(&mut hasher);
+            (wave.pc, wave.state, block.has_arrived(wave), &wave.registers).hash(&mut hasher);
         }
     }
     hasher.finish()
@@ -46,10 +40,7 @@ fn hash_memories(blocks: &[Block]) -> u64 {
     let mut hasher = DefaultHasher::new();
     for block in blocks {
         block.lds.hash(&mut hasher);
-        block
-            .waves
-            .iter()
-            .for_each(|wave| wave.scratch.hash(&mut hasher));
+        block.waves.iter().for_each(|wave| wave.scratch.hash(&mut hasher));
     }
     hasher.finish()
 }
@@ -58,9 +49,7 @@ impl Stall {
     pub fn after_round(&mut self, blocks: &[Block], has_read: bool) -> Verdict {
         (self.rounds, self.since_mark) = (self.rounds + 1, self.since_mark + 1);
         self.has_read |= has_read;
-        let is_due = self
-            .period
-            .map_or(self.rounds > PATIENCE, |period| period == self.since_mark);
+        let is_due = self.period.map_or(self.rounds > PATIENCE, |period| period == self.since_mark);
         if is_due {
             if self.mark.0 == hash_registers(blocks) && self.mark.1 == hash_memories(blocks) {
                 self.period = Some(std::mem::take(&mut self.since_mark));

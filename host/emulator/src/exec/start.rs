@@ -32,41 +32,24 @@ fn check(what: &'static str, found: u64, least: u64, most: u64) -> Result<(), Er
     if (least..=most).contains(&found) {
         Ok(())
     } else {
-        Err(Error::Launch {
-            what,
-            found,
-            least,
-            most,
-        })
+        Err(Error::Launch { what, found, least, most })
     }
 }
 
 fn product(values: [u32; 3]) -> u64 {
-    values
-        .into_iter()
-        .fold(1, |product, value| product.saturating_mul(value.into()))
+    values.into_iter().fold(1, |product, value| product.saturating_mul(value.into()))
 }
 
 /// An HSA dispatch packet, then an AMD queue with its apertures.
 fn packet(emulator: &Emulator, dispatch: &Dispatch) -> Result<Arc<Allocation>, Error> {
     const KERNEL_DISPATCH: u16 = 2;
     let packet = emulator.memory.allocate(QUEUE_OFFSET + QUEUE_SIZE)?;
-    let dimensions = 1 + dispatch
-        .grid
-        .iter()
-        .rposition(|&size| size > 1)
-        .unwrap_or(0) as u16;
+    let dimensions = 1 + dispatch.grid.iter().rposition(|&size| size > 1).unwrap_or(0) as u16;
     let [x, y, z] = dispatch.block.map(|size| size as u16);
-    packet.write(
-        0,
-        bytemuck::bytes_of(&[KERNEL_DISPATCH, dimensions, x, y, z]),
-    );
+    packet.write(0, bytemuck::bytes_of(&[KERNEL_DISPATCH, dimensions, x, y, z]));
     packet.write(12, bytemuck::bytes_of(&dispatch.grid));
     packet.write(24, bytemuck::bytes_of(&[dispatch.stack, dispatch.lds]));
-    packet.write(
-        32,
-        bytemuck::bytes_of(&[dispatch.descriptor, dispatch.kernarg]),
-    );
+    packet.write(32, bytemuck::bytes_of(&[dispatch.descriptor, dispatch.kernarg]));
     packet.write(
         QUEUE_OFFSET + 64,
         bytemuck::bytes_of(&[LDS_APERTURE, SCRATCH_APERTURE].map(|base| (base >> 32) as u32)),
@@ -78,35 +61,22 @@ impl Start {
     pub fn new(emulator: &Emulator, dispatch: &Dispatch) -> Result<Self, Error> {
         let (target, mut bytes) = (&emulator.target, [0; Descriptor::SIZE]);
         if emulator.memory.peek(dispatch.descriptor, &mut bytes) < bytes.len() {
-            return Err(Error::NoDescriptor {
-                address: dispatch.descriptor,
-            });
+            return Err(Error::NoDescriptor { address: dispatch.descriptor });
         }
         let descriptor = Descriptor::parse(&bytes);
         if descriptor.wave32 && !target.has_wave_size(32) {
-            return Err(Error::WaveSize {
-                target: target.to_string(),
-            });
+            return Err(Error::WaveSize { target: target.to_string() });
         }
         check("block size", product(dispatch.block), 1, MAX_BLOCK)?;
         check("grid size", product(dispatch.grid), 1, u64::MAX - 1)?;
         check("LDS size", dispatch.lds.into(), 0, target.lds_size().into())?;
-        check(
-            "stack size",
-            dispatch.stack.into(),
-            0,
-            target.max_stack().into(),
-        )?;
+        check("stack size", dispatch.stack.into(), 0, target.max_stack().into())?;
 
         let packet = packet(emulator, dispatch)?;
-        let (wanted, pair) = (&descriptor.user_sgprs, |value: u64| {
-            vec![value as u32, (value >> 32) as u32]
-        });
+        let (wanted, pair) =
+            (&descriptor.user_sgprs, |value: u64| vec![value as u32, (value >> 32) as u32]);
         let all = [
-            (
-                wanted.private_segment_buffer,
-                buffer::Descriptor::SCRATCH.to_vec(),
-            ),
+            (wanted.private_segment_buffer, buffer::Descriptor::SCRATCH.to_vec()),
             (wanted.dispatch_ptr, pair(packet.address())),
             (wanted.queue_ptr, pair(packet.address() + QUEUE_OFFSET)),
             (wanted.kernarg_ptr, pair(dispatch.kernarg)),
@@ -114,18 +84,12 @@ impl Start {
             (wanted.flat_scratch_init, pair(SCRATCH_BASE)),
             (wanted.private_segment_size, vec![dispatch.stack]),
         ];
-        let mut user_sgprs: Vec<_> = all
-            .into_iter()
-            .filter(|(wanted, _)| *wanted)
-            .flat_map(|(_, words)| words)
-            .collect();
+        let mut user_sgprs: Vec<_> =
+            all.into_iter().filter(|(wanted, _)| *wanted).flat_map(|(_, words)| words).collect();
         let mut preloaded = vec![0_u32; descriptor.preload_count.min(32) as usize];
-        let first_preloaded = dispatch
-            .kernarg
-            .wrapping_add(4 * u64::from(descriptor.preload_offset));
-        emulator
-            .memory
-            .peek(first_preloaded, bytemuck::cast_slice_mut(&mut preloaded));
+        let first_preloaded =
+            dispatch.kernarg.wrapping_add(4 * u64::from(descriptor.preload_offset));
+        emulator.memory.peek(first_preloaded, bytemuck::cast_slice_mut(&mut preloaded));
         user_sgprs.extend(preloaded);
         user_sgprs.resize(descriptor.user_sgpr_count as usize, 0);
 
@@ -135,16 +99,7 @@ impl Start {
             .descriptor
             .wrapping_add_signed(descriptor.entry_offset)
             .wrapping_add(descriptor.preload_header());
-        Ok(Self {
-            family,
-            descriptor,
-            blocks,
-            entry,
-            grid,
-            block,
-            user_sgprs,
-            _packet: packet,
-        })
+        Ok(Self { family, descriptor, blocks, entry, grid, block, user_sgprs, _packet: packet })
     }
 
     pub fn halves(&self) -> usize {
@@ -162,19 +117,13 @@ impl Start {
         let size = std::array::from_fn(|axis| {
             self.block[axis].min(self.grid[axis] - id[axis] * self.block[axis])
         });
-        Place {
-            id,
-            size,
-            waves: (product(size) as usize).div_ceil(self.halves() * LANES),
-        }
+        Place { id, size, waves: (product(size) as usize).div_ceil(self.halves() * LANES) }
     }
 
     pub fn begin(&self, wave: &mut Wave, block: u64, place: &Place, number: usize) {
         let (registers, descriptor) = (&mut wave.registers, &self.descriptor);
         let first_thread = number * registers.lane_count();
-        let lanes = registers
-            .lane_count()
-            .min(product(place.size) as usize - first_thread);
+        let lanes = registers.lane_count().min(product(place.size) as usize - first_thread);
         registers.reset();
         registers.set_mask(sgpr::EXEC, u64::MAX >> (64 - lanes));
         registers.set_word(sgpr::MODE, Mode::initial(descriptor, self.family));
@@ -186,28 +135,18 @@ impl Start {
             .zip(descriptor.workgroup_id)
             .filter(|&(_, wanted)| wanted)
             .map(|(id, _)| id);
-        let wave_id = if self.family >= Family::Gfx1030 {
-            (number as u32) << 20
-        } else {
-            0
-        };
+        let wave_id = if self.family >= Family::Gfx1030 { (number as u32) << 20 } else { 0 };
         let info = descriptor
             .workgroup_info
             .then_some(u32::from(number == 0) << 31 | wave_id | place.waves as u32);
-        for (sgpr, word) in registers
-            .scalars
-            .iter_mut()
-            .zip(self.user_sgprs.iter().copied().chain(ids).chain(info))
+        for (sgpr, word) in
+            registers.scalars.iter_mut().zip(self.user_sgprs.iter().copied().chain(ids).chain(info))
         {
             *sgpr = word;
         }
         if self.family.generation() == 12 {
             let [x, y, z] = place.id;
-            for (index, word) in [
-                (7, y & 0xffff | z << 16),
-                (8, (number as u32) << 25),
-                (9, x),
-            ] {
+            for (index, word) in [(7, y & 0xffff | z << 16), (8, (number as u32) << 25), (9, x)] {
                 registers.set_word(sgpr::TTMP + index, word);
             }
         }
@@ -228,11 +167,7 @@ impl Start {
             }
             x += 1;
             if x == width {
-                (x, y, z) = if y + 1 == height {
-                    (0, 0, z + 1)
-                } else {
-                    (0, y + 1, z)
-                };
+                (x, y, z) = if y + 1 == height { (0, 0, z + 1) } else { (0, y + 1, z) };
             }
         }
 

@@ -48,11 +48,7 @@ pub(super) struct LaneFault {
 pub(super) enum Pause {
     OutOfFuel,
     Sleep,
-    Barrier {
-        signal: bool,
-        wait: bool,
-        tell_first: bool,
-    },
+    Barrier { signal: bool, wait: bool, tell_first: bool },
     End,
     Fault(LaneFault),
     Refused(Refusal),
@@ -91,10 +87,7 @@ impl Wave {
     pub fn position(&self, lane: usize) -> Position {
         let at_barrier = self.state == State::Waiting;
         let pc = if at_barrier { self.came_from } else { self.pc };
-        let calls = [pc]
-            .into_iter()
-            .chain(self.returns.iter().rev().copied())
-            .collect();
+        let calls = [pc].into_iter().chain(self.returns.iter().rev().copied()).collect();
         Position {
             block: self.block,
             thread: self.first_thread + self.lane_in_call(lane) as u32,
@@ -105,10 +98,7 @@ impl Wave {
 
     fn fault(&mut self, pc: u64, kind: FaultKind) -> Pause {
         self.pc = pc;
-        Pause::Fault(LaneFault {
-            kind,
-            lane: self.first_active_lane(),
-        })
+        Pause::Fault(LaneFault { kind, lane: self.first_active_lane() })
     }
 
     /// Runs for about `fuel` instructions, and adds them to the bus's count.
@@ -161,13 +151,7 @@ impl Wave {
                     }
                     continue;
                 }
-                Op::Branch {
-                    test,
-                    if_zero,
-                    target,
-                    place,
-                    link,
-                } => {
+                Op::Branch { test, if_zero, target, place, link } => {
                     if (self.registers.mask(*test) == 0) != *if_zero {
                         continue;
                     }
@@ -212,12 +196,7 @@ impl Wave {
             Exit::NotCode => {
                 // The call that led here has no frame of its own.
                 self.returns.pop_if(|&mut address| address == caller + 4);
-                return Err(self.fault(
-                    caller,
-                    FaultKind::BadCall {
-                        target: trace.start,
-                    },
-                ));
+                return Err(self.fault(caller, FaultKind::BadCall { target: trace.start }));
             }
         };
         match flow {
@@ -236,16 +215,8 @@ impl Wave {
                 self.pc = self.registers.pair(to);
             }
             Flow::Sleep => return Err(Pause::Sleep),
-            Flow::Barrier {
-                signal,
-                wait,
-                tell_first,
-            } => {
-                return Err(Pause::Barrier {
-                    signal,
-                    wait,
-                    tell_first,
-                });
+            Flow::Barrier { signal, wait, tell_first } => {
+                return Err(Pause::Barrier { signal, wait, tell_first });
             }
             Flow::Trap { code } => return Err(self.fault(trace.last.pc, FaultKind::Trap { code })),
             Flow::End => return Err(Pause::End),

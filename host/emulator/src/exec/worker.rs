@@ -91,10 +91,8 @@ impl<'a> Worker<'a> {
                 }
                 continue;
             }
-            let (has_read, has_changed) = (
-                std::mem::take(&mut self.bus.has_read),
-                std::mem::take(&mut self.bus.has_changed),
-            );
+            let (has_read, has_changed) =
+                (std::mem::take(&mut self.bus.has_read), std::mem::take(&mut self.bus.has_changed));
             rounds = if self.has_ended { 0 } else { rounds + 1 };
             polling_rounds = if self.has_ended || has_changed {
                 0
@@ -109,18 +107,15 @@ impl<'a> Worker<'a> {
             } else {
                 stall.after_round(&self.resident, has_read)
             };
-            let is_hopeless = self
-                .launch
-                .note_stall(self.number, !matches!(verdict, Verdict::Unknown));
+            let is_hopeless =
+                self.launch.note_stall(self.number, !matches!(verdict, Verdict::Unknown));
             if is_hopeless || matches!(verdict, Verdict::Endless) {
                 self.report_deadlock(is_hopeless);
             }
         }
         self.launch.note_stall(self.number, false);
         self.launch.note_stall(self.number, true);
-        self.report
-            .unfinished
-            .extend(self.resident.iter().flat_map(Block::unfinished));
+        self.report.unfinished.extend(self.resident.iter().flat_map(Block::unfinished));
         Report {
             instructions: self.bus.instructions,
             stack_peak: self.bus.stack_peak,
@@ -129,13 +124,10 @@ impl<'a> Worker<'a> {
     }
 
     fn admit(&mut self) -> bool {
-        let waves = self
-            .resident
-            .first()
-            .map_or(0, |block| block.waves.len() * (self.resident.len() + 1));
-        let Some(index) = (waves <= Emulator::RESIDENT_WAVES as usize)
-            .then(|| self.launch.claim())
-            .flatten()
+        let waves =
+            self.resident.first().map_or(0, |block| block.waves.len() * (self.resident.len() + 1));
+        let Some(index) =
+            (waves <= Emulator::RESIDENT_WAVES as usize).then(|| self.launch.claim()).flatten()
         else {
             return false;
         };
@@ -154,10 +146,9 @@ impl<'a> Worker<'a> {
             .find(|position| position.at_barrier)
             .or(positions.first().filter(|_| holds_up_blocks));
         if let Some(position) = held_up {
-            self.report.faults.push(Fault {
-                kind: FaultKind::Deadlock,
-                position: position.clone(),
-            });
+            self.report
+                .faults
+                .push(Fault { kind: FaultKind::Deadlock, position: position.clone() });
             self.launch.halt();
         }
     }
@@ -189,11 +180,7 @@ impl<'a> Worker<'a> {
             let wave = &mut block.waves[number];
             match wave.run(&mut self.traces, &mut self.bus, &mut block.lds, FUEL) {
                 Pause::OutOfFuel | Pause::Sleep => self.has_lingered = true,
-                Pause::Barrier {
-                    signal,
-                    wait,
-                    tell_first,
-                } => {
+                Pause::Barrier { signal, wait, tell_first } => {
                     if signal {
                         let is_first = block.signal(number);
                         if tell_first {
@@ -213,10 +200,7 @@ impl<'a> Worker<'a> {
                     block.release();
                 }
                 Pause::Fault(LaneFault { kind, lane }) => {
-                    self.report.faults.push(Fault {
-                        kind,
-                        position: wave.position(lane),
-                    });
+                    self.report.faults.push(Fault { kind, position: wave.position(lane) });
                     (wave.state, wave.scratch) = (State::Faulted, Default::default());
                     self.launch.fault();
                 }
@@ -228,12 +212,8 @@ impl<'a> Worker<'a> {
                         .memory
                         .find(address)
                         .map_or(address, |image| address - image.address());
-                    self.report.error = Some(Error::UnsupportedInstruction {
-                        mnemonic,
-                        reason,
-                        address,
-                        offset,
-                    });
+                    self.report.error =
+                        Some(Error::UnsupportedInstruction { mnemonic, reason, address, offset });
                     self.launch.halt();
                 }
             }

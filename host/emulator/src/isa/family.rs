@@ -24,13 +24,9 @@ impl Family {
     pub const COUNT: usize = Self::Gfx1200 as usize + 1;
 
     pub fn named(name: &str) -> Result<(Target, Self), Error> {
-        let found = name
-            .parse()
-            .ok()
-            .and_then(|target| Self::of(&target).map(|family| (target, family)));
-        found.ok_or_else(|| Error::UnsupportedTarget {
-            target: name.into(),
-        })
+        let found =
+            name.parse().ok().and_then(|target| Self::of(&target).map(|family| (target, family)));
+        found.ok_or_else(|| Error::UnsupportedTarget { target: name.into() })
     }
 
     fn of(target: &Target) -> Option<Self> {

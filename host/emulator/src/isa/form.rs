@@ -57,16 +57,7 @@ impl Form {
 
     /// A long form that writes both a value and a mask has the mask in place of two modifiers.
     pub fn with_carry_out(self, word: Word) -> Self {
-        if self.long {
-            Self {
-                flag: word.field(14, 8),
-                abs: 0,
-                op_sel: 0,
-                ..self
-            }
-        } else {
-            self
-        }
+        if self.long { Self { flag: word.field(14, 8), abs: 0, op_sel: 0, ..self } } else { self }
     }
 }
 
@@ -121,10 +112,7 @@ impl Decoder {
                 } else if extra.bit(15) {
                     form.flag = extra.field(14, 8);
                 }
-                form.sdwa = Some(Sdwa {
-                    sources: [source(16)?, source(24)?],
-                    destination,
-                });
+                form.sdwa = Some(Sdwa { sources: [source(16)?, source(24)?], destination });
                 form.sources[1] -= FIRST_VGPR_CODE * extra.field(31, 31);
                 form.sources[0] = extra.field(7, 0) + FIRST_VGPR_CODE * u32::from(!extra.bit(23));
                 return Ok(form);

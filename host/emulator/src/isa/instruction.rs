@@ -46,17 +46,11 @@ impl Part {
     pub const WHOLE: Self = Self { shift: 0, bits: 32 };
 
     pub fn byte(index: u32) -> Self {
-        Self {
-            shift: 8 * index,
-            bits: 8,
-        }
+        Self { shift: 8 * index, bits: 8 }
     }
 
     pub fn half(high: bool) -> Self {
-        Self {
-            shift: 16 * u32::from(high),
-            bits: 16,
-        }
+        Self { shift: 16 * u32::from(high), bits: 16 }
     }
 
     pub fn mask(self) -> u32 {
@@ -79,14 +73,7 @@ pub(crate) struct Input {
 
 impl From<Operand> for Input {
     fn from(operand: Operand) -> Self {
-        Self {
-            operand,
-            part: Part::WHOLE,
-            sign_extend: false,
-            from_half: false,
-            clear: 0,
-            flip: 0,
-        }
+        Self { operand, part: Part::WHOLE, sign_extend: false, from_half: false, clear: 0, flip: 0 }
     }
 }
 
@@ -97,11 +84,7 @@ impl Input {
             Type::Pair(_) => 0x8000_8000,
             _ => 1 << (kind.bits().clamp(1, 64) - 1),
         };
-        Self {
-            clear: sign * u64::from(abs),
-            flip: sign * u64::from(neg),
-            ..self
-        }
+        Self { clear: sign * u64::from(abs), flip: sign * u64::from(neg), ..self }
     }
 }
 
@@ -122,11 +105,7 @@ pub(crate) struct Output {
 
 impl From<Operand> for Output {
     fn from(operand: Operand) -> Self {
-        Self {
-            operand,
-            part: Part::WHOLE,
-            rest: Rest::Zero,
-        }
+        Self { operand, part: Part::WHOLE, rest: Rest::Zero }
     }
 }
 
@@ -198,15 +177,7 @@ pub(crate) struct Address {
 
 impl Address {
     pub fn new(segment: Segment, base: u8, vgpr: Option<i16>, offset: i32) -> Self {
-        Self {
-            segment,
-            base,
-            vgpr,
-            wide: false,
-            offset,
-            index: None,
-            scalar_offset: Operand::NONE,
-        }
+        Self { segment, base, vgpr, wide: false, offset, index: None, scalar_offset: Operand::NONE }
     }
 }
 

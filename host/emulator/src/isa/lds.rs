@@ -32,18 +32,14 @@ impl Decoder {
         {
             return Err("the global data share is not emulated");
         }
-        let (loads, stores) = (
-            has(&["read", "load"]),
-            name.starts_with("write") || name.starts_with("store_"),
-        );
+        let (loads, stores) =
+            (has(&["read", "load"]), name.starts_with("write") || name.starts_with("store_"));
         match name {
             "nop" => {}
             "append" | "consume" => self.counter(offset)?,
             "swizzle_b32" => {
-                let (output, value) = (
-                    self.lds_result(1),
-                    self.vector_source(self.field(39, 32), 1),
-                );
+                let (output, value) =
+                    (self.lds_result(1), self.vector_source(self.field(39, 32), 1));
                 self.push(
                     lanes::swizzle(offset as u16),
                     Operand::Vgpr(output),
@@ -52,16 +48,9 @@ impl Decoder {
             }
             _ if has(&["permute"]) => {
                 let output = Operand::Vgpr(self.lds_result(1));
-                let inputs = [
-                    self.vector_source(self.field(39, 32), 1),
-                    self.lds_data(0, 1),
-                ]
-                .map(Operand::Vgpr);
-                let width = if self.wave32 {
-                    32
-                } else {
-                    self.family.by([64, 32, 32, 64])
-                };
+                let inputs = [self.vector_source(self.field(39, 32), 1), self.lds_data(0, 1)]
+                    .map(Operand::Vgpr);
+                let width = if self.wave32 { 32 } else { self.family.by([64, 32, 32, 64]) };
                 self.push(
                     lanes::permute(name.starts_with('b'), offset as u16, width, has(&["_fi_"])),
                     output,
@@ -101,11 +90,7 @@ impl Decoder {
                 self.transfer(
                     address,
                     4 * atomic.words as u32,
-                    Direction::Atomic {
-                        atomic,
-                        operands,
-                        into,
-                    },
+                    Direction::Atomic { atomic, operands, into },
                 );
             }
         }
@@ -118,28 +103,17 @@ impl Decoder {
         let (words, stride) = (
             shape.words(),
             shape.bytes
-                << if self.name.contains("st64") || self.name.contains("stride64") {
-                    6
-                } else {
-                    0
-                },
+                << if self.name.contains("st64") || self.name.contains("stride64") { 6 } else { 0 },
         );
         let into = (!stores).then(|| self.lds_result(2 * words));
         let mut address = self.lds_address(0);
         let data = (!loads).then(|| [0, 1].map(|index| self.lds_data(index, words)));
         // The first result must not replace what the second access still needs.
         let overlaps = |into: i16| {
-            loads
-                && address
-                    .vgpr
-                    .is_some_and(|vgpr| (into..into + words as i16).contains(&vgpr))
+            loads && address.vgpr.is_some_and(|vgpr| (into..into + words as i16).contains(&vgpr))
         };
         if let (Some(vgpr), true) = (address.vgpr, into.is_some_and(overlaps)) {
-            self.plain(
-                "v_mov_b32",
-                Operand::Vgpr(COMPUTED_ADDRESS),
-                &[Operand::Vgpr(vgpr)],
-            );
+            self.plain("v_mov_b32", Operand::Vgpr(COMPUTED_ADDRESS), &[Operand::Vgpr(vgpr)]);
             address.vgpr = Some(COMPUTED_ADDRESS);
         }
         for index in 0..2 {
@@ -168,20 +142,12 @@ impl Decoder {
 
     /// Adds or subtracts the number of active lanes, which all get the old value.
     fn counter(&mut self, offset: u32) -> Result<(), Refusal> {
-        let atomic = find_atomic(if self.name == "ds_append" {
-            "add"
-        } else {
-            "sub"
-        })?;
+        let atomic = find_atomic(if self.name == "ds_append" { "add" } else { "sub" })?;
         let (output, staged) = (Operand::Vgpr(self.lds_result(1)), Operand::Vgpr(STAGED));
         let address = Address::new(Segment::Lds, self.lds_base(), None, offset.cast_signed());
         let count = Operand::Sgpr(sgpr::TEMPORARY + 2);
         self.plain(
-            if self.wave32 {
-                "count_bits_b32"
-            } else {
-                "count_bits_b64"
-            },
+            if self.wave32 { "count_bits_b32" } else { "count_bits_b64" },
             count,
             &[Operand::Sgpr(sgpr::EXEC)],
         );
@@ -197,14 +163,9 @@ impl Decoder {
     /// The operand is in LDS too, a signed number of words away. Bit 15 of the offset says that
     /// this number is in the top of the address.
     fn lds_from_lds(&mut self) -> Result<(), Refusal> {
-        let (shape, mut target) = (
-            Shape::of(&self.name.replace("_f", "_b"))?,
-            self.lds_address(0),
-        );
-        let (given, computed) = (
-            Operand::Vgpr(self.field(39, 32) as i16),
-            Operand::Vgpr(COMPUTED_ADDRESS),
-        );
+        let (shape, mut target) = (Shape::of(&self.name.replace("_f", "_b"))?, self.lds_address(0));
+        let (given, computed) =
+            (Operand::Vgpr(self.field(39, 32) as i16), Operand::Vgpr(COMPUTED_ADDRESS));
         let mut distance = constant(self.word.signed(14, 0).cast_unsigned());
         let mut base = given;
         if self.word.bit(15) {
@@ -214,14 +175,7 @@ impl Decoder {
             self.plain("v_and_b32", base, &[constant(0x1_ffff), given]);
         }
         self.plain("v_lshl_add_u32", computed, &[distance, constant(2), base]);
-        self.load(
-            Address {
-                vgpr: Some(COMPUTED_ADDRESS),
-                ..target
-            },
-            shape,
-            STAGED,
-        );
+        self.load(Address { vgpr: Some(COMPUTED_ADDRESS), ..target }, shape, STAGED);
         self.atomic(
             target,
             find_atomic(&self.name[3..].replace("src2_", "").replace("write", "swap"))?,

@@ -38,20 +38,15 @@ impl Decoder {
         let shape = Shape::of(name)?;
         Ok(match name.contains("_load_") {
             true if to_lds || name.contains("_lds_") => Data::LoadToLds(shape),
-            true => Data::Load(
-                shape,
-                self.vector_destination(destination, self.registers_moved(shape)),
-            ),
+            true => {
+                Data::Load(shape, self.vector_destination(destination, self.registers_moved(shape)))
+            }
             false => Data::Store(shape, data),
         })
     }
 
     fn registers_moved(&self, shape: Shape) -> usize {
-        if self.name.ends_with("_block") {
-            32
-        } else {
-            shape.words()
-        }
+        if self.name.ends_with("_block") { 32 } else { shape.words() }
     }
 
     fn access(&mut self, address: Address, data: Data) -> Result<(), Refusal> {
@@ -67,11 +62,8 @@ impl Decoder {
                 });
             }
             Data::Atomic(data, into) => {
-                let atomic = find_atomic(
-                    self.name
-                        .split_once("_atomic_")
-                        .map_or("", |(_, rest)| rest),
-                )?;
+                let atomic =
+                    find_atomic(self.name.split_once("_atomic_").map_or("", |(_, rest)| rest))?;
                 let data = self.vector_source(data, atomic.words * atomic.operands);
                 self.atomic(address, atomic, data, into);
             }
@@ -96,20 +88,13 @@ impl Decoder {
                 mask,
                 &[Operand::Sgpr(sgpr::EXEC), M0, constant(word.into())],
             );
-            let address = Address {
-                offset: address.offset + 4 * i32::from(word),
-                ..address
-            };
-            self.with_lanes(mask, |decoder| {
-                transfer(decoder, address, first + i16::from(word))
-            });
+            let address = Address { offset: address.offset + 4 * i32::from(word), ..address };
+            self.with_lanes(mask, |decoder| transfer(decoder, address, first + i16::from(word)));
         }
     }
 
     fn is_cache_control(&self) -> bool {
-        !["load", "store", "atomic"]
-            .iter()
-            .any(|kind| self.name.contains(kind))
+        !["load", "store", "atomic"].iter().any(|kind| self.name.contains(kind))
     }
 
     pub(super) fn flat(&mut self) -> Result<(), Refusal> {
@@ -121,25 +106,15 @@ impl Decoder {
         if self.name.contains("_tr_") {
             return Err(MATRIX);
         }
-        let [data, destination, vector, scalar] = if generation == 12 {
-            [55, 32, 64, 0]
-        } else {
-            [40, 56, 32, 48]
-        };
+        let [data, destination, vector, scalar] =
+            if generation == 12 { [55, 32, 64, 0] } else { [40, 56, 32, 48] };
         let [data, destination] =
             [data, destination].map(|low| self.data_register(low, ACCUMULATOR));
         let to_lds = generation < 11 && !family.is_gfx94x() && self.word.bit(13);
-        let data = self.data(
-            data,
-            destination,
-            self.word.bit(family.by([16, 16, 14, 52])),
-            to_lds,
-        )?;
+        let data =
+            self.data(data, destination, self.word.bit(family.by([16, 16, 14, 52])), to_lds)?;
 
-        let (vector, scalar) = (
-            self.field(vector + 7, vector),
-            self.field(scalar + 6, scalar),
-        );
+        let (vector, scalar) = (self.field(vector + 7, vector), self.field(scalar + 6, scalar));
         let has_scalar = self.encoding != Encoding::Flat
             && scalar != 127
             && (generation == 9 || scalar != self.null_code());
@@ -149,10 +124,7 @@ impl Decoder {
             _ if family.is_gfx94x() || generation > 10 => {
                 (Segment::Scratch, self.word.bit(family.by([13, 13, 55, 49])))
             }
-            _ => (
-                Segment::Scratch,
-                !has_scalar && (generation == 9 || scalar != 127),
-            ),
+            _ => (Segment::Scratch, !has_scalar && (generation == 9 || scalar != 127)),
         };
         let offset = match (generation, segment) {
             (12, _) => self.word.signed(95, 72),
@@ -166,18 +138,8 @@ impl Decoder {
             _ => None,
         };
         let words = 1 + usize::from(segment == Segment::Global);
-        let base = if has_scalar {
-            self.scalar_source(scalar, words)
-        } else {
-            sgpr::ZERO
-        };
-        self.access(
-            Address {
-                wide,
-                ..Address::new(segment, base, vgpr, offset)
-            },
-            data,
-        )
+        let base = if has_scalar { self.scalar_source(scalar, words) } else { sgpr::ZERO };
+        self.access(Address { wide, ..Address::new(segment, base, vgpr, offset) }, data)
     }
 
     pub(super) fn buffer(&mut self) -> Result<(), Refusal> {
@@ -202,25 +164,13 @@ impl Decoder {
         let has_offset = family.by([12, 12, 54, 62]);
         let [has_offset, has_index] = [has_offset, has_offset + 1].map(|bit| self.word.bit(bit));
         let (vector, words) = (
-            if is_gfx12 {
-                self.field(71, 64)
-            } else {
-                self.field(39, 32)
-            },
+            if is_gfx12 { self.field(71, 64) } else { self.field(39, 32) },
             usize::from(has_offset) + usize::from(has_index),
         );
-        let vector = if words > 0 {
-            self.vector_source(vector, words)
-        } else {
-            0
-        };
+        let vector = if words > 0 { self.vector_source(vector, words) } else { 0 };
         let (descriptor, scalar, offset) = match is_gfx12 {
             true => (self.field(47, 41), self.field(6, 0), self.field(94, 72)),
-            false => (
-                4 * self.field(52, 48),
-                self.field(63, 56),
-                self.field(11, 0),
-            ),
+            false => (4 * self.field(52, 48), self.field(63, 56), self.field(11, 0)),
         };
         let vgpr = has_offset.then_some(vector + i16::from(has_index));
         let address = Address::new(

@@ -52,13 +52,7 @@ pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -
     });
     let Some((mut decoder, length)) = decoder else {
         let actions = Err("these bits are not an instruction of this processor");
-        return Instruction {
-            name: "",
-            length: 4,
-            actions,
-            reads: Vec::new(),
-            writes: Vec::new(),
-        };
+        return Instruction { name: "", length: 4, actions, reads: Vec::new(), writes: Vec::new() };
     };
     let actions = decoder.instruction().map(|()| decoder.actions);
     Instruction {
@@ -77,11 +71,8 @@ pub(crate) fn coverage(family: Family) -> impl Iterator<Item = (&'static str, Op
     const LONG: u128 = 0x100 << 32 | 0x100 << 41;
     const OPERANDS: [u128; 7] = [0x100 | LONG, LONG | 0x100 << 50, LONG, 1, 131, 193, 0xffff];
     table::opcodes(family).map(move |(opcode, name)| {
-        let refusals = OPERANDS.map(|bits| {
-            Decoder::new(family, Word(bits), opcode, name)
-                .instruction()
-                .err()
-        });
+        let refusals =
+            OPERANDS.map(|bits| Decoder::new(family, Word(bits), opcode, name).instruction().err());
         (name, refusals[0].filter(|_| !refusals.contains(&None)))
     })
 }
@@ -148,11 +139,7 @@ impl Decoder {
     }
 
     fn push(&mut self, operation: Operation, output: Operand, inputs: &[Operand]) {
-        self.actions.push(Action::Plain {
-            operation,
-            output,
-            inputs: inputs.to_vec(),
-        });
+        self.actions.push(Action::Plain { operation, output, inputs: inputs.to_vec() });
     }
 
     /// Adds an operation from the tables.

@@ -15,20 +15,9 @@ pub(super) const FIRST_VGPR_CODE: u32 = 256;
 /// The inline constants from code 240, the last being 1/(2 pi).
 fn float_constant(index: usize, kind: Type) -> u64 {
     const F16: [u16; 5] = [0x3800, 0x3c00, 0x4000, 0x4400, 0x3118];
-    const F32: [u32; 5] = [
-        0x3f00_0000,
-        0x3f80_0000,
-        0x4000_0000,
-        0x4080_0000,
-        0x3e22_f983,
-    ];
-    const F64: [u64; 5] = [
-        0x3fe << 52,
-        0x3ff << 52,
-        0x400 << 52,
-        0x401 << 52,
-        0x3fc4_5f30_6dc9_c882,
-    ];
+    const F32: [u32; 5] = [0x3f00_0000, 0x3f80_0000, 0x4000_0000, 0x4080_0000, 0x3e22_f983];
+    const F64: [u64; 5] =
+        [0x3fe << 52, 0x3ff << 52, 0x400 << 52, 0x401 << 52, 0x3fc4_5f30_6dc9_c882];
     let (size, format) = match kind {
         Type::Float(Format::F16) | Type::Pair(Format::F16) => (F16[index / 2].into(), Format::F16),
         Type::Float(Format::BF16) | Type::Pair(Format::BF16) => {
@@ -43,11 +32,7 @@ fn float_constant(index: usize, kind: Type) -> u64 {
 impl Decoder {
     /// The type of a bit per lane.
     pub(super) fn mask_type(&self) -> Type {
-        if self.wave32 {
-            Type::Int32
-        } else {
-            Type::Unsigned64
-        }
+        if self.wave32 { Type::Int32 } else { Type::Unsigned64 }
     }
 
     pub(super) fn null_code(&self) -> u32 {
@@ -66,14 +51,10 @@ impl Decoder {
     fn shown(operand: Operand, words: usize) -> crate::Operand {
         let count = words as u32;
         match operand {
-            Operand::Sgpr(first @ ..sgpr::MODE) => crate::Operand::Sgpr {
-                first: first.into(),
-                count,
-            },
-            Operand::Vgpr(first @ 0..) => crate::Operand::Vgpr {
-                first: first as u32,
-                count,
-            },
+            Operand::Sgpr(first @ ..sgpr::MODE) => {
+                crate::Operand::Sgpr { first: first.into(), count }
+            }
+            Operand::Vgpr(first @ 0..) => crate::Operand::Vgpr { first: first as u32, count },
             Operand::Constant(value) if words < 2 => crate::Operand::Const(value & 0xffff_ffff),
             Operand::Constant(value) => crate::Operand::Const(value),
             _ => crate::Operand::Other,
@@ -101,43 +82,23 @@ impl Decoder {
 
     /// A source field of 8 or 9 bits.
     pub(super) fn source(&mut self, code: u32, kind: Type) -> Result<Operand, Refusal> {
-        let kind = if kind == Type::Flag {
-            self.mask_type()
-        } else {
-            kind
-        };
+        let kind = if kind == Type::Flag { self.mask_type() } else { kind };
         let operand = match code {
             ..128 => Operand::Sgpr(self.scalar_register(code).unwrap_or(sgpr::ZERO)),
             128..=192 => Operand::Constant((code - 128).into()),
             193..=208 => Operand::Constant((192 - i64::from(code)).cast_unsigned()),
             235..=238 => {
-                let base = if code < 237 {
-                    LDS_APERTURE
-                } else {
-                    SCRATCH_APERTURE
-                };
+                let base = if code < 237 { LDS_APERTURE } else { SCRATCH_APERTURE };
                 self.reads.push(crate::Operand::Other);
                 return Ok(Operand::Constant(
-                    base | if code.is_multiple_of(2) {
-                        0xffff_ffff
-                    } else {
-                        0
-                    },
+                    base | if code.is_multiple_of(2) { 0xffff_ffff } else { 0 },
                 ));
             }
             240..=248 => Operand::Constant(float_constant(code as usize - 240, kind)),
             251 | 252 => {
-                let (mask, spare) = if code == 251 {
-                    (sgpr::VCC, 10)
-                } else {
-                    (sgpr::EXEC, 12)
-                };
+                let (mask, spare) = if code == 251 { (sgpr::VCC, 10) } else { (sgpr::EXEC, 12) };
                 let result = Operand::Sgpr(sgpr::TEMPORARY + spare);
-                let test = if self.wave32 {
-                    "is_zero_b32"
-                } else {
-                    "is_zero_b64"
-                };
+                let test = if self.wave32 { "is_zero_b32" } else { "is_zero_b64" };
                 self.plain(test, result, &[Operand::Sgpr(mask)]);
                 result
             }

@@ -13,11 +13,7 @@ impl Decoder {
     pub(super) fn packed(&mut self) -> Result<(), Refusal> {
         let form = self.form()?;
         let op_sel_hi = form.scale | form.op_sel >> 3 << 2;
-        let form = Form {
-            scale: 0,
-            op_sel: form.op_sel & 7,
-            ..form
-        };
+        let form = Form { scale: 0, op_sel: form.op_sel & 7, ..form };
         match self.name {
             "v_accvgpr_read_b32" => self.accumulator_move(form, true, false),
             "v_accvgpr_write_b32" => self.accumulator_move(form, false, true),
@@ -66,45 +62,28 @@ impl Decoder {
         }
         vector.dpp = form.dpp;
         let mut vectors = vec![vector; 2];
-        for (index, kind) in signature
-            .inputs
-            .into_iter()
-            .enumerate()
-            .filter(|(_, kind)| *kind != Type::None)
+        for (index, kind) in
+            signature.inputs.into_iter().enumerate().filter(|(_, kind)| *kind != Type::None)
         {
             let choices: [Input; 2] = if is_wide {
                 self.two_words(form.sources[index])?.map(Input::from)
             } else {
                 let operand = self.source(form.sources[index], kind)?;
-                [false, true].map(|high| Input {
-                    part: Part::half(high),
-                    ..operand.into()
-                })
+                [false, true].map(|high| Input { part: Part::half(high), ..operand.into() })
             };
-            for (vector, (selects, negates)) in vectors
-                .iter_mut()
-                .zip([(form.op_sel, form.neg), (op_sel_hi, form.abs)])
+            for (vector, (selects, negates)) in
+                vectors.iter_mut().zip([(form.op_sel, form.neg), (op_sel_hi, form.abs)])
             {
-                vector
-                    .inputs
-                    .push(choices[usize::from(is_set(selects, index))].signed(
-                        kind,
-                        false,
-                        is_set(negates, index),
-                    ));
+                vector.inputs.push(choices[usize::from(is_set(selects, index))].signed(
+                    kind,
+                    false,
+                    is_set(negates, index),
+                ));
             }
         }
         for (half, vector) in vectors.iter_mut().enumerate() {
-            let narrow = Output {
-                operand: output,
-                part: Part::half(half == 1),
-                rest: Rest::Keep,
-            };
-            vector.output = if is_wide {
-                output.word(half).into()
-            } else {
-                narrow
-            };
+            let narrow = Output { operand: output, part: Part::half(half == 1), rest: Rest::Keep };
+            vector.output = if is_wide { output.word(half).into() } else { narrow };
         }
         self.actions.push(Action::Vectors(vectors));
         Ok(())
@@ -114,27 +93,14 @@ impl Decoder {
     fn mixed(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Refusal> {
         let mut vector = self.arithmetic(self.name, form.clamp)?;
         let op_sel = u32::from(self.name.contains("mixhi")) << 3;
-        vector.output = self.output(
-            &Form { op_sel, ..form },
-            vector.operation.signature.output,
-            self.name,
-        );
+        vector.output =
+            self.output(&Form { op_sel, ..form }, vector.operation.signature.output, self.name);
         for index in 0..3 {
             let from_half = is_set(op_sel_hi, index);
-            let operand = self.source(
-                form.sources[index],
-                if from_half { Type::F16 } else { Type::F32 },
-            )?;
-            let part = if from_half {
-                Part::half(is_set(form.op_sel, index))
-            } else {
-                Part::WHOLE
-            };
-            let input = Input {
-                part,
-                from_half,
-                ..operand.into()
-            };
+            let operand =
+                self.source(form.sources[index], if from_half { Type::F16 } else { Type::F32 })?;
+            let part = if from_half { Part::half(is_set(form.op_sel, index)) } else { Part::WHOLE };
+            let input = Input { part, from_half, ..operand.into() };
             vector.inputs.push(input.signed(
                 Type::F32,
                 is_set(form.abs, index),
@@ -163,16 +129,8 @@ impl Decoder {
         }
         let vector = self.arithmetic(&name, form.clamp)?;
         let kinds = vector.operation.signature.inputs;
-        let mut vector = self.with_operands(
-            vector,
-            Form {
-                op_sel: 0,
-                abs: 0,
-                neg: 0,
-                ..form
-            },
-            self.name,
-        )?;
+        let mut vector =
+            self.with_operands(vector, Form { op_sel: 0, abs: 0, neg: 0, ..form }, self.name)?;
         for (index, input) in vector.inputs.iter_mut().enumerate() {
             let [low, high] = [form.neg, form.abs].map(|negates| is_set(negates, index));
             let [first, second] =
@@ -209,10 +167,7 @@ impl Decoder {
         // The two destinations are one odd and one even.
         let destination = self.field(63, 56);
         let forms = [
-            (
-                self.name,
-                Form::short(destination, self.field(8, 0), self.field(16, 9)),
-            ),
+            (self.name, Form::short(destination, self.field(8, 0), self.field(16, 9))),
             (
                 second,
                 Form::short(

@@ -30,16 +30,11 @@ const NAMED_BARRIER: Refusal = "only the block's own barrier is emulated";
 
 impl Decoder {
     fn branch_target(&self) -> u64 {
-        self.next
-            .wrapping_add_signed(4 * i64::from(self.word.signed(15, 0)))
+        self.next.wrapping_add_signed(4 * i64::from(self.word.signed(15, 0)))
     }
 
     fn branch(&mut self, test: u8, if_zero: bool) {
-        self.flow(Flow::Branch {
-            test,
-            if_zero,
-            target: self.branch_target(),
-        });
+        self.flow(Flow::Branch { test, if_zero, target: self.branch_target() });
     }
 
     /// Writes the address of the next instruction.
@@ -49,11 +44,7 @@ impl Decoder {
     }
 
     fn insert(&mut self, register: Operand, value: Operand, mask: u32) {
-        self.plain(
-            "insert_bits",
-            register,
-            &[register, value, Operand::Constant(mask.into())],
-        );
+        self.plain("insert_bits", register, &[register, value, Operand::Constant(mask.into())]);
     }
 
     fn set_mode(&mut self, value: Operand, mask: u32) {
@@ -93,11 +84,7 @@ impl Decoder {
             "trap" => self.flow(Flow::Trap { code: first }),
             "sleep" | "sleep_var" => self.flow(Flow::Sleep),
 
-            "barrier" => self.flow(Flow::Barrier {
-                signal: true,
-                wait: true,
-                tell_first: false,
-            }),
+            "barrier" => self.flow(Flow::Barrier { signal: true, wait: true, tell_first: false }),
             "barrier_signal" | "barrier_signal_isfirst" if first == 193 => {
                 self.flow(Flow::Barrier {
                     signal: true,
@@ -106,11 +93,7 @@ impl Decoder {
                 });
             }
             "barrier_wait" if immediate == 0xffff => {
-                self.flow(Flow::Barrier {
-                    signal: false,
-                    wait: true,
-                    tell_first: false,
-                });
+                self.flow(Flow::Barrier { signal: false, wait: true, tell_first: false });
             }
             name if name.contains("barrier") => return Err(NAMED_BARRIER),
 
@@ -162,9 +145,9 @@ impl Decoder {
             | "decperflevel"
             | "ttracedata"
             | "ttracedata_imm" => {}
-            name if name.starts_with("wait") => self
-                .actions
-                .extend(self.waits_for_stores().then_some(Action::Fence)),
+            name if name.starts_with("wait") => {
+                self.actions.extend(self.waits_for_stores().then_some(Action::Fence))
+            }
             "code_end" => return Err("the wave ran past the end of its code"),
             "cbranch_join"
             | "cbranch_g_fork"
@@ -197,10 +180,7 @@ impl Decoder {
 
     /// The register, and the mask of the field.
     fn hardware_field(&self) -> (u32, u32) {
-        (
-            self.field(5, 0),
-            u32::MAX >> (31 - self.field(15, 11)) << self.field(10, 6),
-        )
+        (self.field(5, 0), u32::MAX >> (31 - self.field(15, 11)) << self.field(10, 6))
     }
 
     fn get_register(&mut self) -> Result<(), Refusal> {

@@ -37,11 +37,7 @@ impl Decoder {
         if name.contains("wrexec") {
             self.push(operation, EXEC, &inputs);
             self.plain(
-                if signature.output.words() == 1 {
-                    "s_mov_b32"
-                } else {
-                    "s_mov_b64"
-                },
+                if signature.output.words() == 1 { "s_mov_b32" } else { "s_mov_b64" },
                 output,
                 &[EXEC],
             );
@@ -60,22 +56,14 @@ impl Decoder {
             _ => [0, 1].map(|index| {
                 let field = Operand::Sgpr(sgpr::TEMPORARY + index);
                 let shift = Operand::Constant(16 * u64::from(index));
-                self.plain(
-                    "extract_bits",
-                    field,
-                    &[M0, shift, Operand::Constant(0x3ff)],
-                );
+                self.plain("extract_bits", field, &[M0, shift, Operand::Constant(0x3ff)]);
                 field
             }),
         }
     }
 
     fn scalar_relative(&mut self) -> Result<(), Refusal> {
-        let kind = if self.name.ends_with("64") {
-            Type::Unsigned64
-        } else {
-            Type::Int32
-        };
+        let kind = if self.name.ends_with("64") { Type::Unsigned64 } else { Type::Int32 };
         let output = Operand::Sgpr(self.scalar_destination(self.field(22, 16), kind.words()));
         let source = self.source(self.field(7, 0), kind)?;
         let [from, to] = self.displacements();
@@ -137,10 +125,7 @@ impl Decoder {
         };
         let constant = Operand::Constant(extended.into());
         if let Some(comparison) = name.strip_prefix("s_cmpk_") {
-            let inputs = [
-                Operand::Sgpr(self.scalar_source(register, 1)),
-                self.read(constant, 1),
-            ];
+            let inputs = [Operand::Sgpr(self.scalar_source(register, 1)), self.read(constant, 1)];
             self.push(
                 alu::find(&format!("s_cmp_{comparison}")).ok_or(INVALID)?,
                 Operand::NONE,

@@ -23,18 +23,10 @@ impl Decoder {
             _ if name.contains("_load_") => {
                 let shape = Shape::of(name)?;
                 let into = self.scalar_destination(data, shape.words());
-                let load = ScalarLoad {
-                    bytes: shape.bytes,
-                    into,
-                    ..self.scalar_address()
-                };
+                let load = ScalarLoad { bytes: shape.bytes, into, ..self.scalar_address() };
                 self.actions.push(Action::ScalarLoad(load));
                 if shape.signed {
-                    let extend = if shape.bytes == 1 {
-                        "s_sext_i32_i8"
-                    } else {
-                        "s_sext_i32_i16"
-                    };
+                    let extend = if shape.bytes == 1 { "s_sext_i32_i8" } else { "s_sext_i32_i16" };
                     self.plain(extend, Operand::Sgpr(into), &[Operand::Sgpr(into)]);
                 }
             }
@@ -51,28 +43,18 @@ impl Decoder {
     fn scalar_address(&mut self) -> ScalarLoad {
         let buffer = self.name.contains("buffer");
         let base = self.scalar_source(2 * self.field(5, 0), if buffer { 4 } else { 2 });
-        let (mut register, mut offset) = (
-            Some(self.field(63, 57)),
-            self.word.signed(self.family.by([52, 52, 52, 55]), 32),
-        );
+        let (mut register, mut offset) =
+            (Some(self.field(63, 57)), self.word.signed(self.family.by([52, 52, 52, 55]), 32));
         if self.family.generation() == 9 {
             let [has_register, has_immediate] = [14, 17].map(|bit| self.word.bit(bit));
-            register = register
-                .filter(|_| has_register)
-                .or((!has_immediate).then(|| self.field(38, 32)));
+            register =
+                register.filter(|_| has_register).or((!has_immediate).then(|| self.field(38, 32)));
             offset *= i32::from(has_immediate);
         }
         let register = register.filter(|&code| code != self.null_code());
         let scalar_offset = register.map_or(sgpr::ZERO, |code| self.scalar_source(code, 1));
         self.read(Operand::Constant(i64::from(offset).cast_unsigned()), 2);
-        ScalarLoad {
-            base,
-            buffer,
-            scalar_offset,
-            offset,
-            bytes: 0,
-            into: sgpr::SINK,
-        }
+        ScalarLoad { base, buffer, scalar_offset, offset, bytes: 0, into: sgpr::SINK }
     }
 
     /// Stores and atomics are those of one lane.
@@ -84,19 +66,10 @@ impl Decoder {
             .transpose()?;
         let shape = Shape::of(if atomic.is_some() { "dword" } else { self.name })?;
         let words = atomic.map_or(shape.words(), |atomic| atomic.words * atomic.operands);
-        let returned = atomic
-            .filter(|_| self.word.bit(16))
-            .map_or(0, |atomic| atomic.words);
+        let returned = atomic.filter(|_| self.word.bit(16)).map_or(0, |atomic| atomic.words);
         let output = (returned > 0).then(|| Operand::Sgpr(self.scalar_destination(data, returned)));
-        let (from, place) = (
-            Operand::Sgpr(self.scalar_source(data, words)),
-            self.scalar_address(),
-        );
-        let segment = if place.buffer {
-            Segment::Buffer
-        } else {
-            Segment::Global
-        };
+        let (from, place) = (Operand::Sgpr(self.scalar_source(data, words)), self.scalar_address());
+        let segment = if place.buffer { Segment::Buffer } else { Segment::Global };
         let address = Address::new(segment, place.base, Some(COMPUTED_ADDRESS), place.offset);
         self.with_lanes(constant(1), |decoder| {
             decoder.plain(
@@ -105,11 +78,7 @@ impl Decoder {
                 &[Operand::Sgpr(place.scalar_offset)],
             );
             for word in 0..words {
-                decoder.plain(
-                    "v_mov_b32",
-                    Operand::Vgpr(STAGED).word(word),
-                    &[from.word(word)],
-                );
+                decoder.plain("v_mov_b32", Operand::Vgpr(STAGED).word(word), &[from.word(word)]);
             }
             match atomic {
                 Some(atomic) => decoder.atomic(address, atomic, STAGED, Some(STAGED)),

@@ -30,19 +30,10 @@ impl Decoder {
             "mbcnt_hi_u32_b32" => self.custom(lanes::count_below(32), form),
             "bitop3_b32" | "bitop3_b16" => {
                 let table = (form.scale << 6 | form.abs << 3 | form.neg) as u8;
-                let kind = if name.ends_with("16") {
-                    Type::Int16
-                } else {
-                    Type::Int32
-                };
+                let kind = if name.ends_with("16") { Type::Int16 } else { Type::Int32 };
                 self.custom(
                     alu::truth_table(table, kind),
-                    Form {
-                        scale: 0,
-                        abs: 0,
-                        neg: 0,
-                        ..form
-                    },
+                    Form { scale: 0, abs: 0, neg: 0, ..form },
                 )
             }
             "accvgpr_mov_b32" => self.accumulator_move(form, true, true),
@@ -55,27 +46,14 @@ impl Decoder {
             "mqsad_u32_u8" => self.four_sums(form),
             // The accumulator is the destination, and each half uses its own halves.
             "pk_fmac_f16" => {
-                let sources = [
-                    form.sources[0],
-                    form.sources[1],
-                    FIRST_VGPR_CODE + form.destination,
-                ];
-                self.halves(
-                    "v_fma_f16",
-                    Form {
-                        sources,
-                        abs: form.neg,
-                        ..form
-                    },
-                    7,
-                )
+                let sources =
+                    [form.sources[0], form.sources[1], FIRST_VGPR_CODE + form.destination];
+                self.halves("v_fma_f16", Form { sources, abs: form.neg, ..form }, 7)
             }
             rest if rest.starts_with("s_") => {
                 let mut vector = self.arithmetic(&format!("v{}", &rest[1..]), form.clamp)?;
                 let output = Operand::Sgpr(self.scalar_destination(form.destination, 1));
-                vector
-                    .inputs
-                    .push(self.input(&form, 0, vector.operation.signature.inputs[0])?);
+                vector.inputs.push(self.input(&form, 0, vector.operation.signature.inputs[0])?);
                 vector.scale = form.scale;
                 self.in_one_lane(vector, output);
                 Ok(())
@@ -88,11 +66,8 @@ impl Decoder {
     }
 
     fn custom(&mut self, operation: Operation, form: Form) -> Result<(), Refusal> {
-        let vector = self.with_operands(
-            Vector::new(operation, Operand::NONE, Vec::new()),
-            form,
-            self.name,
-        )?;
+        let vector =
+            self.with_operands(Vector::new(operation, Operand::NONE, Vec::new()), form, self.name)?;
         self.actions.push(Action::Vectors(vec![vector]));
         Ok(())
     }
@@ -111,9 +86,8 @@ impl Decoder {
             .iter()
             .zip(operation.signature.inputs)
             .filter(|(_, kind)| *kind != Type::None);
-        let inputs = sources
-            .map(|(&code, kind)| self.source(code, kind))
-            .collect::<Result<Vec<_>, _>>()?;
+        let inputs =
+            sources.map(|(&code, kind)| self.source(code, kind)).collect::<Result<Vec<_>, _>>()?;
         self.push(operation, output, &inputs);
         Ok(())
     }
@@ -126,11 +100,8 @@ impl Decoder {
     ) -> Result<(), Refusal> {
         let first = |is_agpr: bool| if is_agpr { FIRST_AGPR as u32 } else { 0 };
         let output = Operand::Vgpr(self.vector_destination(form.destination + first(to), 1));
-        let code = if from {
-            (form.sources[0] | FIRST_VGPR_CODE) + first(true)
-        } else {
-            form.sources[0]
-        };
+        let code =
+            if from { (form.sources[0] | FIRST_VGPR_CODE) + first(true) } else { form.sources[0] };
         let source = self.source(code, Type::Int32)?;
         self.actions.push(Action::Vectors(vec![Vector::new(
             alu::named("v_mov_b32"),
@@ -142,50 +113,25 @@ impl Decoder {
 
     /// Both operands are read and written.
     fn exchange(&mut self, form: Form) -> Result<(), Refusal> {
-        let kind = if self.name.ends_with("b16") {
-            Type::Int16
-        } else {
-            Type::Int32
-        };
-        let other = form.sources[0]
-            .checked_sub(FIRST_VGPR_CODE)
-            .ok_or(INVALID)?;
+        let kind = if self.name.ends_with("b16") { Type::Int16 } else { Type::Int32 };
+        let other = form.sources[0].checked_sub(FIRST_VGPR_CODE).ok_or(INVALID)?;
         let [first, second] = [form.destination, other].map(|destination| {
-            self.output(
-                &Form {
-                    destination,
-                    op_sel: 0,
-                    ..form
-                },
-                kind,
-                self.name,
-            )
+            self.output(&Form { destination, op_sel: 0, ..form }, kind, self.name)
         });
-        let mut read = |output: Output| Input {
-            part: output.part,
-            ..self.read(output.operand, 1).into()
-        };
+        let mut read =
+            |output: Output| Input { part: output.part, ..self.read(output.operand, 1).into() };
         let (from_first, from_second) = (read(first), read(second));
         let width = if self.name.contains("lane16") { 16 } else { 32 };
-        self.actions
-            .push(Action::Vectors(match self.name.contains("permlane") {
-                true => vec![
-                    Vector::new(
-                        lanes::interleave(width, true),
-                        first,
-                        vec![from_first, from_second],
-                    ),
-                    Vector::new(
-                        lanes::interleave(width, false),
-                        second,
-                        vec![from_second, from_first],
-                    ),
-                ],
-                false => vec![
-                    Vector::new(alu::named("v_mov_b32"), first, vec![from_second]),
-                    Vector::new(alu::named("v_mov_b32"), second, vec![from_first]),
-                ],
-            }));
+        self.actions.push(Action::Vectors(match self.name.contains("permlane") {
+            true => vec![
+                Vector::new(lanes::interleave(width, true), first, vec![from_first, from_second]),
+                Vector::new(lanes::interleave(width, false), second, vec![from_second, from_first]),
+            ],
+            false => vec![
+                Vector::new(alu::named("v_mov_b32"), first, vec![from_second]),
+                Vector::new(alu::named("v_mov_b32"), second, vec![from_first]),
+            ],
+        }));
         Ok(())
     }
 
@@ -225,9 +171,7 @@ impl Decoder {
                 window,
                 &[bytes.word(1), bytes, Operand::Constant(index as u64)],
             );
-            let inputs = [window, reference, sums.word(index)]
-                .map(Input::from)
-                .to_vec();
+            let inputs = [window, reference, sums.word(index)].map(Input::from).to_vec();
             vectors.push(Vector {
                 inputs,
                 output: output.word(index).into(),
@@ -255,11 +199,7 @@ impl Decoder {
         if form.clamp || form.scale != 0 {
             return Err("output modifiers are not emulated for this conversion");
         }
-        let byte = if conversion.scaled {
-            op_sel & 3
-        } else {
-            (op_sel & 1) << 1 | op_sel >> 1 & 1
-        };
+        let byte = if conversion.scaled { op_sel & 3 } else { (op_sel & 1) << 1 | op_sel >> 1 & 1 };
         match from {
             8 if form.sdwa.is_none() => vector.inputs[0].part = Part::byte(byte),
             16 if form.sdwa.is_none() => vector.inputs[0].part = Part::half(is_set(op_sel, 0)),

@@ -63,15 +63,12 @@ const SPELLINGS: [(&str, Encoding); 23] = [
 
 /// Every opcode that LLVM knows for a family, with its name.
 pub(super) fn opcodes(family: Family) -> impl Iterator<Item = ((Encoding, u32), &'static str)> {
-    include_str!("opcodes.txt")
-        .lines()
-        .skip(1)
-        .filter_map(move |line| {
-            let opcode = u32::from_str_radix(&line[4 * family as usize..][..3], 16).ok()?;
-            let (spelling, name) = line[4 * Family::COUNT..].split_once(' ')?;
-            let &(_, encoding) = SPELLINGS.iter().find(|&&(known, _)| known == spelling)?;
-            Some(((encoding, opcode), name))
-        })
+    include_str!("opcodes.txt").lines().skip(1).filter_map(move |line| {
+        let opcode = u32::from_str_radix(&line[4 * family as usize..][..3], 16).ok()?;
+        let (spelling, name) = line[4 * Family::COUNT..].split_once(' ')?;
+        let &(_, encoding) = SPELLINGS.iter().find(|&&(known, _)| known == spelling)?;
+        Some(((encoding, opcode), name))
+    })
 }
 
 pub(super) fn name(family: Family, encoding: Encoding, opcode: u32) -> Option<&'static str> {
@@ -103,11 +100,7 @@ impl Word {
 /// The encoding, the opcode, and the length without a literal or a DPP or SDWA word.
 pub(super) fn classify(family: Family, word: Word) -> Option<(Encoding, u32, u64)> {
     let field = |high, low| word.field(high, low);
-    let segment = |low| {
-        [Flat, Scratch, Global]
-            .get(field(low + 1, low) as usize)
-            .copied()
-    };
+    let segment = |low| [Flat, Scratch, Global].get(field(low + 1, low) as usize).copied();
     Some(match (family.generation(), field(31, 23)) {
         (_, 0x0f8..=0x0fb) => (Vopc, field(24, 17), 4),
         (_, 0x0fc..=0x0ff) => (Vop1, field(16, 9), 4),
@@ -134,11 +127,9 @@ pub(super) fn classify(family: Family, word: Word) -> Option<(Encoding, u32, u64
             (9 | 11, 0xe8..=0xeb) => (Typed, field(18, 15), 8),
             (10, 0xe8..=0xeb) => (Typed, field(18, 16) | field(53, 53) << 3, 8),
             (9, 0xf0..=0xf3) => (Image, field(24, 18), 8),
-            (10, 0xf0..=0xf3) => (
-                Image,
-                field(24, 18) | field(0, 0) << 7,
-                8 + 4 * u64::from(field(2, 1)),
-            ),
+            (10, 0xf0..=0xf3) => {
+                (Image, field(24, 18) | field(0, 0) << 7, 8 + 4 * u64::from(field(2, 1)))
+            }
             (11, 0xf0..=0xf3) => (Image, field(25, 18), 8 + 4 * u64::from(field(0, 0))),
             (12, 0xd0..=0xd3) => (Image, field(21, 14), 12),
             (12, 0xe4..=0xe7) => (Sample, field(21, 14), 12),
@@ -162,22 +153,16 @@ pub(super) mod code {
 
 /// The multiply-adds that always have a literal.
 pub(super) fn has_constant(name: &str) -> bool {
-    ["madak", "madmk", "fmaak", "fmamk"]
-        .iter()
-        .any(|kind| name.contains(kind))
+    ["madak", "madmk", "fmaak", "fmamk"].iter().any(|kind| name.contains(kind))
 }
 
 /// A literal, or a DPP or SDWA word, follows.
 pub(super) fn is_extended(family: Family, encoding: Encoding, name: &str, word: Word) -> bool {
     let literal = |lows: &[u32], bits: u32| {
-        lows.iter()
-            .any(|&low| word.field(low + bits - 1, low) == code::LITERAL)
+        lows.iter().any(|&low| word.field(low + bits - 1, low) == code::LITERAL)
     };
     let dpp = |low: u32| {
-        matches!(
-            word.field(low + 8, low),
-            code::DPP | code::DPP8 | code::DPP8_FETCH_INACTIVE
-        )
+        matches!(word.field(low + 8, low), code::DPP | code::DPP8 | code::DPP8_FETCH_INACTIVE)
     };
     has_constant(name)
         || match encoding {

@@ -53,11 +53,7 @@ pub(super) fn find_atomic(name: &str) -> Result<Atomic, Refusal> {
 
 impl Decoder {
     pub(super) fn transfer(&mut self, address: Address, bytes: u32, direction: Direction) {
-        self.actions.push(Action::Transfer(Transfer {
-            address,
-            bytes,
-            direction,
-        }));
+        self.actions.push(Action::Transfer(Transfer { address, bytes, direction }));
     }
 
     pub(super) fn load(&mut self, address: Address, shape: Shape, into: i16) {
@@ -65,20 +61,12 @@ impl Decoder {
         self.transfer(address, shape.bytes, Direction::Load { into: first });
         let (loaded, into) = (Operand::Vgpr(first), Operand::Vgpr(into));
         if shape.signed {
-            self.plain(
-                "v_bfe_i32",
-                loaded,
-                &[loaded, constant(0), constant(8 * shape.bytes)],
-            );
+            self.plain("v_bfe_i32", loaded, &[loaded, constant(0), constant(8 * shape.bytes)]);
         }
         if let Some(high) = shape.half {
             let shift = 16 * u32::from(high);
             self.plain("v_lshlrev_b32", loaded, &[constant(shift), loaded]);
-            self.plain(
-                "v_bfi_b32",
-                into,
-                &[constant(0xffff << shift), loaded, into],
-            );
+            self.plain("v_bfi_b32", into, &[constant(0xffff << shift), loaded, into]);
         }
     }
 
@@ -106,38 +94,22 @@ impl Decoder {
         self.transfer(
             address,
             4 * atomic.words as u32,
-            Direction::Atomic {
-                atomic,
-                operands,
-                into,
-            },
+            Direction::Atomic { atomic, operands, into },
         );
     }
 
     /// A register with `stride` times each lane's number.
     pub(super) fn lane_offsets(&mut self, stride: u32) -> i16 {
         let offsets = Operand::Vgpr(COMPUTED_ADDRESS);
-        self.push(
-            lanes::count_below(0),
-            offsets,
-            &[constant(u32::MAX), constant(0)],
-        );
-        self.push(
-            lanes::count_below(32),
-            offsets,
-            &[constant(u32::MAX), offsets],
-        );
+        self.push(lanes::count_below(0), offsets, &[constant(u32::MAX), constant(0)]);
+        self.push(lanes::count_below(32), offsets, &[constant(u32::MAX), offsets]);
         self.plain("v_mul_lo_u32", offsets, &[offsets, constant(stride)]);
         COMPUTED_ADDRESS
     }
 
     /// The LDS address that M0 has.
     pub(super) fn lds_base(&mut self) -> u8 {
-        let mask = if self.family == super::Family::Gfx950 {
-            0x3_ffff
-        } else {
-            0xffff
-        };
+        let mask = if self.family == super::Family::Gfx950 { 0x3_ffff } else { 0xffff };
         self.plain(
             "extract_bits",
             Operand::Sgpr(sgpr::TEMPORARY),
@@ -148,22 +120,13 @@ impl Decoder {
 
     /// Each lane's own place in LDS, from M0 on.
     pub(super) fn lds_by_lane(&mut self, stride: u32, offset: i32) -> Address {
-        Address::new(
-            Segment::Lds,
-            self.lds_base(),
-            Some(self.lane_offsets(stride)),
-            offset,
-        )
+        Address::new(Segment::Lds, self.lds_base(), Some(self.lane_offsets(stride)), offset)
     }
 
     /// A lane takes a word of LDS, or four if it loads more.
     pub(super) fn load_to_lds(&mut self, address: Address, shape: Shape) {
         self.load(address, shape, STAGED);
         let target = self.lds_by_lane(if shape.bytes > 4 { 16 } else { 4 }, address.offset);
-        self.transfer(
-            target,
-            shape.bytes.max(4),
-            Direction::Store { from: STAGED },
-        );
+        self.transfer(target, shape.bytes.max(4), Direction::Store { from: STAGED });
     }
 }

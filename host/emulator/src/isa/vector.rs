@@ -13,10 +13,7 @@ fn has_any(name: &str, words: &[&str]) -> bool {
 
 /// The destination is also the third input.
 fn accumulates(name: &str) -> bool {
-    has_any(
-        name,
-        &["mac_", "dot2c", "dot4c", "dot8c", "dot2acc", "pkaccum"],
-    )
+    has_any(name, &["mac_", "dot2c", "dot4c", "dot8c", "dot2acc", "pkaccum"])
 }
 
 impl Decoder {
@@ -46,17 +43,7 @@ impl Decoder {
         let takes_float = matches!(operation.signature.inputs[0], Type::Float(_));
         let is_exact = has_any(
             name,
-            &[
-                "floor",
-                "ceil",
-                "trunc",
-                "rndne",
-                "frexp",
-                "rtz",
-                "ubyte",
-                "_f64_",
-                "cvt_f32_f16",
-            ],
+            &["floor", "ceil", "trunc", "rndne", "frexp", "rtz", "ubyte", "_f64_", "cvt_f32_f16"],
         );
         vector.rounds = gives_float && !is_selection && !is_exact;
         vector.keeps_denormals = has_any(name, &["class", "div_fmas"]);
@@ -77,11 +64,7 @@ impl Decoder {
     /// In the short forms of gfx11 and later, bit 7 of a 16-bit operand's number picks the high half.
     fn split_half(&self, form: &Form, number: u32, kind: Type) -> (u32, bool) {
         let has_halves = !form.long && self.family.generation() >= 11 && kind.bits() == 16;
-        if has_halves {
-            (number & !128, number & 128 != 0)
-        } else {
-            (number, false)
-        }
+        if has_halves { (number & !128, number & 128 != 0) } else { (number, false) }
     }
 
     /// gfx9 clears the high half in the instructions that it has from gfx8.
@@ -89,17 +72,11 @@ impl Decoder {
         const FIRST_ONLY_LONG: u32 = 0x1c0;
         let is_old = !form.long || self.opcode < FIRST_ONLY_LONG;
         // LLVM relies on these clearing the high half too, and Mesa never relies on them keeping it.
-        let is_of_three = ["min3_", "max3_", "med3_"]
-            .iter()
-            .any(|start| name.contains(start));
+        let is_of_three = ["min3_", "max3_", "med3_"].iter().any(|start| name.contains(start));
         let clears = is_old && !accumulates(name) && !has_constant(name)
             || name.contains("_legacy_")
             || is_of_three && !is_set(form.op_sel, 3);
-        if self.family.generation() == 9 && clears {
-            Rest::Zero
-        } else {
-            Rest::Keep
-        }
+        if self.family.generation() == 9 && clears { Rest::Zero } else { Rest::Keep }
     }
 
     pub(super) fn output(&mut self, form: &Form, kind: Type, name: &str) -> Output {
@@ -107,17 +84,12 @@ impl Decoder {
         let operand = Operand::Vgpr(self.vector_destination(number, kind.words()));
         let (part, rest) = match form.sdwa {
             Some(sdwa) => sdwa.destination,
-            None if kind.bits() == 16 => (
-                Part::half(high || is_set(form.op_sel, 3)),
-                self.rest_of_half(form, name),
-            ),
+            None if kind.bits() == 16 => {
+                (Part::half(high || is_set(form.op_sel, 3)), self.rest_of_half(form, name))
+            }
             None => (Part::WHOLE, Rest::Zero),
         };
-        Output {
-            operand,
-            part,
-            rest,
-        }
+        Output { operand, part, rest }
     }
 
     /// The source field `index`, with its modifiers.
@@ -165,11 +137,8 @@ impl Decoder {
             vector.flag = self.scalar_destination(form.flag, self.mask_type().words());
         }
         let mut fields = 0..3;
-        for (index, &kind) in signature
-            .inputs
-            .iter()
-            .enumerate()
-            .filter(|(_, kind)| **kind != Type::None)
+        for (index, &kind) in
+            signature.inputs.iter().enumerate().filter(|(_, kind)| **kind != Type::None)
         {
             let input = match index {
                 _ if has_constant(name) && index == if name.contains("mk") { 1 } else { 2 } => {
@@ -177,10 +146,7 @@ impl Decoder {
                 }
                 2 if accumulates(name) => {
                     let Output { operand, part, .. } = vector.output;
-                    let input = Input {
-                        part,
-                        ..self.read(operand, kind.words()).into()
-                    };
+                    let input = Input { part, ..self.read(operand, kind.words()).into() };
                     input.signed(kind, is_set(form.abs, 2), is_set(form.neg, 2))
                 }
                 3 => Operand::Sgpr(sgpr::VCC).into(),

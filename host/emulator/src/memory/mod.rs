@@ -99,10 +99,7 @@ impl Memory {
     ) -> Result<Arc<Allocation>, Error> {
         let mut storage = Storage::new(bytes)?;
         let source = io::ErrorKind::OutOfMemory.into();
-        let address = self
-            .map()
-            .reserve(bytes)
-            .ok_or(Error::OutOfMemory { bytes, source })?;
+        let address = self.map().reserve(bytes).ok_or(Error::OutOfMemory { bytes, source })?;
         let filled = fill(address, &mut storage.exclusive()[..bytes as usize]);
         let allocation = self.publish(address, bytes, storage, zones);
         filled.map(|()| allocation)
@@ -118,16 +115,8 @@ impl Memory {
         zones.retain(|zone| zone.range.end <= size && (!zone.range.is_empty() || size == 0));
         zones.sort_by_key(|zone| zone.range.start);
         let (storage, memory) = (Arc::new(storage), self.clone());
-        let allocation = Arc::new(Allocation {
-            address,
-            size,
-            storage,
-            zones,
-            memory,
-        });
-        self.map()
-            .entries
-            .insert(address, (address + size, Arc::downgrade(&allocation)));
+        let allocation = Arc::new(Allocation { address, size, storage, zones, memory });
+        self.map().entries.insert(address, (address + size, Arc::downgrade(&allocation)));
         allocation
     }
 
@@ -153,17 +142,12 @@ impl Memory {
         let distance = |zone: &Range<u64>| {
             let below = zone.start.saturating_sub(address);
             // Padding counts with the variable before it.
-            below
-                .max(address.saturating_sub(zone.end))
-                .max(u64::from(below > 0) * 256)
+            below.max(address.saturating_sub(zone.end)).max(u64::from(below > 0) * 256)
         };
         let neighbours = self.neighbours(address);
         let zones = neighbours.iter().flatten().flat_map(|allocation| {
             let base = allocation.address;
-            allocation
-                .zones
-                .iter()
-                .map(move |zone| base + zone.range.start..base + zone.range.end)
+            allocation.zones.iter().map(move |zone| base + zone.range.start..base + zone.range.end)
         });
         let closest = zones.min_by_key(|zone| (distance(zone), !zone.contains(&address)));
         closest.filter(|zone| distance(zone) <= 1 << 32)
@@ -183,10 +167,7 @@ impl Memory {
 }
 
 fn whole(bytes: u64) -> Vec<Zone> {
-    vec![Zone {
-        range: 0..bytes,
-        rights: Rights::Write,
-    }]
+    vec![Zone { range: 0..bytes, rights: Rights::Write }]
 }
 
 /// Device memory, freed on drop. The host may use it while a kernel does.
@@ -222,9 +203,7 @@ impl Allocation {
 
     /// Atomically exchanges eight aligned bytes. Panics if they are not all inside.
     pub fn swap(&self, offset: u64, value: u64) -> u64 {
-        self.bytes()
-            .double(offset as usize)
-            .swap(value, Ordering::SeqCst)
+        self.bytes().double(offset as usize).swap(value, Ordering::SeqCst)
     }
 
     fn bytes(&self) -> Bytes<'_> {

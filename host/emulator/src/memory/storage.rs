@@ -25,10 +25,7 @@ impl Storage {
             options.no_reserve_swap();
         }
         let map = options.len(length).map_anon();
-        Ok(Self(
-            map.map_err(|source| Error::OutOfMemory { bytes, source })?
-                .into(),
-        ))
+        Ok(Self(map.map_err(|source| Error::OutOfMemory { bytes, source })?.into()))
     }
 
     pub fn host_address(&self) -> u64 {
@@ -62,15 +59,11 @@ impl<'a> Bytes<'a> {
     /// The `count` cells at `offset`, if they are aligned.
     #[inline(always)]
     fn cells<C: Cell>(self, offset: usize, count: usize) -> Option<&'a [C]> {
-        let first = self.0[offset..][..count * size_of::<C>()]
-            .as_ptr()
-            .cast::<C>();
+        let first = self.0[offset..][..count * size_of::<C>()].as_ptr().cast::<C>();
         // SAFETY: the bytes are in bounds and aligned, and are only ever accessed atomically. Rust
         // leaves a race between atomics of different sizes undefined, but every supported
         // processor and LLVM give each byte one of the values written.
-        first
-            .is_aligned()
-            .then(|| unsafe { std::slice::from_raw_parts(first, count) })
+        first.is_aligned().then(|| unsafe { std::slice::from_raw_parts(first, count) })
     }
 
     #[inline(always)]
@@ -81,17 +74,13 @@ impl<'a> Bytes<'a> {
     /// Panics unless `offset` is aligned.
     #[inline(always)]
     pub fn word(self, offset: usize) -> &'a AtomicU32 {
-        &self
-            .cells(offset, 1)
-            .expect("the caller checked the alignment")[0]
+        &self.cells(offset, 1).expect("the caller checked the alignment")[0]
     }
 
     /// Panics unless `offset` is aligned.
     #[inline(always)]
     pub fn double(self, offset: usize) -> &'a AtomicU64 {
-        &self
-            .cells(offset, 1)
-            .expect("the caller checked the alignment")[0]
+        &self.cells(offset, 1).expect("the caller checked the alignment")[0]
     }
 
     /// Loads 1 to 4 bytes, in one piece if they are aligned.
@@ -152,10 +141,7 @@ impl<'a> Bytes<'a> {
         for (at, bytes) in (offset..).step_by(8).zip(&mut *doubles) {
             *bytes = self.load_double(at).to_le_bytes();
         }
-        for (at, bytes) in (offset + doubles.len() * 8..)
-            .step_by(4)
-            .zip(rest.chunks_mut(4))
-        {
+        for (at, bytes) in (offset + doubles.len() * 8..).step_by(4).zip(rest.chunks_mut(4)) {
             bytes.copy_from_slice(&self.load(at, bytes.len()).to_le_bytes()[..bytes.len()]);
         }
     }
@@ -165,14 +151,8 @@ impl<'a> Bytes<'a> {
         for (at, bytes) in (offset..).step_by(8).zip(doubles) {
             self.store_double(at, u64::from_le_bytes(*bytes));
         }
-        for (at, bytes) in (offset + doubles.len() * 8..)
-            .step_by(4)
-            .zip(rest.chunks(4))
-        {
-            let value = bytes
-                .iter()
-                .rev()
-                .fold(0, |value, &byte| value << 8 | u32::from(byte));
+        for (at, bytes) in (offset + doubles.len() * 8..).step_by(4).zip(rest.chunks(4)) {
+            let value = bytes.iter().rev().fold(0, |value, &byte| value << 8 | u32::from(byte));
             self.store(at, bytes.len(), value);
         }
     }

@@ -18,8 +18,7 @@ pub(crate) struct Region {
 impl Region {
     #[inline(always)]
     pub fn bytes(&self) -> Bytes<'_> {
-        self.storage
-            .bytes(self.offset as usize..(self.offset + self.length) as usize)
+        self.storage.bytes(self.offset as usize..(self.offset + self.length) as usize)
     }
 
     #[inline(always)]
@@ -37,11 +36,7 @@ pub(crate) struct View<'a> {
 
 impl<'a> View<'a> {
     pub fn new(memory: &'a Memory) -> Self {
-        Self {
-            memory,
-            regions: Vec::new(),
-            frees: 0,
-        }
+        Self { memory, regions: Vec::new(), frees: 0 }
     }
 
     /// Forgets what it knows if anything has been freed since the last call.
@@ -55,9 +50,7 @@ impl<'a> View<'a> {
     /// The region that holds the byte at `address`.
     #[inline]
     pub fn region(&mut self, address: u64) -> Option<&Region> {
-        let after = self
-            .regions
-            .partition_point(|region| region.start <= address);
+        let after = self.regions.partition_point(|region| region.start <= address);
         match after.checked_sub(1) {
             Some(index) if self.regions[index].holds(address, 1) => Some(&self.regions[index]),
             _ => self.learn(address),
@@ -68,12 +61,8 @@ impl<'a> View<'a> {
     fn learn(&mut self, address: u64) -> Option<&Region> {
         let allocation = self.memory.find(address)?;
         let offset = address - allocation.address;
-        let after = allocation
-            .zones
-            .partition_point(|zone| zone.range.start <= offset);
-        let zone = allocation.zones[..after]
-            .last()
-            .filter(|zone| zone.range.contains(&offset))?;
+        let after = allocation.zones.partition_point(|zone| zone.range.start <= offset);
+        let zone = allocation.zones[..after].last().filter(|zone| zone.range.contains(&offset))?;
         let region = Region {
             start: allocation.address + zone.range.start,
             length: zone.range.end - zone.range.start,
@@ -81,9 +70,7 @@ impl<'a> View<'a> {
             offset: zone.range.start,
             storage: allocation.storage.clone(),
         };
-        let index = self
-            .regions
-            .partition_point(|known| known.start <= region.start);
+        let index = self.regions.partition_point(|known| known.start <= region.start);
         Some(self.regions.insert_mut(index, region))
     }
 }

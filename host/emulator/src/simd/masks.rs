@@ -63,9 +63,8 @@ impl Simd {
             for (index, part) in cast::<_, [__m256; 4]>(row.0).into_iter().enumerate() {
                 bits |= _mm256_movemask_ps(part).cast_unsigned() << (8 * index);
             },
-            for (index, part) in transmute::<[u32; LANES], [__m512i; 2]>(row.0)
-                .into_iter()
-                .enumerate()
+            for (index, part) in
+                transmute::<[u32; LANES], [__m512i; 2]>(row.0).into_iter().enumerate()
             {
                 bits |= u32::from(_mm512_movepi32_mask(part)) << (16 * index);
             }
@@ -78,9 +77,7 @@ impl Simd {
     pub fn any_nan(self, row: &Row) -> bool {
         by_level!(
             self,
-            row.0
-                .iter()
-                .fold(false, |any, &bits| any | f32::from_bits(bits).is_nan()),
+            row.0.iter().fold(false, |any, &bits| any | f32::from_bits(bits).is_nan()),
             {
                 let [a, b, c, d] = cast::<_, [__m256; 4]>(row.0);
                 _mm256_movemask_ps(_mm256_or_ps(
@@ -119,10 +116,8 @@ impl Simd {
                 row.0[lane] = new.0[lane] & taken | row.0[lane] & !taken;
             },
             {
-                let (mut parts, new) = (
-                    cast::<_, [__m256i; 4]>(row.0),
-                    cast::<_, [__m256i; 4]>(new.0),
-                );
+                let (mut parts, new) =
+                    (cast::<_, [__m256i; 4]>(row.0), cast::<_, [__m256i; 4]>(new.0));
                 for (index, byte) in mask.to_le_bytes().into_iter().enumerate() {
                     let changes = _mm256_and_si256(
                         _mm256_xor_si256(parts[index], new[index]),

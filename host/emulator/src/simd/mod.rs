@@ -17,9 +17,7 @@ impl Level {
     pub fn best() -> Self {
         static BEST: LazyLock<usize> = LazyLock::new(|| {
             let wanted = std::env::var("HIPRUN_SIMD").unwrap_or_default();
-            let cap = NAMES
-                .iter()
-                .position(|name| name.eq_ignore_ascii_case(wanted.trim()));
+            let cap = NAMES.iter().position(|name| name.eq_ignore_ascii_case(wanted.trim()));
             detect().min(cap.unwrap_or(usize::MAX))
         });
         Self(*BEST)

@@ -70,12 +70,7 @@ pub(crate) struct Traces {
 
 impl Traces {
     pub fn new(family: Family, wave32: bool) -> Self {
-        Self {
-            family,
-            wave32,
-            all: Vec::new(),
-            by_start: HashMap::new(),
-        }
+        Self { family, wave32, all: Vec::new(), by_start: HashMap::new() }
     }
 
     /// The index of the trace that starts at `pc`.
@@ -94,10 +89,7 @@ impl Traces {
         let mut buffer = [0; isa::MAX_LENGTH];
         let bytes = fetch(view, pc, &mut buffer).unwrap_or_default();
         match isa::decode(self.family, self.wave32, pc, bytes).name {
-            "" => format!(
-                "{:#010x}",
-                bytemuck::pod_read_unaligned::<u32>(&buffer[..4])
-            ),
+            "" => format!("{:#010x}", bytemuck::pod_read_unaligned::<u32>(&buffer[..4])),
             name => name.into(),
         }
     }
@@ -111,13 +103,7 @@ impl Traces {
             reach: 0,
             spare: FIRST_MODIFIER,
         };
-        let (mut last, mut next) = (
-            Place {
-                pc: start,
-                instructions: 0,
-            },
-            start,
-        );
+        let (mut last, mut next) = (Place { pc: start, instructions: 0 }, start);
         let exit = loop {
             let mut bytes = [0; isa::MAX_LENGTH];
             let Some(bytes) = fetch(view, next, &mut bytes) else {
@@ -129,16 +115,10 @@ impl Traces {
                 };
             };
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
-            last = Place {
-                pc: next,
-                instructions: last.instructions + 1,
-            };
+            last = Place { pc: next, instructions: last.instructions + 1 };
             next += instruction.length;
             let (before, is_vector) = (builder.ops.len(), !instruction.name.starts_with("s_"));
-            match instruction
-                .actions
-                .and_then(|actions| builder.add(&actions, last))
-            {
+            match instruction.actions.and_then(|actions| builder.add(&actions, last)) {
                 _ if is_vector && mode.skips_vectors() => builder.ops.truncate(before),
                 Err(reason) => {
                     builder.ops.truncate(before);
@@ -199,27 +179,17 @@ impl Builder {
     fn add(&mut self, actions: &[Action], place: Place) -> Result<Option<Flow>, Refusal> {
         for action in actions {
             match *action {
-                Action::Plain {
-                    operation,
-                    output,
-                    ref inputs,
-                } => self.step(operation, output, sgpr::SINK, inputs),
+                Action::Plain { operation, output, ref inputs } => {
+                    self.step(operation, output, sgpr::SINK, inputs)
+                }
                 Action::Vectors(ref vectors) => self.vectors(vectors)?,
                 Action::ScalarLoad(load) => self.ops.push(Op::ScalarLoad(load, place)),
                 Action::Transfer(transfer) => self.transfer(transfer, place),
                 Action::Fence => self.ops.push(Op::Fence),
-                Action::Flow(Flow::Branch {
-                    test,
-                    if_zero,
-                    target,
-                }) if test != sgpr::ZERO || !if_zero => {
-                    self.ops.push(Op::Branch {
-                        test,
-                        if_zero,
-                        target,
-                        place,
-                        link: Link::new(0),
-                    });
+                Action::Flow(Flow::Branch { test, if_zero, target })
+                    if test != sgpr::ZERO || !if_zero =>
+                {
+                    self.ops.push(Op::Branch { test, if_zero, target, place, link: Link::new(0) });
                 }
                 Action::Flow(flow) => return Ok(Some(flow)),
             }
@@ -233,18 +203,14 @@ impl Builder {
 
     fn step(&mut self, operation: Operation, output: Operand, flag: u8, inputs: &[Operand]) {
         let signature = operation.signature;
-        for (&operand, kind) in inputs
-            .iter()
-            .zip(signature.inputs)
-            .chain([(&output, signature.output)])
+        for (&operand, kind) in
+            inputs.iter().zip(signature.inputs).chain([(&output, signature.output)])
         {
             if let Operand::Vgpr(first) = operand {
                 self.touch(first, kind.words());
             }
         }
-        let kernel = self
-            .level
-            .pick(&operation.kernels[usize::from(!self.wave32)]);
+        let kernel = self.level.pick(&operation.kernels[usize::from(!self.wave32)]);
         let mut step = Step::new(kernel, output, flag, inputs);
         step.detail = operation.detail;
         step.find_rows(signature.inputs.map(|kind| kind.bits() > 1), self.wave32);
@@ -259,21 +225,12 @@ impl Builder {
     fn transfer(&mut self, transfer: Transfer, place: Place) {
         let data = match transfer.direction {
             Direction::Load { into: first } | Direction::Store { from: first } => first,
-            Direction::Atomic {
-                operands: [first, second],
-                into,
-                ..
-            } => first.max(second).max(into.unwrap_or(0)),
+            Direction::Atomic { operands: [first, second], into, .. } => {
+                first.max(second).max(into.unwrap_or(0))
+            }
         };
         self.touch(data, transfer.bytes.div_ceil(4) as usize);
-        self.touch(
-            transfer
-                .address
-                .vgpr
-                .max(transfer.address.index)
-                .unwrap_or(0),
-            2,
-        );
+        self.touch(transfer.address.vgpr.max(transfer.address.index).unwrap_or(0), 2);
         self.ops.push(Op::Transfer(transfer, place));
     }
 }

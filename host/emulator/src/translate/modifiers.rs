@@ -40,9 +40,7 @@ impl Builder {
         self.spare = FIRST_MODIFIER;
         let mut waiting = Vec::new();
         for (index, vector) in vectors.iter().enumerate() {
-            let must_wait = vectors[index + 1..]
-                .iter()
-                .any(|later| reads_result_of(later, vector));
+            let must_wait = vectors[index + 1..].iter().any(|later| reads_result_of(later, vector));
             let (result, is_in_place) = self.compute(vector, must_wait)?;
             match is_in_place {
                 true => {}
@@ -50,9 +48,7 @@ impl Builder {
                 false => self.commit(vector, result)?,
             }
         }
-        waiting
-            .into_iter()
-            .try_for_each(|(vector, result)| self.commit(vector, result))
+        waiting.into_iter().try_for_each(|(vector, result)| self.commit(vector, result))
     }
 
     fn temporary(&mut self, kind: Type) -> Result<Operand, Refusal> {
@@ -66,15 +62,7 @@ impl Builder {
     }
 
     fn set_exec(&mut self, mask: Operand) {
-        self.plain(
-            if self.wave32 {
-                "s_mov_b32"
-            } else {
-                "s_mov_b64"
-            },
-            EXEC,
-            &[mask],
-        );
+        self.plain(if self.wave32 { "s_mov_b32" } else { "s_mov_b64" }, EXEC, &[mask]);
     }
 
     /// Adds the steps of `body`, in the lanes that the instruction runs in.
@@ -91,10 +79,8 @@ impl Builder {
 
     /// Gives the register that has the result, and whether that is all there is to do.
     fn compute(&mut self, vector: &Vector, must_wait: bool) -> Result<(Operand, bool), Refusal> {
-        let operation = vector
-            .without_ieee
-            .filter(|_| !self.mode.is_ieee())
-            .unwrap_or(vector.operation);
+        let operation =
+            vector.without_ieee.filter(|_| !self.mode.is_ieee()).unwrap_or(vector.operation);
         let (kinds, result_kind) = (operation.signature.inputs, operation.signature.output);
         let format = format_of(result_kind).unwrap_or(Format::F16);
         if vector.rounds && !self.mode.rounds_to_nearest(format) {
@@ -118,24 +104,13 @@ impl Builder {
             inputs.push(self.prepare(input, kind, vector.keeps_denormals)?);
         }
 
-        let Output {
-            operand,
-            part,
-            rest,
-        } = vector.output;
+        let Output { operand, part, rest } = vector.output;
         let fills = part == Part::WHOLE
             || part == Part::half(false) && rest == Rest::Zero && result_kind.bits() == 16;
         let is_in_place = result_kind == Type::None || fills && !must_wait && !self.mode.indexes(3);
-        let result = if is_in_place {
-            operand
-        } else {
-            self.temporary(result_kind)?
-        };
-        let flag = if vector.writes_exec && vector.flag == sgpr::SINK {
-            NEW_EXEC
-        } else {
-            vector.flag
-        };
+        let result = if is_in_place { operand } else { self.temporary(result_kind)? };
+        let flag =
+            if vector.writes_exec && vector.flag == sgpr::SINK { NEW_EXEC } else { vector.flag };
         if vector.writes_exec && vector.flag == sgpr::SINK && vector.dpp.is_none() {
             self.step(operation, result, sgpr::EXEC, &inputs);
             return Ok((result, true));
@@ -174,14 +149,7 @@ impl Builder {
         kind: Type,
         keeps_denormals: bool,
     ) -> Result<Operand, Refusal> {
-        let Input {
-            mut operand,
-            part,
-            sign_extend,
-            from_half,
-            clear,
-            flip,
-        } = input;
+        let Input { mut operand, part, sign_extend, from_half, clear, flip } = input;
         let mut spare = None;
         let mut apply =
             |builder: &mut Self, name: &str, operand: &mut Operand, rest: &[Operand]| {
@@ -195,17 +163,8 @@ impl Builder {
                 Ok::<_, Refusal>(())
             };
         if part.shift > 0 || part.bits < kind.bits().min(if from_half { 16 } else { 32 }) {
-            let extract = if sign_extend {
-                "v_bfe_i32"
-            } else {
-                "v_bfe_u32"
-            };
-            apply(
-                self,
-                extract,
-                &mut operand,
-                &[constant(part.shift), constant(part.bits)],
-            )?;
+            let extract = if sign_extend { "v_bfe_i32" } else { "v_bfe_u32" };
+            apply(self, extract, &mut operand, &[constant(part.shift), constant(part.bits)])?;
         }
         if from_half {
             if self.mode.flushes_inputs(Format::F16) {
@@ -217,11 +176,7 @@ impl Builder {
             _ if clear | flip == 0 => {}
             Operand::Constant(value) => operand = Operand::Constant(value & !clear ^ flip),
             _ => {
-                let name = if kind.words() == 2 {
-                    "clear_flip_b64"
-                } else {
-                    "clear_flip_b32"
-                };
+                let name = if kind.words() == 2 { "clear_flip_b64" } else { "clear_flip_b32" };
                 apply(
                     self,
                     name,
@@ -259,11 +214,7 @@ impl Builder {
                 );
             }
             let factor = [1.0_f32, 2.0, 4.0, 0.5][vector.scale as usize];
-            self.plain(
-                &format!("scale_{bits}"),
-                result,
-                &[result, constant(factor.to_bits())],
-            );
+            self.plain(&format!("scale_{bits}"), result, &[result, constant(factor.to_bits())]);
         }
         if vector.clamp {
             self.plain(
@@ -277,24 +228,14 @@ impl Builder {
 
     /// Moves a result to its place in the destination.
     fn commit(&mut self, vector: &Vector, result: Operand) -> Result<(), Refusal> {
-        let (
-            Output {
-                operand,
-                part,
-                rest,
-            },
-            kind,
-        ) = (vector.output, vector.operation.signature.output);
+        let (Output { operand, part, rest }, kind) =
+            (vector.output, vector.operation.signature.output);
         if self.mode.indexes(3) && part != Part::WHOLE && rest == Rest::Keep {
             return Err("writing part of an indexed register is not emulated");
         }
         self.in_lanes_of(vector, |builder| {
             if part != Part::WHOLE && rest != Rest::Keep {
-                let extend = if rest == Rest::Zero {
-                    "v_bfe_u32"
-                } else {
-                    "v_bfe_i32"
-                };
+                let extend = if rest == Rest::Zero { "v_bfe_u32" } else { "v_bfe_i32" };
                 builder.plain(extend, result, &[result, constant(0), constant(part.bits)]);
             }
             if part.shift > 0 {
@@ -303,11 +244,7 @@ impl Builder {
             if builder.mode.indexes(3) {
                 builder.move_indexed(operand, result, kind, [Operand::NONE, M0]);
             } else if part != Part::WHOLE && rest == Rest::Keep {
-                builder.plain(
-                    "v_bfi_b32",
-                    operand,
-                    &[constant(part.mask()), result, operand],
-                );
+                builder.plain("v_bfi_b32", operand, &[constant(part.mask()), result, operand]);
             } else {
                 (0..kind.words()).for_each(|word| {
                     builder.plain("v_mov_b32", operand.word(word), &[result.word(word)])

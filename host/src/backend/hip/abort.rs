@@ -87,10 +87,7 @@ fn install(api: &Api) {
         // The order in which HIP's own imports are bound, so that this reaches the same HSA runtime.
         let scopes = [&Library::from(unix::Library::this()), &api.library];
         let name = "hsa_amd_register_system_event_handler";
-        if let Some(register) = scopes
-            .iter()
-            .find_map(|scope| scope.get::<Register>(name).ok())
-        {
+        if let Some(register) = scopes.iter().find_map(|scope| scope.get::<Register>(name).ok()) {
             register(on_event, std::ptr::null_mut());
         }
     }

@@ -92,9 +92,7 @@ impl Api {
     /// The process's one runtime, loaded on first use.
     pub fn get() -> Result<&'static Self, HipError> {
         static API: OnceLock<Result<Api, HipError>> = OnceLock::new();
-        API.get_or_init(Self::find)
-            .as_ref()
-            .map_err(HipError::clone)
+        API.get_or_init(Self::find).as_ref().map_err(HipError::clone)
     }
 }
 

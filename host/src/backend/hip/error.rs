@@ -20,10 +20,7 @@ pub enum HipError {
     /// The library is not HIP, or is too old.
     #[error("{} has no function `{function}`; hiprun needs libamdhip64 from ROCm 5.3 or later", path.display())]
     #[non_exhaustive]
-    MissingFunction {
-        path: PathBuf,
-        function: &'static str,
-    },
+    MissingFunction { path: PathBuf, function: &'static str },
     /// The runtime works, but sees no GPU.
     #[error(
         "HIP sees no AMD GPU; check that the amdgpu driver is loaded, that you may open /dev/kfd, \
@@ -49,11 +46,7 @@ pub enum HipError {
         gpu.split(':').next().unwrap_or(gpu)
     )]
     #[non_exhaustive]
-    ObjectRefused {
-        object: String,
-        gpu: String,
-        version: String,
-    },
+    ObjectRefused { object: String, gpu: String, version: String },
     /// The runtime does not know a kernel or variable of the object.
     #[error("HIP cannot find `{name}` in the code object; it sees only symbols that are exported")]
     #[non_exhaustive]

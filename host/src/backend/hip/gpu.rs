@@ -44,16 +44,10 @@ impl Gpu {
     pub fn count() -> Result<usize, HipError> {
         let api = Api::get()?;
         // SAFETY: the pointer is to an int.
-        match unsafe {
-            api.hipInit(0)
-                .and_then(|()| fetch(|count| api.hipGetDeviceCount(count)))
-        } {
+        match unsafe { api.hipInit(0).and_then(|()| fetch(|count| api.hipGetDeviceCount(count))) } {
             Ok(count) => Ok(usize::try_from(count).unwrap_or(0)),
             // ROCm 5 says that the device is invalid where later releases say that there is none.
-            Err(HipError::Call {
-                code: code::NO_DEVICE | code::INVALID_DEVICE,
-                ..
-            }) => Ok(0),
+            Err(HipError::Call { code: code::NO_DEVICE | code::INVALID_DEVICE, .. }) => Ok(0),
             Err(error) => Err(error),
         }
     }
@@ -125,13 +119,11 @@ impl Gpu {
             // SAFETY: the handle is HIP's and its owner is gone; the lock keeps a launch from starting meanwhile.
             // A failure leaves a leak, which a destructor has nobody to tell of.
             State::Idle => drop(unsafe {
-                self.api
-                    .hipSetDevice(self.index)
-                    .and_then(|()| match &resource {
-                        Resource::Device(address) => self.api.hipFree(*address),
-                        Resource::Host(address) => self.api.hipHostFree(*address),
-                        Resource::Module(module, _image) => self.api.hipModuleUnload(*module),
-                    })
+                self.api.hipSetDevice(self.index).and_then(|()| match &resource {
+                    Resource::Device(address) => self.api.hipFree(*address),
+                    Resource::Host(address) => self.api.hipHostFree(*address),
+                    Resource::Module(module, _image) => self.api.hipModuleUnload(*module),
+                })
             }),
         }
     }
@@ -155,9 +147,7 @@ impl Flight<'_> {
         abort::expect_no_more();
         let state = std::mem::replace(&mut *lock(&gpu.state), State::Idle);
         if let State::Running(resources) = state {
-            resources
-                .into_iter()
-                .for_each(|resource| gpu.release(resource));
+            resources.into_iter().for_each(|resource| gpu.release(resource));
         }
     }
 }
@@ -213,11 +203,7 @@ fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
         target: text(TARGET),
         emulated: false,
         max_block_threads: attribute(BLOCK_THREADS)?,
-        max_grid: Dim3::from([
-            attribute(GRID[0])?,
-            attribute(GRID[1])?,
-            attribute(GRID[2])?,
-        ]),
+        max_grid: Dim3::from([attribute(GRID[0])?, attribute(GRID[1])?, attribute(GRID[2])?]),
         lds_bytes: attribute(BLOCK_LDS)?,
         resident_waves: units * (attribute(UNIT_THREADS)? / wave_size),
         host_atomics: attribute(HOST_ATOMICS)? != 0,

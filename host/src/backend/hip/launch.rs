@@ -28,10 +28,8 @@ pub(super) fn run(
 ) -> Result<End, HipError> {
     let _turn = lock(&gpu.turn);
     let (api, stream) = (gpu.enter()?, gpu.stream()?);
-    let _limit = dispatch
-        .set_stack_limit
-        .then(|| StackLimit::set(gpu, dispatch.stack))
-        .transpose()?;
+    let _limit =
+        dispatch.set_stack_limit.then(|| StackLimit::set(gpu, dispatch.stack)).transpose()?;
 
     let flight = gpu.take_off();
     if let Err(error) = start(api, function, stream, has_arguments, dispatch) {
@@ -52,29 +50,14 @@ fn start(
     has_arguments: bool,
     dispatch: &Dispatch,
 ) -> Result<(), HipError> {
-    let Dispatch {
-        grid,
-        block,
-        kernarg,
-        dynamic_lds,
-        ..
-    } = *dispatch;
+    let Dispatch { grid, block, kernarg, dynamic_lds, .. } = *dispatch;
     let mut size = kernarg.len();
     // HIP_LAUNCH_PARAM_BUFFER_POINTER, _BUFFER_SIZE and _END.
     let [buffer_key, size_key, end] = [1, 2, 3].map(without_provenance_mut::<c_void>);
-    let mut extra = [
-        buffer_key,
-        kernarg.as_ptr().cast_mut().cast(),
-        size_key,
-        (&raw mut size).cast(),
-        end,
-    ];
+    let mut extra =
+        [buffer_key, kernarg.as_ptr().cast_mut().cast(), size_key, (&raw mut size).cast(), end];
     // Recent releases refuse a buffer for a kernel without arguments.
-    let extra = if has_arguments {
-        extra.as_mut_ptr()
-    } else {
-        null_mut()
-    };
+    let extra = if has_arguments { extra.as_mut_ptr() } else { null_mut() };
     // SAFETY: HIP copies the arguments, which lie within `kernarg`, before it returns. Whoever opened the device
     // has vouched for the kernel itself.
     unsafe {
@@ -125,20 +108,13 @@ fn wait(gpu: &Arc<Gpu>, stream: Handle, host: &mut Host) -> Result<End, HipError
 /// Releases that do not abort report a fault as the wait's error.
 fn as_fault(error: HipError) -> Result<End, HipError> {
     let (kind, code) = match error {
-        HipError::Call {
-            code: code @ code::ILLEGAL_ADDRESS,
-            ..
-        } => (FaultKind::OutOfBounds, code),
-        HipError::Call {
-            code: code @ (code::ASSERT | code::LAUNCH_FAILURE),
-            ..
-        } => (FaultKind::Trap, code),
+        HipError::Call { code: code @ code::ILLEGAL_ADDRESS, .. } => (FaultKind::OutOfBounds, code),
+        HipError::Call { code: code @ (code::ASSERT | code::LAUNCH_FAILURE), .. } => {
+            (FaultKind::Trap, code)
+        }
         other => return Err(other),
     };
-    Ok(End::Reported {
-        kind,
-        message: format!("{} (HIP error {code})", meaning(code)),
-    })
+    Ok(End::Reported { kind, message: format!("{} (HIP error {code})", meaning(code)) })
 }
 
 /// The device's stack limit, changed for one launch.
@@ -152,22 +128,14 @@ impl<'a> StackLimit<'a> {
         let api = gpu.enter()?;
         // SAFETY: the pointer is to a size.
         let current = || fetch(|value| unsafe { api.hipDeviceGetLimit(value, STACK_LIMIT) });
-        let limit = Self {
-            gpu,
-            before: current()?,
-        };
+        let limit = Self { gpu, before: current()? };
         // SAFETY: the call takes no pointer.
         match unsafe { api.hipDeviceSetLimit(STACK_LIMIT, bytes as usize) } {
             // Recent releases round the size up.
             Ok(()) if current()? >= bytes as usize => Ok(limit),
-            Ok(())
-            | Err(HipError::Call {
-                code: code::INVALID_VALUE,
-                ..
-            }) => Err(HipError::StackRefused {
-                bytes,
-                version: gpu.version.clone(),
-            }),
+            Ok(()) | Err(HipError::Call { code: code::INVALID_VALUE, .. }) => {
+                Err(HipError::StackRefused { bytes, version: gpu.version.clone() })
+            }
             Err(error) => Err(error),
         }
     }

@@ -8,29 +8,19 @@ use libloading::Library;
 use super::HipError;
 
 /// Newest first. The name without a version comes only with the development packages.
-const SONAMES: [&str; 4] = [
-    "libamdhip64.so.7",
-    "libamdhip64.so.6",
-    "libamdhip64.so.5",
-    "libamdhip64.so",
-];
+const SONAMES: [&str; 4] =
+    ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
 
 /// The file in `HIPRUN_HIP_LIBRARY`; else the first in `ROCM_PATH`, on the loader's own path, or in `/opt/rocm`.
 pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
-    let setting = |name| {
-        std::env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
+    let setting =
+        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(path) = setting("HIPRUN_HIP_LIBRARY") {
         return load(path);
     }
     // A file that is there but does not load is the user's runtime, and broken: another must not hide that.
     let installed = |root: &Path| {
-        SONAMES
-            .iter()
-            .map(|name| root.join("lib").join(name))
-            .find(|path| path.exists())
+        SONAMES.iter().map(|name| root.join("lib").join(name)).find(|path| path.exists())
     };
     if let Some(path) = setting("ROCM_PATH").and_then(|root| installed(&root)) {
         return load(path);
@@ -41,12 +31,7 @@ pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
             Ok(library) => return Ok((library, name.into())),
             // The loader's message starts with the bare name only if it found no such file.
             Err(reason) if reason.starts_with(name) => {}
-            Err(reason) => {
-                failure = HipError::BadLibrary {
-                    path: name.into(),
-                    reason,
-                }
-            }
+            Err(reason) => failure = HipError::BadLibrary { path: name.into(), reason },
         }
     }
     load(installed(Path::new("/opt/rocm")).ok_or(failure)?)

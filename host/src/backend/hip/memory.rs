@@ -21,9 +21,9 @@ pub(super) fn allocate(
     // HIP gives a null pointer for no bytes.
     let size = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
     let result = match placement {
-        Placement::Device => DeviceMemory::allocate(gpu, size)
-            .and_then(DeviceMemory::zeroed)
-            .map(share),
+        Placement::Device => {
+            DeviceMemory::allocate(gpu, size).and_then(DeviceMemory::zeroed).map(share)
+        }
         Placement::Heap => DeviceMemory::allocate(gpu, size).map(share),
         // Atomics on coherent memory cross the bus. Where they cannot, the GPU does them in its cache, as it does for
         // HIP's own buffer; what is still in that cache at a fault is lost.
@@ -36,10 +36,7 @@ pub(super) fn allocate(
     };
     let host = matches!(placement, Placement::Printf | Placement::Hostcall);
     result.map_err(|error| match error {
-        HipError::Call {
-            code: code::OUT_OF_MEMORY,
-            ..
-        } => HipError::OutOfMemory { bytes, host },
+        HipError::Call { code: code::OUT_OF_MEMORY, .. } => HipError::OutOfMemory { bytes, host },
         other => other,
     })
 }
@@ -56,10 +53,7 @@ pub(super) struct Owner {
 
 impl Owner {
     pub fn new(gpu: &Arc<Gpu>, resource: Resource) -> Arc<Self> {
-        Arc::new(Self {
-            gpu: gpu.clone(),
-            resource: Some(resource),
-        })
+        Arc::new(Self { gpu: gpu.clone(), resource: Some(resource) })
     }
 }
 
@@ -83,19 +77,14 @@ impl DeviceMemory {
         let api = gpu.enter()?;
         // SAFETY: the pointer is to a pointer.
         let address = fetch(|address| unsafe { api.hipMalloc(address, size) })?;
-        Ok(Self {
-            owner: Owner::new(gpu, Resource::Device(address)),
-            address,
-            size,
-        })
+        Ok(Self { owner: Owner::new(gpu, Resource::Device(address)), address, size })
     }
 
     fn zeroed(self) -> Result<Self, HipError> {
         let api = self.owner.gpu.enter()?;
         // SAFETY: the range is this allocation. The fill may return early, and launches do not wait for its stream.
         unsafe {
-            api.hipMemset(self.address, 0, self.size)
-                .and_then(|()| api.hipStreamSynchronize(0))
+            api.hipMemset(self.address, 0, self.size).and_then(|()| api.hipStreamSynchronize(0))
         }?;
         Ok(self)
     }
@@ -117,12 +106,7 @@ impl Memory for DeviceMemory {
     fn read(&self, offset: u64, into: &mut [u8]) -> Result<()> {
         let from = self.at(offset, into.len());
         // SAFETY: both ranges are valid, and the copy is complete on return.
-        Ok(unsafe {
-            self.owner
-                .gpu
-                .enter()?
-                .hipMemcpyDtoH(into.as_mut_ptr(), from, into.len())
-        }?)
+        Ok(unsafe { self.owner.gpu.enter()?.hipMemcpyDtoH(into.as_mut_ptr(), from, into.len()) }?)
     }
 
     fn write(&self, offset: u64, from: &[u8]) -> Result<()> {
@@ -163,12 +147,7 @@ impl HostMemory {
             start.write_bytes(0, size);
             fetch(|address| api.hipHostGetDevicePointer(address, start, 0))?
         };
-        Ok(Self {
-            _owner: owner,
-            start,
-            size,
-            device_address,
-        })
+        Ok(Self { _owner: owner, start, size, device_address })
     }
 
     fn bytes(&self, offset: u64, len: usize) -> &[AtomicU8] {

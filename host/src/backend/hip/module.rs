@@ -40,12 +40,7 @@ impl Module {
         let owner = Owner::new(gpu, Resource::Module(handle, object.clone()));
         // Now, so that it does not count against the first launch's time limit.
         gpu.stream()?;
-        Ok(Self {
-            owner,
-            handle,
-            object,
-            base: OnceLock::new(),
-        })
+        Ok(Self { owner, handle, object, base: OnceLock::new() })
     }
 
     fn variable(&self, symbol: &Symbol) -> Result<DeviceMemory, HipError> {
@@ -54,26 +49,15 @@ impl Module {
         let address = look_up(symbol.variable_name(), |address, name| unsafe {
             api.hipModuleGetGlobal(address, &raw mut size, self.handle, name.as_ptr())
         })?;
-        Ok(DeviceMemory {
-            owner: self.owner.clone(),
-            address,
-            size,
-        })
+        Ok(DeviceMemory { owner: self.owner.clone(), address, size })
     }
 
     /// Reads from the image. HIP knows its exported variables alone, but what cannot change is in our copy too.
     fn peek_image(&self, address: u64, into: &mut [u8]) -> Option<usize> {
-        let section = self
-            .object
-            .sections()
-            .iter()
-            .find(|section| section.range.contains(&address))?;
+        let section =
+            self.object.sections().iter().find(|section| section.range.contains(&address))?;
         let before = |end: u64| into.len().min((end - address) as usize);
-        match self
-            .object
-            .symbol_at(address)
-            .filter(|symbol| is_variable(symbol))
-        {
+        match self.object.symbol_at(address).filter(|symbol| is_variable(symbol)) {
             Some(symbol) => {
                 let count = before(symbol.address + symbol.size);
                 self.variable(symbol)
@@ -97,8 +81,7 @@ impl Module {
         unsafe {
             let start = fetch(|start| api.hipMemGetAddressRange(start, &raw mut size, address))?;
             let count = into.len().min((start + size).saturating_sub(address));
-            api.hipMemcpyDtoH(into.as_mut_ptr(), address, count)
-                .map(|()| count)
+            api.hipMemcpyDtoH(into.as_mut_ptr(), address, count).map(|()| count)
         }
     }
 }
@@ -111,15 +94,10 @@ fn look_up(
     name: &str,
     call: impl FnOnce(*mut Handle, &CString) -> Result<(), HipError>,
 ) -> Result<Handle, HipError> {
-    let missing = || HipError::NoSymbol {
-        name: name.to_owned(),
-    };
+    let missing = || HipError::NoSymbol { name: name.to_owned() };
     let text = CString::new(name).map_err(|_| missing())?;
     fetch(|handle| call(handle, &text)).map_err(|error| match error {
-        HipError::Call {
-            code: code::NOT_FOUND,
-            ..
-        } => missing(),
+        HipError::Call { code: code::NOT_FOUND, .. } => missing(),
         other => other,
     })
 }
@@ -131,9 +109,7 @@ impl Program for Module {
             // HIP moves managed variables out of the image.
             let managed = self.object.managed_variables();
             let is_moved = |symbol: &Symbol| {
-                managed
-                    .iter()
-                    .any(|(pointer, _)| pointer.name == symbol.variable_name())
+                managed.iter().any(|(pointer, _)| pointer.name == symbol.variable_name())
             };
             let mut variables = self
                 .object
@@ -141,10 +117,7 @@ impl Program for Module {
                 .iter()
                 .filter(|symbol| is_variable(symbol) && symbol.size > 0 && !is_moved(symbol));
             variables.find_map(|symbol| {
-                self.variable(symbol)
-                    .ok()?
-                    .address()
-                    .checked_sub(symbol.address)
+                self.variable(symbol).ok()?.address().checked_sub(symbol.address)
             })
         })
     }
@@ -174,10 +147,6 @@ impl Program for Module {
         let has_arguments =
             kernels.any(|kernel| kernel.name == dispatch.kernel && !kernel.args.is_empty());
         let end = launch::run(gpu, function, has_arguments, dispatch, host)?;
-        Ok(Outcome {
-            end,
-            wave_instructions: None,
-            stack_peak: None,
-        })
+        Ok(Outcome { end, wave_instructions: None, stack_peak: None })
     }
 }

@@ -27,9 +27,7 @@ impl FromStr for Choice {
             "emu" => Ok(Self::Emulator),
             "hip" => Ok(Self::Hip(0)),
             other => {
-                let index = other
-                    .strip_prefix("hip:")
-                    .and_then(|index| index.parse().ok());
+                let index = other.strip_prefix("hip:").and_then(|index| index.parse().ok());
                 index
                     .map(Self::Hip)
                     .ok_or("expected auto, emu, hip or hip:N, as `hiprun devices` lists them")
@@ -74,10 +72,8 @@ pub fn open(choice: Choice, code: &CodeObject, target: Option<&str>) -> anyhow::
 fn why_no_gpu() -> String {
     match gpus() {
         Ok(gpus) => {
-            let gpus: Vec<_> = gpus
-                .iter()
-                .map(|gpu| format!("{} ({})", gpu.id(), gpu.target()))
-                .collect();
+            let gpus: Vec<_> =
+                gpus.iter().map(|gpu| format!("{} ({})", gpu.id(), gpu.target())).collect();
             format!(", since the code does not fit {}", gpus.join(" or "))
         }
         Err(Error::Hip(HipError::NoLibrary | HipError::NoGpu)) => String::new(),
@@ -92,12 +88,7 @@ pub fn gpu_target(choice: Choice) -> Option<String> {
         Choice::Auto => 0,
         Choice::Hip(index) => index,
     };
-    gpu(index)
-        .ok()?
-        .target()
-        .split(':')
-        .next()
-        .map(String::from)
+    gpu(index).ok()?.target().split(':').next().map(String::from)
 }
 
 fn gpu(index: usize) -> hiprun::Result<Device> {
@@ -122,17 +113,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let gpus = gpus();
-    let mut rows: Vec<_> = gpus
-        .iter()
-        .flatten()
-        .map(|gpu| (gpu.id(), Some(gpu.target()), gpu.name()))
-        .collect();
+    let mut rows: Vec<_> =
+        gpus.iter().flatten().map(|gpu| (gpu.id(), Some(gpu.target()), gpu.name())).collect();
     rows.push(("emu", None, "built-in emulator"));
-    let width = rows
-        .iter()
-        .filter_map(|(_, target, _)| target.map(str::len))
-        .max()
-        .unwrap_or(0);
+    let width = rows.iter().filter_map(|(_, target, _)| target.map(str::len)).max().unwrap_or(0);
     let mut out = std::io::stdout().lock();
     for (id, target, name) in rows {
         if args.json {

@@ -34,11 +34,7 @@ impl Exit {
         }
         say::error(format_args!("{error:#}"));
         let is_misfit = matches!(error.downcast_ref(), Some(hiprun::Error::Misfit(_)));
-        if is_misfit || error.is::<Usage>() {
-            Self::Usage
-        } else {
-            Self::Failure
-        }
+        if is_misfit || error.is::<Usage>() { Self::Usage } else { Self::Failure }
     }
 
     pub fn code(self) -> u8 {
@@ -56,9 +52,7 @@ impl Exit {
 }
 
 pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
-    let mut causes = error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>());
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
     causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }
 

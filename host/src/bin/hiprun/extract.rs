@@ -26,12 +26,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let file = args.input.open()?;
     std::fs::create_dir_all(&args.output)
         .with_context(|| format!("cannot create {}", args.output.display()))?;
-    let stem = args
-        .input
-        .file
-        .file_stem()
-        .unwrap_or_default()
-        .to_string_lossy();
+    let stem = args.input.file.file_stem().unwrap_or_default().to_string_lossy();
     let stem = &stem[..stem.floor_char_boundary(128)];
 
     let mut times_used = HashMap::new();
@@ -42,15 +37,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         if let Some(unit) = file.unit(entry) {
             name += &format!(".unit{unit}");
         }
-        let times = *times_used
-            .entry(name.clone())
-            .and_modify(|times| *times += 1)
-            .or_insert(1);
-        let suffix = if times == 1 {
-            ".co".to_owned()
-        } else {
-            format!(".{times}.co")
-        };
+        let times = *times_used.entry(name.clone()).and_modify(|times| *times += 1).or_insert(1);
+        let suffix = if times == 1 { ".co".to_owned() } else { format!(".{times}.co") };
         let path = args.output.join(name + &suffix);
         files::write(&path, |out| out.write_all(&bytes))?;
         Ok(writeln!(listing, "{}", path.display())?)

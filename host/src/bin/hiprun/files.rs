@@ -28,10 +28,7 @@ pub fn check_outputs<'a>(
     for path in outputs {
         check_writable(path)?;
         let (name, file) = (path.display(), identity(path));
-        match taken
-            .iter()
-            .position(|other| file.is_some() && *other == file)
-        {
+        match taken.iter().position(|other| file.is_some() && *other == file) {
             Some(0) => return Err(usage(format!("{name} would overwrite the input"))),
             Some(_) => return Err(usage(format!("{name} would be written twice"))),
             None => taken.push(file),

@@ -67,9 +67,7 @@ enum Command {
 fn main() -> ExitCode {
     let mut command = Cli::command();
     let words = words(&command);
-    let matches = command
-        .try_get_matches_from_mut(words)
-        .unwrap_or_else(|error| error.exit());
+    let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     say::set_quiet(cli.quiet);
     let result = match cli.command {
@@ -86,10 +84,7 @@ fn main() -> ExitCode {
         Some(Command::Devices(args)) => devices::run(*args),
         Some(Command::Completions(args)) => completions::run(args, Cli::command()),
     };
-    result
-        .unwrap_or_else(|error| Exit::report(&error))
-        .code()
-        .into()
+    result.unwrap_or_else(|error| Exit::report(&error)).code().into()
 }
 
 /// The command line, with a leading `-q` moved behind the subcommand: after any option, clap would take the
@@ -109,17 +104,9 @@ fn words(command: &clap::Command) -> Vec<OsString> {
 /// `hiprun inspekt k.co` reads as a run of the file `inspekt`.
 fn mistyped_command(args: &run::Args, command: &clap::Command) -> Option<anyhow::Error> {
     let word = args.file.as_ref().filter(|file| !file.exists())?.to_str()?;
-    let names: Vec<&str> = command
-        .get_subcommands()
-        .map(clap::Command::get_name)
-        .collect();
-    let message = format!(
-        "`{word}` is neither a file nor a command; the commands are {}",
-        names.join(", ")
-    );
-    let next_is_file = args
-        .arguments
-        .first()
-        .is_some_and(|next| Path::new(next).exists());
+    let names: Vec<&str> = command.get_subcommands().map(clap::Command::get_name).collect();
+    let message =
+        format!("`{word}` is neither a file nor a command; the commands are {}", names.join(", "));
+    let next_is_file = args.arguments.first().is_some_and(|next| Path::new(next).exists());
     (next_is_file && word.chars().all(|c| c.is_ascii_alphabetic())).then(|| exit::usage(message))
 }

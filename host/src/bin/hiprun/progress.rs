@@ -25,10 +25,9 @@ impl Progress {
     /// Counts the blocks of a launch. A GPU does not tell how far it is, so there the total is `None`.
     pub fn blocks(total: Option<u64>) -> Self {
         match total {
-            Some(_) => Self::new(
-                "{spinner} running {bar:30} {human_pos}/{human_len} blocks",
-                total,
-            ),
+            Some(_) => {
+                Self::new("{spinner} running {bar:30} {human_pos}/{human_len} blocks", total)
+            }
             None => Self::new("{spinner} running", None),
         }
     }
@@ -39,19 +38,13 @@ impl Progress {
             Some(_) => Self::new("decoding {bar:30} {bytes}/{total_bytes}", total),
             None => Self::new("decoding {bytes}", None),
         };
-        progress.show_from = progress
-            .show_from
-            .filter(|_| !std::io::stdout().is_terminal());
+        progress.show_from = progress.show_from.filter(|_| !std::io::stdout().is_terminal());
         progress
     }
 
     fn new(template: &'static str, total: Option<u64>) -> Self {
         let visible = std::io::stderr().is_terminal() && !say::is_quiet();
-        Self {
-            template,
-            total,
-            show_from: visible.then(|| Instant::now() + DELAY),
-        }
+        Self { template, total, show_from: visible.then(|| Instant::now() + DELAY) }
     }
 
     pub fn set(&self, done: u64) {
@@ -62,9 +55,7 @@ impl Progress {
         let bar = shown.get_or_insert_with(|| {
             let style =
                 ProgressStyle::with_template(self.template).expect("the templates above are valid");
-            let bar = self
-                .total
-                .map_or_else(ProgressBar::no_length, ProgressBar::new);
+            let bar = self.total.map_or_else(ProgressBar::no_length, ProgressBar::new);
             bar.with_style(style).with_finish(ProgressFinish::AndClear)
         });
         bar.set_position(done);

@@ -9,10 +9,8 @@ pub fn size(text: &str) -> Result<u64, String> {
     if let Some(digits) = text.strip_prefix("0x") {
         return u64::from_str_radix(digits, 16).map_err(|_| expected());
     }
-    let (number, unit) = text.split_at(
-        text.find(|c: char| !c.is_ascii_digit() && c != '.')
-            .unwrap_or(text.len()),
-    );
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let shift = match unit.trim_start() {
         "" | "b" => 0,
         "k" | "kb" | "ki" | "kib" => 10,
@@ -22,12 +20,8 @@ pub fn size(text: &str) -> Result<u64, String> {
         _ => return Err(expected()),
     };
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let digits: u64 = format!("{whole}{fraction}")
-        .parse()
-        .map_err(|_| expected())?;
-    let divisor = 10_u128
-        .checked_pow(fraction.len() as u32)
-        .ok_or_else(expected)?;
+    let digits: u64 = format!("{whole}{fraction}").parse().map_err(|_| expected())?;
+    let divisor = 10_u128.checked_pow(fraction.len() as u32).ok_or_else(expected)?;
     let scaled = u128::from(digits) << shift;
     // `4.000` is 4 to some and 4000 to others.
     if scaled % divisor != 0 || (shift == 0 && divisor > 1) {
@@ -44,11 +38,8 @@ pub fn size32(text: &str) -> Result<u32, String> {
 /// `X[,Y[,Z]]` or `XxYxZ`; the missing extents are 1.
 pub fn dimensions(text: &str) -> Result<[u32; 3], String> {
     let text = text.trim().replace('_', "");
-    let parts: Vec<&str> = text
-        .trim_matches(['(', ')', '[', ']'])
-        .split([',', 'x', 'X'])
-        .map(str::trim)
-        .collect();
+    let parts: Vec<&str> =
+        text.trim_matches(['(', ')', '[', ']']).split([',', 'x', 'X']).map(str::trim).collect();
     if parts.len() > 3 {
         return Err("expected at most three extents, X[,Y[,Z]]".to_owned());
     }
@@ -88,23 +79,12 @@ mod tests {
 
     #[test]
     fn sizes_are_powers_of_1024_in_any_case() {
-        for text in [
-            "65536", "64K", "64k", "64KiB", " 64 kb ", "0x10000", "65_536", "0.0625M",
-        ] {
+        for text in ["65536", "64K", "64k", "64KiB", " 64 kb ", "0x10000", "65_536", "0.0625M"] {
             assert_eq!(size(text), Ok(65536), "{text}");
         }
-        for text in [
-            "",
-            "K",
-            "-1",
-            "1.5",
-            "4.000",
-            "4,096",
-            "1.2.3K",
-            "64Q",
-            "99999999999T",
-            "0.1K",
-        ] {
+        for text in
+            ["", "K", "-1", "1.5", "4.000", "4,096", "1.2.3K", "64Q", "99999999999T", "0.1K"]
+        {
             assert!(size(text).is_err(), "{text}");
         }
     }
@@ -114,17 +94,7 @@ mod tests {
         for text in ["4,2", "4, 2, 1", "4x2", "(4,2)"] {
             assert_eq!(dimensions(text), Ok([4, 2, 1]), "{text}");
         }
-        for text in [
-            "",
-            "0",
-            "1,024",
-            "1,000",
-            "1,1,1,1",
-            "-1",
-            "4,",
-            "0x10",
-            "4294967296",
-        ] {
+        for text in ["", "0", "1,024", "1,000", "1,1,1,1", "-1", "4,", "0x10", "4294967296"] {
             assert!(dimensions(text).is_err(), "{text}");
         }
     }

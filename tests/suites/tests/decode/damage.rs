@@ -12,8 +12,7 @@ fn a_cut_dump_gives_its_whole_records_and_says_where_it_ends() {
     let cut = dump.len() - 28 - 1;
     let whole: String = text.split_inclusive('\n').take(2).collect();
     let ran = Folder::new().decode_piped("-", &dump[..cut]).exits(4);
-    ran.prints(&whole)
-        .says(&format!("at offset {cut}: the input is cut short"));
+    ran.prints(&whole).says(&format!("at offset {cut}: the input is cut short"));
 }
 
 #[test]
@@ -38,19 +37,9 @@ fn random_damage_never_passes_for_a_whole_dump_and_never_crashes() {
         let whole = &dumps[if rng.u8(..20) == 0 { 2 } else { rng.usize(..2) }];
         let mut dump = whole.clone();
         mangle(&mut rng, &mut dump);
-        let flags = [
-            "--json",
-            "--ids",
-            "--sort",
-            "--uniq",
-            "--stats",
-            "--only=thread=..9",
-            "-j3",
-        ];
+        let flags = ["--json", "--ids", "--sort", "--uniq", "--stats", "--only=thread=..9", "-j3"];
         let flags: Vec<_> = flags.into_iter().filter(|_| rng.u8(..3) == 0).collect();
-        let ran = Folder::new()
-            .write("dump", &dump)
-            .decode(&format!("dump {}", flags.join(" ")));
+        let ran = Folder::new().write("dump", &dump).decode(&format!("dump {}", flags.join(" ")));
         if flags.contains(&"--json") {
             ran.json_lines();
         }

@@ -11,9 +11,7 @@ use crate::Folder;
 fn prints_live_and_replayed(object: &Path, arguments: &str, expected: &str) {
     let folder = Folder::new();
     folder.write("k.co", std::fs::read(object).unwrap());
-    let live = folder
-        .hiprun(&format!("k.co {arguments} --dump dump"))
-        .run();
+    let live = folder.hiprun(&format!("k.co {arguments} --dump dump")).run();
     live.exits(0).prints(expected);
     folder.decode("dump").exits(0).prints(expected);
 }

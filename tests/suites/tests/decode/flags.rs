@@ -15,9 +15,7 @@ fn folder() -> Folder {
     buffer.packet(1, Str(b"oops\n"), &[]);
     let threads = [(0, 1), (0, 0), (0, 1), (0, 0), (3, 5), (2, 7), (0, 0)];
     let folder = Folder::new();
-    folder
-        .write("emu", dump(&buffer, threads))
-        .write("gpu", dump(&buffer, []));
+    folder.write("emu", dump(&buffer, threads)).write("gpu", dump(&buffer, []));
     folder
 }
 
@@ -29,14 +27,8 @@ fn lines_are_labelled_ordered_filtered_and_folded() {
         ("--sort", "x=0\nx=1\ndone\tnow\ndone\tnow\n"),
         ("--only thread=1", "x=1\n"),
         ("--only block=1..3 --ids", "[block 2, thread 7] done\tnow\n"),
-        (
-            "--only block=0 --sort --ids",
-            "[block 0, thread 0] x=0\n[block 0, thread 1] x=1\n",
-        ),
-        (
-            "--match x= --ids",
-            "[block 0, thread 1] x=\n[block 0, thread 0] x=\n",
-        ),
+        ("--only block=0 --sort --ids", "[block 0, thread 0] x=0\n[block 0, thread 1] x=1\n"),
+        ("--match x= --ids", "[block 0, thread 1] x=\n[block 0, thread 0] x=\n"),
         ("--match %d", "1\n0\n"),
         (r"--match e\tnow\n --only block=3", "done\tnow\n"),
         ("--uniq", "      1 x=1\n      1 x=0\n      2 done\tnow\n"),
@@ -45,40 +37,24 @@ fn lines_are_labelled_ordered_filtered_and_folded() {
         folder.decode(&format!("emu {flags}")).exits(0).prints(text);
     }
     assert_eq!(folder.decode("emu").stderr, "oops\n");
-    folder
-        .decode("emu --match absent")
-        .exits(0)
-        .prints("")
-        .says("selects none");
-    folder
-        .decode("emu --only thread=4..4")
-        .exits(2)
-        .says("is empty");
+    folder.decode("emu --match absent").exits(0).prints("").says("selects none");
+    folder.decode("emu --only thread=4..4").exits(2).says("is empty");
 }
 
 #[test]
 fn a_gpus_dump_has_no_origins() {
     let folder = folder();
     for flag in ["--ids", "--sort", "--only block=0"] {
-        folder
-            .decode(&format!("gpu {flag}"))
-            .exits(2)
-            .prints("")
-            .says("device hip:0");
+        folder.decode(&format!("gpu {flag}")).exits(2).prints("").says("device hip:0");
     }
     let ranks = folder.decode("gpu gpu --ids --match %d").exits(0);
-    ranks
-        .prints(&"[gpu] 1\n[gpu] 0\n".repeat(2))
-        .says("only the file");
+    ranks.prints(&"[gpu] 1\n[gpu] 0\n".repeat(2)).says("only the file");
 }
 
 #[test]
 fn stats_count_the_records_and_bytes_of_each_format() {
     let ran = folder().decode("emu --stats").exits(0);
-    let rows = ran
-        .stderr
-        .lines()
-        .map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "));
+    let rows = ran.stderr.lines().map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "));
     let expected = [
         "oops",
         "records bytes format",

@@ -25,11 +25,7 @@ fn a_large_dump_gives_one_text_for_any_source_and_thread_count() {
     assert!(folder.decode("big --sort -j 3").exits(0).stdout == reversed);
 
     let mut command = folder.hiprun("decode big -j 2");
-    let mut child = command
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let first = BufReader::new(child.stdout.take().unwrap()).lines().next();
     assert_eq!(first.unwrap().unwrap(), "line 0 is 0.00");
     let closed = Ran::new(&command, child.wait_with_output().unwrap()).exits(0);
@@ -38,9 +34,7 @@ fn a_large_dump_gives_one_text_for_any_source_and_thread_count() {
 
 #[test]
 fn the_stored_dump_of_each_version_replays() {
-    let ran = hiprun()
-        .args(["decode", "decoder/tests/dumps/v1.dump", "--ids"])
-        .run();
+    let ran = hiprun().args(["decode", "decoder/tests/dumps/v1.dump", "--ids"]).run();
     ran.exits(3)
         .prints(
             "[block 1099511627776, thread 0, walk.hip:12] x=-2 y=0.12 hey\n\
@@ -58,21 +52,11 @@ fn dumps_print_in_turn_and_a_bad_one_hides_no_other() {
     let (folder, (dump, text)) = (Folder::new(), numbered(2));
     folder.write("a", &dump).write("b", &dump);
     let twice = text.repeat(2);
-    folder
-        .decode("a missing b")
-        .exits(1)
-        .prints(&twice)
-        .says("cannot read missing");
-    folder
-        .decode_piped("-", &dump.repeat(2))
-        .exits(0)
-        .prints(&twice);
-    folder
-        .decode_piped("a - --ids --only thread=1", &dump)
-        .exits(0)
-        .prints(
-            "[a, block 0, thread 1] line 0 is 0.00\n[stdin, block 0, thread 1] line 0 is 0.00\n",
-        );
+    folder.decode("a missing b").exits(1).prints(&twice).says("cannot read missing");
+    folder.decode_piped("-", &dump.repeat(2)).exits(0).prints(&twice);
+    folder.decode_piped("a - --ids --only thread=1", &dump).exits(0).prints(
+        "[a, block 0, thread 1] line 0 is 0.00\n[stdin, block 0, thread 1] line 0 is 0.00\n",
+    );
 }
 
 #[test]
@@ -89,50 +73,29 @@ fn what_is_no_dump_of_ours_is_named() {
         (&with_returns, "copied as text"),
         (String::from_utf8_lossy(&dump).as_bytes(), "copied as text"),
     ] {
-        folder
-            .write("file", bytes)
-            .decode("file")
-            .exits(1)
-            .prints("")
-            .says(message);
+        folder.write("file", bytes).decode("file").exits(1).prints("").says(message);
     }
     folder.decode(".").exits(1).says("directory");
-    folder
-        .write("empty", "")
-        .decode("empty")
-        .exits(4)
-        .says("cut short");
+    folder.write("empty", "").decode("empty").exits(4).says("cut short");
 }
 
 #[test]
 fn a_raw_buffer_needs_its_own_code_object() {
     let folder = Folder::new();
-    folder.write(
-        "hello.co",
-        std::fs::read(root().join("examples/hello.co")).unwrap(),
-    );
+    folder.write("hello.co", std::fs::read(root().join("examples/hello.co")).unwrap());
     let raw = |format| Buffer::default().hashed(format, &[Int(1), Int(2)]).raw();
     folder.write("raw", [raw(HELLO), vec![0xaa; 999]].concat());
     let line = "Hello from thread 1 of block 2\n";
     folder.decode("--code hello.co raw").exits(0).prints(line);
-    folder
-        .decode_piped("--code hello.co -", &raw(HELLO))
-        .exits(0)
-        .prints(line);
+    folder.decode_piped("--code hello.co -", &raw(HELLO)).exits(0).prints(line);
     for flag in ["--ids", "--sort", "--only block=0"] {
         let ran = folder.decode(&format!("--code hello.co raw {flag}"));
         ran.exits(2).prints("").says("packets carry no thread id");
     }
     folder.write("other", raw("%d %d\n"));
-    folder
-        .decode("--code hello.co other")
-        .exits(1)
-        .says("is the wrong code object");
+    folder.decode("--code hello.co other").exits(1).says("is the wrong code object");
     folder.write("opencl", b"\x08\0\0\0\0\0\x40\0\x01\0\0\0\x05\0\0\0");
-    folder
-        .decode("--code hello.co opencl")
-        .exits(4)
-        .says("wrong code object");
+    folder.decode("--code hello.co opencl").exits(4).says("wrong code object");
 }
 
 #[test]

@@ -17,11 +17,8 @@ fn labelled(blocks: std::ops::Range<usize>, threads: std::ops::Range<usize>) -> 
                 |line| format!("[block {block}, thread {thread}, who.hip:{line}] {block} {thread}");
             text += &format!("{} 0 line 14\n", start(14));
             for call in 1..=(block + thread) % 3 {
-                text += &format!(
-                    "{} {call} line 9 {}\n",
-                    start(9),
-                    &"of a function"[thread % 13..]
-                );
+                text +=
+                    &format!("{} {call} line 9 {}\n", start(9), &"of a function"[thread % 13..]);
             }
         }
     }
@@ -32,10 +29,7 @@ fn knows_its_threads(object: &Path) {
     let folder = Folder::new();
     folder.write("k.co", std::fs::read(object).unwrap());
     let run = |flags: &str| {
-        folder
-            .hiprun(&format!("k.co --grid 2,2 --block 35,2 {flags}"))
-            .run()
-            .exits(0)
+        folder.hiprun(&format!("k.co --grid 2,2 --block 35,2 {flags}")).run().exits(0)
     };
     let (all, some) = (labelled(0..4, 0..70), labelled(3..4, 62..66));
     let only = "--sort --ids --only block=3,thread=62..66";
@@ -43,19 +37,13 @@ fn knows_its_threads(object: &Path) {
         run(&format!("--sort --ids -j {jobs}")).prints(&all);
     }
     run(only).prints(&some);
-    assert_eq!(
-        sorted_lines(&run("--ids").stdout_bytes),
-        sorted_lines(all.as_bytes())
-    );
+    assert_eq!(sorted_lines(&run("--ids").stdout_bytes), sorted_lines(all.as_bytes()));
 
     let live = run("--dump dump -j 3");
     std::fs::remove_file(folder.0.path().join("k.co")).unwrap();
     folder.decode("dump").exits(0).prints(&live.stdout);
     folder.decode("dump --sort --ids").exits(0).prints(&all);
-    folder
-        .decode(&format!("dump {only}"))
-        .exits(0)
-        .prints(&some);
+    folder.decode(&format!("dump {only}")).exits(0).prints(&some);
 }
 
 #[test]
@@ -76,37 +64,23 @@ fn hostcall_lines_know_their_thread_live_and_after_the_object_is_gone() {
 
 fn with_hello() -> Folder {
     let folder = Folder::new();
-    folder.write(
-        "k.co",
-        std::fs::read(root().join("examples/hello.co")).unwrap(),
-    );
+    folder.write("k.co", std::fs::read(root().join("examples/hello.co")).unwrap());
     folder
 }
 
 #[test]
 fn a_replay_gives_the_same_json_and_tells_of_the_loss() {
     let folder = with_hello();
-    let live = folder
-        .hiprun("k.co --block 8 --printf-buffer 128 --json --dump dump")
-        .run()
-        .exits(4);
-    folder
-        .decode("dump --json")
-        .exits(4)
-        .prints(&live.stdout)
-        .says("4 records lost");
+    let live =
+        folder.hiprun("k.co --block 8 --printf-buffer 128 --json --dump dump").run().exits(4);
+    folder.decode("dump --json").exits(4).prints(&live.stdout).says("4 records lost");
 }
 
 #[test]
 fn a_disk_that_fills_up_leaves_the_old_dump_and_no_other_file() {
     let folder = with_hello();
-    let mut command = folder
-        .write("dump", "old")
-        .hiprun("k.co --block 256 --dump dump");
-    let limit = libc::rlimit {
-        rlim_cur: 4096,
-        rlim_max: 4096,
-    };
+    let mut command = folder.write("dump", "old").hiprun("k.co --block 256 --dump dump");
+    let limit = libc::rlimit { rlim_cur: 4096, rlim_max: 4096 };
     // SAFETY: both calls are safe between fork and exec. Writes past the limit then fail, as on a full disk.
     unsafe {
         command.pre_exec(move || {

@@ -49,10 +49,7 @@ impl Folder {
     /// Decodes with `input` coming through a pipe.
     fn decode_piped(&self, words: &str, input: &[u8]) -> Ran {
         let mut command = self.hiprun(&format!("decode {words}"));
-        let piped = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        let piped = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = piped.spawn().unwrap();
         let mut stdin = child.stdin.take().unwrap();
         std::thread::scope(|scope| {
@@ -68,9 +65,7 @@ struct Threads<I>(I);
 
 impl<I: Iterator<Item = (u64, u32)>> Witness for Threads<I> {
     fn origin(&mut self, _offset: usize) -> Option<Origin<'_>> {
-        self.0
-            .next()
-            .map(|(block, thread)| Origin::new(block, thread, None))
+        self.0.next().map(|(block, thread)| Origin::new(block, thread, None))
     }
 }
 
@@ -96,8 +91,6 @@ fn numbered(count: i32) -> (Vec<u8>, String) {
         buffer.hashed("line %d is %.2f\n", &[Int(index), Double(quarter)]);
         text += &format!("line {index} is {quarter:.2}\n");
     }
-    let threads = (0..count.cast_unsigned())
-        .rev()
-        .map(|id| (u64::from(id / 64), id % 64));
+    let threads = (0..count.cast_unsigned()).rev().map(|id| (u64::from(id / 64), id % 64));
     (dump(&buffer, threads), text)
 }

@@ -12,9 +12,7 @@ const SHAPE: &str = "--grid 5 --block 100";
 /// The calls of `flood`, as `line(id, round)` gives them.
 fn flood(line: impl Fn(usize, usize) -> String) -> String {
     let calls = (0..500).flat_map(|id| (0..id % 4).map(move |round| (id, round)));
-    calls
-        .map(|(id, round)| format!("{id} {round} {}\n", line(id, round)))
-        .collect()
+    calls.map(|(id, round)| format!("{id} {round} {}\n", line(id, round))).collect()
 }
 
 fn flood_of_words() -> String {
@@ -30,38 +28,22 @@ fn assert_exact_losses(object: &Path, all: &str) {
         launch.printf_buffer(bytes).threads(2).run().unwrap()
     };
     let text = |report: &Report| -> String {
-        report
-            .output()
-            .records()
-            .map(|record| record.unwrap().text())
-            .collect()
+        report.output().records().map(|record| record.unwrap().text()).collect()
     };
     let calls = sorted(all);
-    let needed = run(16)
-        .loss()
-        .and_then(|loss| loss.needed)
-        .expect("an advised size");
+    let needed = run(16).loss().and_then(|loss| loss.needed).expect("an advised size");
 
     let enough = run(needed);
     enough.check().unwrap();
     assert_eq!(sorted(&text(&enough)), calls, "{}", object.display());
 
     let mut rng = rng(4);
-    for bytes in [
-        16,
-        needed - 4,
-        rng.u64(16..200),
-        rng.u64(16..needed),
-        rng.u64(16..needed),
-    ] {
+    for bytes in [16, needed - 4, rng.u64(16..200), rng.u64(16..needed), rng.u64(16..needed)] {
         let report = run(bytes);
         let (loss, text) = (report.loss().expect("a loss"), text(&report));
         let mut printed = sorted(&text);
         printed.dedup();
-        assert!(
-            printed.iter().all(|line| calls.binary_search(line).is_ok()),
-            "{text}"
-        );
+        assert!(printed.iter().all(|line| calls.binary_search(line).is_ok()), "{text}");
         let lost = (calls.len() - printed.len()) as u64;
         assert_eq!(
             (loss.records, loss.needed),
@@ -90,11 +72,7 @@ fn printed_and_lost_add_up_from_cpp() {
         twins().target("gfx1100").flags("-mwavefrontsize64"),
         twins().target("gfx1030").clang(CLANG_19).flags("-O1"),
     ];
-    for compile in FAMILIES
-        .map(|target| twins().target(target))
-        .iter()
-        .chain(&others)
-    {
+    for compile in FAMILIES.map(|target| twins().target(target)).iter().chain(&others) {
         assert_exact_losses(&compile.build(), &flood_of_words());
     }
 }
@@ -102,14 +80,8 @@ fn printed_and_lost_add_up_from_cpp() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn printed_and_lost_add_up_beside_rocms_headers() {
-    let flags = format!(
-        "-mprintf-kind=buffered -I{}",
-        root().join("device/include").display()
-    );
-    assert_exact_losses(
-        &clang_hip(CLANG, "device/twins.hip", "gfx942", &flags),
-        &flood_of_words(),
-    );
+    let flags = format!("-mprintf-kind=buffered -I{}", root().join("device/include").display());
+    assert_exact_losses(&clang_hip(CLANG, "device/twins.hip", "gfx942", &flags), &flood_of_words());
 }
 
 #[test]
@@ -117,17 +89,9 @@ fn printed_and_lost_add_up_beside_rocms_headers() {
 fn printed_and_lost_add_up_from_opencl() {
     let folder = temp_dir();
     let object = folder.path().join("flood.co");
-    compiling()
-        .args(["build", "tests/kernels/device/flood.cl", "-o"])
-        .arg(&object)
-        .run()
-        .exits(0);
+    compiling().args(["build", "tests/kernels/device/flood.cl", "-o"]).arg(&object).run().exits(0);
     let line = |id, round| {
-        if round % 2 == 1 {
-            "odd".into()
-        } else {
-            format!("-{id}")
-        }
+        if round % 2 == 1 { "odd".into() } else { format!("-{id}") }
     };
     assert_exact_losses(&object, &flood(line));
 }
@@ -137,21 +101,11 @@ fn printed_and_lost_add_up_from_opencl() {
 fn the_command_reports_the_count_on_both_back_ends() {
     let object = Compile::file("device/twins.hip").build();
     for mut command in [hiprun(), hiprun_on_hip("gfx942")] {
-        command
-            .arg(&object)
-            .args(["-k", "flood", "--printf-buffer", "4K", "--json"]);
-        let lines = command
-            .args(SHAPE.split(' '))
-            .run()
-            .exits(4)
-            .says("would do")
-            .json_lines();
+        command.arg(&object).args(["-k", "flood", "--printf-buffer", "4K", "--json"]);
+        let lines = command.args(SHAPE.split(' ')).run().exits(4).says("would do").json_lines();
         let (summary, prints) = lines.split_last().unwrap();
         assert_eq!(summary["records"], prints.len());
-        assert_eq!(
-            summary["lost"],
-            flood_of_words().lines().count() - prints.len()
-        );
+        assert_eq!(summary["lost"], flood_of_words().lines().count() - prints.len());
     }
 }
 

@@ -15,9 +15,7 @@ use hiprun_suites::*;
 /// The command, with no ROCm in sight and the tools that `tests/run` installs.
 fn compiling() -> Command {
     let mut command = hiprun();
-    command
-        .env("HIPRUN_CLANG", CLANG)
-        .env("ROCM_PATH", "/nonexistent");
+    command.env("HIPRUN_CLANG", CLANG).env("ROCM_PATH", "/nonexistent");
     command.env("RUST_SRC_PATH", tool_dir("rust-src"));
     // All packages share one build of `core` and of the macros.
     command.env("CARGO_TARGET_DIR", root().join("target/gpu"));
@@ -36,11 +34,7 @@ fn build_package(package: &str, target: &str) -> PathBuf {
     let name = format!("{}.{target}.co", package.replace('/', "-"));
     let object = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     with_cargo(|| {
-        compiling()
-            .args(["build", package, "--target", target, "-o"])
-            .arg(&object)
-            .run()
-            .exits(0)
+        compiling().args(["build", package, "--target", target, "-o"]).arg(&object).run().exits(0)
     });
     object
 }

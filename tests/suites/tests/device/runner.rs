@@ -36,10 +36,7 @@ fn cargo_run_launches_the_kernel() {
     shell.env("PATH", format!("{folder}:{}", env::var("PATH").unwrap()));
     let library = tool_dir("rust-src").join("lib/rustlib/src/rust/library");
     if library.exists() {
-        shell.env(
-            "__CARGO_TESTS_ONLY_SRC_ROOT",
-            library.canonicalize().unwrap(),
-        );
+        shell.env("__CARGO_TESTS_ONLY_SRC_ROOT", library.canonicalize().unwrap());
     }
     shell.env("HIPRUN_DEVICE", "emu").env_remove("RUSTFLAGS");
     shell.current_dir(package).args(["-ec", block("sh")]);

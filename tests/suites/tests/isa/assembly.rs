@@ -9,20 +9,12 @@ use crate::sweep::plain;
 /// A register operand of LLVM's, without its modifiers.
 fn register(word: &str) -> Option<Operand> {
     let word = word.trim_end_matches(".l").trim_end_matches(".h");
-    for (name, first) in [
-        ("flat_scratch", 102),
-        ("xnack_mask", 104),
-        ("vcc", 106),
-        ("exec", 126),
-    ] {
+    for (name, first) in [("flat_scratch", 102), ("xnack_mask", 104), ("vcc", 106), ("exec", 126)] {
         match word.strip_prefix(name) {
             Some("") => return Some(Operand::Sgpr { first, count: 2 }),
             Some("_lo") => return Some(Operand::Sgpr { first, count: 1 }),
             Some("_hi") => {
-                return Some(Operand::Sgpr {
-                    first: first + 1,
-                    count: 1,
-                });
+                return Some(Operand::Sgpr { first: first + 1, count: 1 });
             }
             _ => {}
         }
@@ -34,16 +26,10 @@ fn register(word: &str) -> Option<Operand> {
     let count = last - first + 1;
     match kind {
         "s" => Some(Operand::Sgpr { first, count }),
-        "ttmp" => Some(Operand::Sgpr {
-            first: 108 + first,
-            count,
-        }),
+        "ttmp" => Some(Operand::Sgpr { first: 108 + first, count }),
         "m" => Some(Operand::Sgpr { first: 124, count }),
         "v" => Some(Operand::Vgpr { first, count }),
-        "a" => Some(Operand::Vgpr {
-            first: 256 + first,
-            count,
-        }),
+        "a" => Some(Operand::Vgpr { first: 256 + first, count }),
         _ => None,
     }
 }
@@ -59,14 +45,9 @@ fn operands(text: &str) -> Vec<&str> {
 }
 
 fn bare(word: &str) -> &str {
-    let is_number = word
-        .trim_start_matches('-')
-        .starts_with(|letter: char| letter.is_ascii_digit());
-    let word = if is_number {
-        word
-    } else {
-        word.trim_start_matches('-')
-    };
+    let is_number =
+        word.trim_start_matches('-').starts_with(|letter: char| letter.is_ascii_digit());
+    let word = if is_number { word } else { word.trim_start_matches('-') };
     let inner = ["neg(", "sext(", "lit(", "abs("]
         .iter()
         .find_map(|wrapper| word.strip_prefix(wrapper)?.strip_suffix(')'));
@@ -125,14 +106,10 @@ pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> 
     words.extend(text.contains("v_dual_cndmask").then_some("vcc_lo"));
     let all = || ours.writes.iter().chain(&ours.reads).copied();
     let is_memory = !name.starts_with("v_") && !name.starts_with("s_")
-        || ["load", "store", "atomic"]
-            .iter()
-            .any(|kind| name.contains(kind));
+        || ["load", "store", "atomic"].iter().any(|kind| name.contains(kind));
     let is_hint = ours.writes.is_empty() && ours.reads.is_empty() && !is_memory;
     let has_order = !is_memory
-        && !["dual", "reg_", "gpr_idx", "sendmsg", "s_call"]
-            .iter()
-            .any(|kind| name.contains(kind));
+        && !["dual", "reg_", "gpr_idx", "sendmsg", "s_call"].iter().any(|kind| name.contains(kind));
     let agrees = match ours.branch {
         _ if name != ours.mnemonic || length as u64 != ours.length => false,
         _ if ours.refusal.is_some() => true,
@@ -142,10 +119,7 @@ pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> 
         None if is_hint => !name.contains("branch"),
         None => {
             let in_order = words.len() <= all().count()
-                && words
-                    .iter()
-                    .zip(all())
-                    .all(|(word, ours)| is_same(word, ours));
+                && words.iter().zip(all()).all(|(word, ours)| is_same(word, ours));
             // Where a compare-and-swap returns in place, LLVM names both its operands.
             let is_first = |ours: Operand| {
                 let lowest = |operand| each_register([operand].into_iter()).pop_first();
@@ -159,9 +133,5 @@ pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> 
             same_registers && first_is_written && (in_order || !has_order)
         }
     };
-    if agrees {
-        Ok(())
-    } else {
-        Err(format!("{text} ({length} bytes) is {ours:?}"))
-    }
+    if agrees { Ok(()) } else { Err(format!("{text} ({length} bytes) is {ours:?}")) }
 }

@@ -44,12 +44,7 @@ fn every_instruction_of_the_conformance_objects_decodes_as_in_llvm() {
     check_all(&builds, |(target, build)| {
         let path = build.build();
         let object = hiprun_object::Object::parse(std::fs::read(&path).unwrap()).unwrap();
-        let listing = Command::new("llvm-objdump-22")
-            .arg("-d")
-            .arg(&path)
-            .run()
-            .exits(0)
-            .stdout;
+        let listing = Command::new("llvm-objdump-22").arg("-d").arg(&path).run().exits(0).stdout;
         let listing = String::from_utf8_lossy(listing.as_ref()).into_owned();
         let (wave32, mut count) = (object.kernels()[0].descriptor.wave32, 0);
         for (address, length, text) in listed(&listing) {
@@ -62,11 +57,7 @@ fn every_instruction_of_the_conformance_objects_decodes_as_in_llvm() {
             }
             count += 1;
         }
-        if count > 10 {
-            Ok(())
-        } else {
-            Err(format!("{} has no listing", path.display()))
-        }
+        if count > 10 { Ok(()) } else { Err(format!("{} has no listing", path.display())) }
     });
 }
 
@@ -96,11 +87,7 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
     let wave_sizes = |&processor: &&'static str| [false, true].map(|wave32| (processor, wave32));
     let has_size =
         |&(processor, wave32): &(&str, bool)| !wave32 || sweep::generation(processor) > 9;
-    let processors: Vec<_> = sweep::COLUMNS
-        .iter()
-        .flat_map(wave_sizes)
-        .filter(has_size)
-        .collect();
+    let processors: Vec<_> = sweep::COLUMNS.iter().flat_map(wave_sizes).filter(has_size).collect();
     check_all(&processors, |&(processor, wave32)| {
         let (mut random, mut words) = (rng(2), Vec::new());
         for opcode in sweep::opcodes(processor) {
@@ -120,52 +107,30 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
             }
         }
         let (mut complaints, mut run) = (BTreeMap::new(), 0);
-        for (text, bytes) in sweep::disassemble(processor, wave32, &words)
-            .into_iter()
-            .flatten()
-        {
+        for (text, bytes) in sweep::disassemble(processor, wave32, &words).into_iter().flatten() {
             if is_impossible(processor, &text, &bytes) {
                 continue;
             }
-            let ours = disassemble(processor, wave32, &bytes)
-                .unwrap()
-                .next()
-                .unwrap();
+            let ours = disassemble(processor, wave32, &bytes).unwrap().next().unwrap();
             run += usize::from(ours.refusal.is_none());
             if let Err(complaint) = assembly::compare(&text, bytes.len(), &ours) {
                 complaints.insert(ours.mnemonic, format!("{bytes:02x?}: {complaint}"));
             }
         }
-        assert!(
-            run > words.len() / 8,
-            "only {run} of {} words run on {processor}",
-            words.len()
-        );
+        assert!(run > words.len() / 8, "only {run} of {} words run on {processor}", words.len());
         if complaints.is_empty() {
             Ok(())
         } else {
-            Err(format!(
-                "{processor}:\n{}",
-                Vec::from_iter(complaints.into_values()).join("\n")
-            ))
+            Err(format!("{processor}:\n{}", Vec::from_iter(complaints.into_values()).join("\n")))
         }
     });
 }
 
 #[test]
 fn the_manual_has_the_current_opcode_counts() {
-    let folder = cargo_build(&[
-        "-p",
-        "hiprun-emulator",
-        "-p",
-        "hiprun-suites",
-        "--example",
-        "opcodes",
-    ]);
-    let table = Command::new(folder.join("examples/opcodes"))
-        .run()
-        .exits(0)
-        .stdout;
+    let folder =
+        cargo_build(&["-p", "hiprun-emulator", "-p", "hiprun-suites", "--example", "opcodes"]);
+    let table = Command::new(folder.join("examples/opcodes")).run().exits(0).stdout;
     let (table, manual) = (
         String::from_utf8_lossy(table.as_ref()),
         std::fs::read_to_string(root().join("docs/emulator.md")).unwrap(),

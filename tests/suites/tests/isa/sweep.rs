@@ -51,13 +51,7 @@ pub fn templates(processor: &str) -> Vec<Template> {
     add("sopc", 0xbf00_0000, 16, 128, &[0]);
     add("sopp", 0xbf80_0000, 16, 128, &[0]);
     let smem = by([0xc000_0000, 0xf400_0000, 0xf400_0000, 0xf400_0000]);
-    add(
-        "smem",
-        smem,
-        by([18, 18, 18, 13]),
-        by([256, 256, 256, 64]),
-        &[0, 1 << 17],
-    );
+    add("smem", smem, by([18, 18, 18, 13]), by([256, 256, 256, 64]), &[0, 1 << 17]);
     add("vop2", 0, 25, 62, &[0x100]);
     add("vop1", 0x7e00_0000, 9, 256, &[0x100, 0]);
     add("vopc", 0x7c00_0000, 17, 256, &[0x100]);
@@ -79,37 +73,15 @@ pub fn templates(processor: &str) -> Vec<Template> {
     for (segment, encoding) in (0..).zip(["flat", "scratch", "global"]) {
         let fixed = flat | segment << by([14, 14, 16, 24]);
         let fillings = [0, off, returns, off | returns];
-        add(
-            encoding,
-            fixed,
-            by([18, 18, 18, 14]),
-            by([128, 128, 128, 256]),
-            &fillings,
-        );
+        add(encoding, fixed, by([18, 18, 18, 14]), by([128, 128, 128, 256]), &fillings);
     }
     let buffer = by([0xe000_0000, 0xe000_0000, 0xe000_0000, 0xc400_0000 | 1 << 55]);
-    let fillings = [
-        0,
-        by([1 << 14, 1 << 14, 1 << 14, 1 << 52]),
-        by([1 << 16, 1 << 16, 0, 0]),
-    ];
-    add(
-        "buffer",
-        buffer,
-        by([18, 18, 18, 14]),
-        by([128, 256, 256, 256]),
-        &fillings,
-    );
+    let fillings = [0, by([1 << 14, 1 << 14, 1 << 14, 1 << 52]), by([1 << 16, 1 << 16, 0, 0])];
+    add("buffer", buffer, by([18, 18, 18, 14]), by([128, 256, 256, 256]), &fillings);
     // The rest are refused, so only their names matter.
     let (channel, fp32) = (1 << 8, 22 << 19);
     if generation < 12 {
-        add(
-            "typed",
-            0xe800_0000,
-            by([15, 16, 15, 0]),
-            by([16, 8, 16, 0]),
-            &[fp32],
-        );
+        add("typed", 0xe800_0000, by([15, 16, 15, 0]), by([16, 8, 16, 0]), &[fp32]);
         let fillings = [
             channel,
             3 << 8,
@@ -121,32 +93,13 @@ pub fn templates(processor: &str) -> Vec<Template> {
         ];
         add("image", 0xf000_0000, 18, by([128, 128, 256, 0]), &fillings);
     } else {
-        let fillings = [
-            1 << 22,
-            3 << 22,
-            15 << 22,
-            1 << 22 | 1,
-            15 << 22 | 1,
-            15 << 22 | 1 << 4,
-        ];
+        let fillings = [1 << 22, 3 << 22, 15 << 22, 1 << 22 | 1, 15 << 22 | 1, 15 << 22 | 1 << 4];
         add("image", 0xd000_0000, 14, 256, &fillings);
         add("sample", 0xe400_0000, 14, 256, &fillings);
     }
-    add(
-        "export",
-        by([0xc400_0000, 0xf800_0000, 0xf800_0000, 0xf800_0000]),
-        0,
-        1,
-        &[0],
-    );
+    add("export", by([0xc400_0000, 0xf800_0000, 0xf800_0000, 0xf800_0000]), 0, 1, &[0]);
     let interpolation = by([0xd400_0000, 0xc800_0000, 0xcd00_0000, 0xcd00_0000]);
-    add(
-        "interpolation",
-        interpolation,
-        16,
-        by([4, 4, 128, 128]),
-        &[0, a | b | c],
-    );
+    add("interpolation", interpolation, 16, by([4, 4, 128, 128]), &[0, a | b | c]);
     if generation >= 11 {
         add("direct", 0xce00_0000, 20, 4, &[0]);
     }
@@ -165,10 +118,7 @@ pub fn disassemble(
     let mut input = String::new();
     for word in words {
         let own = &word.to_le_bytes()[..12];
-        for part in [
-            &[own, &filler.to_le_bytes()].concat()[..],
-            &separator.to_le_bytes(),
-        ] {
+        for part in [&[own, &filler.to_le_bytes()].concat()[..], &separator.to_le_bytes()] {
             writeln!(input, "{part:?}").unwrap();
         }
     }
@@ -176,15 +126,8 @@ pub fn disassemble(
     file.write_all(input.as_bytes()).unwrap();
     let size = if wave32 { 32 } else { 64 };
     let output = Command::new("llvm-mc-22")
-        .args([
-            "-triple=amdgcn-amd-amdhsa",
-            "-disassemble",
-            "-show-encoding",
-        ])
-        .args([
-            format!("-mcpu={processor}"),
-            format!("-mattr=+wavefrontsize{size}"),
-        ])
+        .args(["-triple=amdgcn-amd-amdhsa", "-disassemble", "-show-encoding"])
+        .args([format!("-mcpu={processor}"), format!("-mattr=+wavefrontsize{size}")])
         .arg(file.path())
         .stderr(Stdio::null())
         .output()
@@ -193,24 +136,18 @@ pub fn disassemble(
         let (left, right) = words.split_at(words.len() / 2);
         return match words {
             [_] => vec![None],
-            _ => [left, right]
-                .map(|half| disassemble(processor, wave32, half))
-                .concat(),
+            _ => [left, right].map(|half| disassemble(processor, wave32, half)).concat(),
         };
     }
     let text = String::from_utf8(output.stdout).unwrap();
     let first_line = |group: &str| {
-        let (text, bytes) = group
-            .lines()
-            .find_map(|line| line.split_once("; encoding:"))?;
+        let (text, bytes) = group.lines().find_map(|line| line.split_once("; encoding:"))?;
         let bytes = bytes
             .split(['[', ',', ']'])
             .filter_map(|byte| u8::from_str_radix(byte.strip_prefix("0x")?, 16).ok());
         Some((text.trim().to_owned(), bytes.collect()))
     };
-    let groups = text
-        .split("s_nop 0x5a5a")
-        .map(|group| group.split_once('\n').unwrap_or(("", "")));
+    let groups = text.split("s_nop 0x5a5a").map(|group| group.split_once('\n').unwrap_or(("", "")));
     let mut found: Vec<_> = groups.map(|(_, group)| first_line(group)).collect();
     found[0] = first_line(text.split("s_nop 0x5a5a").next().unwrap());
     found.pop();
@@ -221,9 +158,7 @@ pub fn disassemble(
 /// A mnemonic without the suffix that names its form.
 pub fn plain(mnemonic: &str) -> &str {
     let bare = ["_e64_dpp", "_e32", "_e64", "_dpp", "_sdwa"];
-    bare.iter()
-        .find_map(|suffix| mnemonic.strip_suffix(suffix))
-        .unwrap_or(mnemonic)
+    bare.iter().find_map(|suffix| mnemonic.strip_suffix(suffix)).unwrap_or(mnemonic)
 }
 
 /// One opcode that LLVM knows, with a word that it accepts.
@@ -259,26 +194,9 @@ pub fn opcodes(processor: &str) -> Vec<Opcode> {
     let mut found: Vec<Opcode> = Vec::new();
     for ((encoding, number, field, word), text) in tries.into_iter().zip(texts) {
         let Some((text, _)) = text else { continue };
-        let name = plain(
-            text.rsplit(":: ")
-                .next()
-                .unwrap()
-                .split(' ')
-                .next()
-                .unwrap(),
-        )
-        .to_owned();
-        if found
-            .last()
-            .is_none_or(|last| (last.encoding, last.number) != (encoding, number))
-        {
-            found.push(Opcode {
-                encoding,
-                number,
-                name,
-                word,
-                field,
-            });
+        let name = plain(text.rsplit(":: ").next().unwrap().split(' ').next().unwrap()).to_owned();
+        if found.last().is_none_or(|last| (last.encoding, last.number) != (encoding, number)) {
+            found.push(Opcode { encoding, number, name, word, field });
         }
     }
     found
@@ -298,10 +216,8 @@ pub fn table() -> String {
                 Some(opcode.number);
         }
     }
-    let mut text = format!(
-        "# Opcodes (hex) as LLVM 22 disassembles them on {}.\n",
-        COLUMNS.join(" ")
-    );
+    let mut text =
+        format!("# Opcodes (hex) as LLVM 22 disassembles them on {}.\n", COLUMNS.join(" "));
     for ((encoding, name), same) in rows {
         for row in same {
             for number in row {

@@ -15,12 +15,7 @@ fn fault(launch: Launch<'_>) -> Fault {
 
 fn missed(fault: &Fault) -> (bool, Option<Region>, u64, i64) {
     let access = fault.access.clone().unwrap();
-    (
-        access.write,
-        access.region,
-        access.region_bytes,
-        access.offset,
-    )
+    (access.write, access.region, access.region_bytes, access.offset)
 }
 
 #[test]
@@ -29,13 +24,8 @@ fn an_access_is_named_by_what_it_missed() -> Outcome {
     for target in FAMILIES {
         let (device, module) = open(compile("faults.hip").target(target).build());
         let (input, out) = (device.zeroed::<u32>(1)?, device.zeroed::<u32>(100)?);
-        let report = module
-            .launch("past_argument")?
-            .grid(3)
-            .block(64)
-            .arg(&input)
-            .arg(&out)
-            .run()?;
+        let report =
+            module.launch("past_argument")?.grid(3).block(64).arg(&input).arg(&out).run()?;
         assert_eq!(text_of(report.output()), "before\n");
         let past = report.fault().unwrap();
         assert_eq!(
@@ -44,22 +34,13 @@ fn an_access_is_named_by_what_it_missed() -> Outcome {
         );
         assert_eq!(missed(past), (true, Some(Region::Argument(1)), 400, 400));
         assert!(past.message.ends_with("4 bytes past its end"), "{past}");
-        assert_eq!(
-            past.location().unwrap().line,
-            line_of("faults.hip", "stores past")
-        );
+        assert_eq!(past.location().unwrap().line, line_of("faults.hip", "stores past"));
 
         let before = fault(module.launch("before_argument")?.arg(&input).arg(&out));
         assert_eq!(missed(&before), (false, Some(Region::Argument(0)), 4, -8));
-        assert!(
-            before.message.ends_with("8 bytes before its start"),
-            "{before}"
-        );
+        assert!(before.message.ends_with("8 bytes before its start"), "{before}");
         let global = fault(module.launch("past_global")?.arg(4));
-        assert_eq!(
-            missed(&global),
-            (true, Some(Region::Global("table".into())), 16, 16)
-        );
+        assert_eq!(missed(&global), (true, Some(Region::Global("table".into())), 16, 16));
         let lds = fault(module.launch("past_lds")?.shared(64).arg(16));
         assert_eq!(missed(&lds), (true, Some(Region::Lds), 64, 64));
     }
@@ -72,17 +53,11 @@ fn a_backtrace_folds_recursion() -> Outcome {
     let (_, module) = load("faults.hip");
     let fault = fault(module.launch("deep")?.arg(50).arg(Arg::null()));
     assert!(fault.message.ends_with("through a null pointer"), "{fault}");
-    let frames = Vec::from_iter(
-        fault
-            .backtrace
-            .iter()
-            .map(|frame| (&*frame.function, frame.count)),
-    );
+    let frames =
+        Vec::from_iter(fault.backtrace.iter().map(|frame| (&*frame.function, frame.count)));
     assert_eq!(frames, [("descend", 1), ("descend", 50), ("deep", 1)]);
     let lines = Vec::from_iter(
-        fault.backtrace[..2]
-            .iter()
-            .map(|frame| frame.location.as_ref().unwrap().line),
+        fault.backtrace[..2].iter().map(|frame| frame.location.as_ref().unwrap().line),
     );
     assert_eq!(
         lines,
@@ -97,29 +72,15 @@ fn a_stack_passes_at_its_peak_and_overflows_below_it() -> Outcome {
     for target in FAMILIES {
         let (device, module) = open(compile("faults.hip").target(target).build());
         let out = device.zeroed::<u32>(1)?;
-        let deep = |depth: u32, stack| {
-            module
-                .launch("deep")
-                .unwrap()
-                .arg(depth)
-                .arg(&out)
-                .stack(stack)
-        };
+        let deep =
+            |depth: u32, stack| module.launch("deep").unwrap().arg(depth).arg(&out).stack(stack);
         let peak = u64::from(deep(300, Stack::Auto).run()?.stack_peak().unwrap());
         assert!(peak > 300 * 64, "{peak}");
         deep(300, Stack::Bytes(peak)).run()?.check()?;
         let overflow = fault(deep(300, Stack::Bytes(peak - 4)));
         assert_eq!(overflow.kind, FaultKind::StackOverflow);
-        assert!(
-            overflow.message.contains("`descend` at call depth 301"),
-            "{overflow}"
-        );
-        assert!(
-            fault(deep(u32::MAX, Stack::Auto))
-                .help
-                .unwrap()
-                .contains("endless")
-        );
+        assert!(overflow.message.contains("`descend` at call depth 301"), "{overflow}");
+        assert!(fault(deep(u32::MAX, Stack::Auto)).help.unwrap().contains("endless"));
         assert!(matches!(
             deep(1, Stack::Bytes(3 << 20)).run(),
             Err(Error::Misfit(Misfit::StackTooLarge { .. }))
@@ -136,12 +97,7 @@ fn an_overflow_names_the_thread_that_recursed() -> Outcome {
         let out = device.zeroed::<u32>(1)?;
         // Each limit ends at another word of the frame, whole-wave spills among them.
         for limit in (1024..1152).step_by(4) {
-            let launch = module
-                .launch("one_is_deep")?
-                .grid(2)
-                .block(96)
-                .arg(96 + 70)
-                .arg(&out);
+            let launch = module.launch("one_is_deep")?.grid(2).block(96).arg(96 + 70).arg(&out);
             let overflow = fault(launch.stack(Stack::Bytes(limit)));
             assert_eq!(
                 (overflow.block, overflow.thread),
@@ -158,43 +114,21 @@ fn an_overflow_names_the_thread_that_recursed() -> Outcome {
 fn bad_calls_and_traps_have_their_kinds() -> Outcome {
     let (device, module) = load("faults.hip");
     let null = fault(module.launch("call")?.arg(Arg::null()));
-    assert_eq!(
-        (null.kind, &*null.message),
-        (FaultKind::BadCall, "call through a null pointer")
-    );
-    assert!(
-        null.help
-            .unwrap()
-            .contains("-Rpass=amdgpu-remove-incompatible-functions")
-    );
+    assert_eq!((null.kind, &*null.message), (FaultKind::BadCall, "call through a null pointer"));
+    assert!(null.help.unwrap().contains("-Rpass=amdgpu-remove-incompatible-functions"));
     let data = fault(module.launch("call")?.arg(&device.zeroed::<u32>(8)?));
-    assert_eq!(
-        data.message,
-        "call to offset 0 of argument 0, which is not code"
-    );
+    assert_eq!(data.message, "call to offset 0 of argument 0, which is not code");
     let trap = fault(module.launch("trap")?.grid(4).block(64));
-    assert_eq!(
-        (trap.kind, trap.block, trap.thread),
-        (FaultKind::Trap, Some(1), Some(6))
-    );
-    assert_eq!(
-        trap.location().unwrap().line,
-        line_of("faults.hip", "traps")
-    );
-    assert_eq!(
-        text(module.launch("trap")?.run()?),
-        "",
-        "the module is still usable"
-    );
+    assert_eq!((trap.kind, trap.block, trap.thread), (FaultKind::Trap, Some(1), Some(6)));
+    assert_eq!(trap.location().unwrap().line, line_of("faults.hip", "traps"));
+    assert_eq!(text(module.launch("trap")?.run()?), "", "the module is still usable");
     Ok(())
 }
 
 pub fn leaves_out_a_half_written_packet() -> Outcome {
     let (_, module) = load("faults.hip");
-    let report = module
-        .launch("half_packet")?
-        .arg(hiprun::decoder::format::hash(b"%d %d\n"))
-        .run()?;
+    let report =
+        module.launch("half_packet")?.arg(hiprun::decoder::format::hash(b"%d %d\n")).run()?;
     assert_eq!(report.fault().unwrap().kind, FaultKind::Trap);
     assert_eq!(text_of(report.output()), "3 4\n5 6\n");
     assert_eq!(
@@ -225,14 +159,9 @@ fn a_stopped_kernel_keeps_its_output_and_says_where_it_was() -> Outcome {
     };
     let report = spin().cancel_on(&cancel).on_progress(on_progress).run()?;
     assert_eq!(text_of(report.output()), "before\n");
-    let End::Cancelled(places) = report.end() else {
-        panic!("{report:?}")
-    };
-    let places = Vec::from_iter(
-        places
-            .iter()
-            .map(|place| (place.waves, place.location().unwrap().line)),
-    );
+    let End::Cancelled(places) = report.end() else { panic!("{report:?}") };
+    let places =
+        Vec::from_iter(places.iter().map(|place| (place.waves, place.location().unwrap().line)));
     assert_eq!(places, [(3, line_of("launch.hip", "spins"))]);
 
     assert!(matches!(
@@ -254,10 +183,7 @@ fn a_failed_assertion_prints_and_names_the_users_line() -> Outcome {
     );
     let fault = report.fault().unwrap();
     assert_eq!(fault.message, "an assertion failed");
-    assert_eq!(
-        fault.location().unwrap().line,
-        line_of("hostcall.hip", "asserts")
-    );
+    assert_eq!(fault.location().unwrap().line, line_of("hostcall.hip", "asserts"));
     Ok(())
 }
 
@@ -284,12 +210,7 @@ fn the_emulators_heap_ends_at_4_gib_and_takes_blocks_back() -> Outcome {
     let (device, module) = hostcall::load_hostcall();
     let count = device.zeroed::<u32>(1)?;
     for _ in 0..2 {
-        module
-            .launch("exhaust")?
-            .arg(64 << 20)
-            .arg(&count)
-            .run()?
-            .check()?;
+        module.launch("exhaust")?.arg(64 << 20).arg(&count).run()?.check()?;
         assert_eq!(count.to_vec()?, [64]);
     }
     Ok(())

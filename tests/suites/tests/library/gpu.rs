@@ -15,10 +15,7 @@ fn rerun(filters: &[&str]) {
         .args(filters)
         .run()
         .exits(0);
-    assert!(
-        !ran.stdout.contains("ok. 0 passed"),
-        "no test is called {filters:?}"
-    );
+    assert!(!ran.stdout.contains("ok. 0 passed"), "no test is called {filters:?}");
 }
 
 fn over_standin(test: impl FnOnce() -> Outcome) -> Outcome {
@@ -61,34 +58,18 @@ fn measuring_leaves_the_arguments_alone_and_gets_past_the_cut() -> Outcome {
     over_standin(|| {
         let (device, module) = load("faults.hip");
         let out = device.upload(&[1_u32])?;
-        let report = module
-            .launch("deep")?
-            .arg(500)
-            .arg(&out)
-            .stack(Stack::Measure)
-            .run()?;
+        let report = module.launch("deep")?.arg(500).arg(&out).stack(Stack::Measure).run()?;
         report.check()?;
-        assert_eq!(
-            out.to_vec()?,
-            [1 + 500 * 501 / 2],
-            "the kernel adds to what it finds"
-        );
+        assert_eq!(out.to_vec()?, [1 + 500 * 501 / 2], "the kernel adds to what it finds");
         let stack = report.stack();
         assert!(
             stack.peak > Some(StackUse::ROCM_CUT) && Some(stack.limit) > stack.peak,
             "{stack:?}"
         );
 
-        let by_address = module
-            .launch("deep")?
-            .arg(1)
-            .arg(out.address())
-            .stack(Stack::Measure)
-            .run();
-        assert!(
-            matches!(by_address, Err(Error::Unmeasured(_))),
-            "{by_address:?}"
-        );
+        let by_address =
+            module.launch("deep")?.arg(1).arg(out.address()).stack(Stack::Measure).run();
+        assert!(matches!(by_address, Err(Error::Unmeasured(_))), "{by_address:?}");
         Ok(())
     })
 }
@@ -101,13 +82,7 @@ fn a_large_stack_never_resets_the_globals() -> Outcome {
             let (device, module) = load("faults.hip");
             let (module, out) = (module.reserve_stack(reserved), device.zeroed::<u32>(1)?);
             module.launch("past_global")?.arg(2).run()?.check()?;
-            match module
-                .launch("deep")?
-                .arg(500)
-                .arg(&out)
-                .stack(Stack::Bytes(60_000))
-                .run()
-            {
+            match module.launch("deep")?.arg(500).arg(&out).stack(Stack::Bytes(60_000)).run() {
                 Err(Error::Misfit(Misfit::StackNotReserved { .. })) => assert_eq!(reserved, 0),
                 report => report?.check()?,
             }

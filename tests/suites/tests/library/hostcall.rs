@@ -8,12 +8,7 @@ use crate::{Outcome, line_of, on_hip, open, text, text_of};
 const LONG: &str = "a string that is longer than the fifty-six bytes of one packet";
 
 pub fn load_hostcall() -> (Device, Module) {
-    open(rocm::clang_hip(
-        CLANG,
-        "library/hostcall.hip",
-        "gfx942",
-        "-g",
-    ))
+    open(rocm::clang_hip(CLANG, "library/hostcall.hip", "gfx942", "-g"))
 }
 
 #[test]
@@ -21,19 +16,11 @@ pub fn load_hostcall() -> (Device, Module) {
 fn printf_returns_its_length_and_knows_its_origin() -> Outcome {
     let (device, module) = load_hostcall();
     let lengths = device.zeroed::<i32>(300)?;
-    let report = module
-        .launch("greet")?
-        .grid(3)
-        .block(100)
-        .arg(&lengths)
-        .origins(!on_hip())
-        .run()?;
+    let report =
+        module.launch("greet")?.grid(3).block(100).arg(&lengths).origins(!on_hip()).run()?;
     for record in report.output().records().flatten().filter(|_| !on_hip()) {
         let origin = record.origin().unwrap();
-        assert_eq!(
-            record.text(),
-            format!("{} {} {LONG}\n", origin.block, origin.thread)
-        );
+        assert_eq!(record.text(), format!("{} {} {LONG}\n", origin.block, origin.thread));
         assert_eq!(origin.source.unwrap().1, line_of("hostcall.hip", "greets"));
     }
     let mut expected =
@@ -55,20 +42,14 @@ fn lines_arrive_while_the_kernel_runs() -> Outcome {
     let (device, module) = load_hostcall();
     for keep in [false, true] {
         let (mut flag, mut streamed) = (device.zeroed::<u32>(1)?, String::new());
-        let launch = module
-            .launch("print_and_spin")?
-            .arg(&flag)
-            .keep_printed(keep);
+        let launch = module.launch("print_and_spin")?.arg(&flag).keep_printed(keep);
         // The kernel ends only once its line has been seen.
         let on_print = |batch: &hiprun::Output| {
             streamed += &text_of(batch);
             flag.write(0, &[1]).unwrap();
         };
         let kept = text(launch.on_print(on_print).run()?);
-        assert_eq!(
-            (&*streamed, &*kept),
-            ("live\n", if keep { "live\n" } else { "" })
-        );
+        assert_eq!((&*streamed, &*kept), ("live\n", if keep { "live\n" } else { "" }));
     }
     Ok(())
 }
@@ -80,13 +61,7 @@ fn blocks_from_malloc_outlive_their_launch() -> Outcome {
     // The device library cuts small blocks from slabs, and asks the host for large ones.
     for words in [5_u32, 2000] {
         let (blocks, sums) = (device.zeroed::<u64>(8)?, device.zeroed::<u32>(8)?);
-        module
-            .launch("make")?
-            .block(8)
-            .arg(&blocks)
-            .arg(words)
-            .run()?
-            .check()?;
+        module.launch("make")?.block(8).arg(&blocks).arg(words).run()?.check()?;
         module
             .launch("sum_and_free")?
             .block(8)
@@ -95,10 +70,7 @@ fn blocks_from_malloc_outlive_their_launch() -> Outcome {
             .arg(&sums)
             .run()?
             .check()?;
-        assert_eq!(
-            sums.to_vec()?,
-            Vec::from_iter((0..8).map(|thread| thread * words))
-        );
+        assert_eq!(sums.to_vec()?, Vec::from_iter((0..8).map(|thread| thread * words)));
     }
     Ok(())
 }
@@ -114,20 +86,13 @@ fn assert_refused(result: hiprun::Result<hiprun::Report>, name: &str) {
 /// A refusal leaves the kernel waiting, and so a GPU lost; `gpu` gives these a process each.
 pub fn refuses_a_host_function() -> Outcome {
     let (_, module) = load_hostcall();
-    assert_refused(
-        module.launch("ask")?.arg(1).run(),
-        "service 1 (a call of a host function)",
-    );
+    assert_refused(module.launch("ask")?.arg(1).run(), "service 1 (a call of a host function)");
     Ok(())
 }
 
 pub fn refuses_the_phase_protocol() -> Outcome {
     let (_, module) = crate::load("phase.hip");
-    let refusal = module
-        .launch("k")?
-        .grid(2)
-        .timeout(std::time::Duration::from_secs(60))
-        .run();
+    let refusal = module.launch("k")?.grid(2).timeout(std::time::Duration::from_secs(60)).run();
     assert_refused(refusal, "phase protocol");
     Ok(())
 }

@@ -24,28 +24,13 @@ fn owners_can_move_between_threads() {
 #[test]
 fn files_and_targets_that_do_not_fit_are_named() -> Outcome {
     let missing = CodeObject::open("no/such.co").unwrap_err();
-    assert!(
-        missing.to_string().starts_with("no/such.co: No such file"),
-        "{missing}"
-    );
+    assert!(missing.to_string().starts_with("no/such.co: No such file"), "{missing}");
     let code = CodeObject::open(root().join("host/examples/walk.co"))?;
     assert_eq!(code.targets(), ["gfx942"]);
-    let other = Device::emulator("gfx1100")?
-        .load(&code)
-        .unwrap_err()
-        .to_string();
-    assert!(
-        other.contains("gfx942") && other.ends_with("--offload-arch=gfx1100"),
-        "{other}"
-    );
-    assert!(matches!(
-        code.for_target("sm_90"),
-        Err(Error::Misfit(Misfit::Target(_)))
-    ));
-    assert_eq!(
-        Device::emulator_for(&code.for_target(" GFX942")?)?.target(),
-        "gfx942"
-    );
+    let other = Device::emulator("gfx1100")?.load(&code).unwrap_err().to_string();
+    assert!(other.contains("gfx942") && other.ends_with("--offload-arch=gfx1100"), "{other}");
+    assert!(matches!(code.for_target("sm_90"), Err(Error::Misfit(Misfit::Target(_)))));
+    assert_eq!(Device::emulator_for(&code.for_target(" GFX942")?)?.target(), "gfx942");
     Ok(())
 }
 
@@ -55,18 +40,11 @@ fn buffers_check_their_bounds_and_sizes() -> Outcome {
     let mut buffer = device.upload(&[1_u16, 2, 3])?;
     buffer.write(1, &[8, 9])?;
     assert_eq!(buffer.to_vec()?, [1, 8, 9]);
-    assert!(matches!(
-        buffer.write(2, &[0, 0]),
-        Err(Error::Misfit(Misfit::Range { .. }))
-    ));
+    assert!(matches!(buffer.write(2, &[0, 0]), Err(Error::Misfit(Misfit::Range { .. }))));
     assert!(buffer.read(usize::MAX, &mut [0]).is_err());
     assert!(device.zeroed::<u8>(0)?.to_vec()?.is_empty());
     assert!(
-        device
-            .zeroed::<u64>(usize::MAX)
-            .unwrap_err()
-            .to_string()
-            .contains("could not allocate")
+        device.zeroed::<u64>(usize::MAX).unwrap_err().to_string().contains("could not allocate")
     );
     Ok(())
 }
@@ -94,12 +72,7 @@ fn every_kind_of_argument_arrives() -> Outcome {
 #[ignore = "needs clang"]
 fn hidden_arguments_describe_the_launch() -> Outcome {
     let (_, module) = load("launch.hip");
-    let report = module
-        .launch("shape")?
-        .grid((2, 3, 4))
-        .block([5, 6, 7])
-        .shared(96)
-        .run()?;
+    let report = module.launch("shape")?.grid((2, 3, 4)).block([5, 6, 7]).shared(96).run()?;
     assert_eq!(text(report), "2,3,4 of 5,6,7 with 96\n");
     Ok(())
 }
@@ -113,17 +86,8 @@ fn overloads_are_told_apart_and_their_types_checked() -> Outcome {
         ambiguous.contains("`scale(float*, float)`") && ambiguous.contains("`scale(int*, int)`"),
         "{ambiguous}"
     );
-    assert!(
-        module
-            .launch("scales")
-            .unwrap_err()
-            .to_string()
-            .contains("`shape`")
-    );
-    assert!(matches!(
-        module.launch_only(),
-        Err(Error::Misfit(Misfit::AmbiguousKernel { .. }))
-    ));
+    assert!(module.launch("scales").unwrap_err().to_string().contains("`shape`"));
+    assert!(matches!(module.launch_only(), Err(Error::Misfit(Misfit::AmbiguousKernel { .. }))));
 
     let mut data = device.upload(&[1.0_f32, -2.0])?;
     let scale = || module.launch("scale(float*, float)").unwrap().block(2);
@@ -131,22 +95,10 @@ fn overloads_are_told_apart_and_their_types_checked() -> Outcome {
     assert_eq!(data.to_vec()?, [0.5, -1.0]);
     assert!(matches!(
         misfit(scale().arg(&data)),
-        Misfit::ArgumentCount {
-            wanted: 2,
-            found: 1,
-            ..
-        }
+        Misfit::ArgumentCount { wanted: 2, found: 1, .. }
     ));
-    for wrong in [
-        Arg::from(2),
-        2.0_f64.into(),
-        (&data).into(),
-        Local(4).into(),
-    ] {
-        assert!(matches!(
-            misfit(scale().arg(&data).arg(wrong)),
-            Misfit::Argument { index: 1, .. }
-        ));
+    for wrong in [Arg::from(2), 2.0_f64.into(), (&data).into(), Local(4).into()] {
+        assert!(matches!(misfit(scale().arg(&data).arg(wrong)), Misfit::Argument { index: 1, .. }));
     }
     let foreign = Device::emulator("gfx942")?.zeroed::<f32>(2)?;
     assert!(matches!(
@@ -163,44 +115,21 @@ fn shapes_are_refused_just_past_their_bounds() -> Outcome {
     let out = device.zeroed::<u32>(1)?;
     let bounded = || module.launch("bounded").unwrap().arg(&out);
     bounded().block((8, 8)).shared(64512).run()?.check()?;
-    assert!(matches!(
-        misfit(bounded().block((13, 5))),
-        Misfit::BlockTooLarge { max: 64, .. }
-    ));
-    assert!(matches!(
-        misfit(bounded().block([u32::MAX; 3])),
-        Misfit::BlockTooLarge { .. }
-    ));
+    assert!(matches!(misfit(bounded().block((13, 5))), Misfit::BlockTooLarge { max: 64, .. }));
+    assert!(matches!(misfit(bounded().block([u32::MAX; 3])), Misfit::BlockTooLarge { .. }));
     for shared in [64513, u64::MAX] {
         assert!(matches!(
             misfit(bounded().shared(shared)),
-            Misfit::SharedTooLarge {
-                fixed: 1024,
-                max: 65536,
-                ..
-            }
+            Misfit::SharedTooLarge { fixed: 1024, max: 65536, .. }
         ));
     }
-    assert!(matches!(
-        misfit(bounded().grid((1, 0))),
-        Misfit::Empty { .. }
-    ));
-    assert!(matches!(
-        misfit(bounded().grid((1, 65537))),
-        Misfit::GridTooLarge { axis: 'y', .. }
-    ));
+    assert!(matches!(misfit(bounded().grid((1, 0))), Misfit::Empty { .. }));
+    assert!(matches!(misfit(bounded().grid((1, 65537))), Misfit::GridTooLarge { axis: 'y', .. }));
     assert!(matches!(
         misfit(bounded().grid(1 << 26).block(64)),
-        Misfit::GridTooLarge {
-            axis: 'x',
-            max: 0x3ff_ffff,
-            ..
-        }
+        Misfit::GridTooLarge { axis: 'x', max: 0x3ff_ffff, .. }
     ));
-    assert!(matches!(
-        misfit(bounded().printf_buffer(15)),
-        Misfit::PrintfBuffer { .. }
-    ));
+    assert!(matches!(misfit(bounded().printf_buffer(15)), Misfit::PrintfBuffer { .. }));
     Ok(())
 }
 
@@ -209,31 +138,12 @@ fn shapes_are_refused_just_past_their_bounds() -> Outcome {
 fn opencl_local_pointers_get_memory_of_their_own() -> Outcome {
     let (device, module) = load("local.cl");
     let out = device.zeroed::<i64>(8)?;
-    let reverse = |large| {
-        module
-            .launch_only()
-            .unwrap()
-            .arg(&out)
-            .arg(Local(9))
-            .arg(large)
-    };
+    let reverse = |large| module.launch_only().unwrap().arg(&out).arg(Local(9)).arg(large);
     reverse(Arg::from(Local(64))).run()?.check()?;
-    assert_eq!(
-        out.to_vec()?,
-        Vec::from_iter((0..8).rev().map(|i| 10101 * i))
-    );
-    assert!(matches!(
-        misfit(reverse(Local(64).into()).block(4)),
-        Misfit::RequiredBlock { .. }
-    ));
-    assert!(matches!(
-        misfit(reverse(Local(65536).into())),
-        Misfit::SharedTooLarge { .. }
-    ));
-    assert!(matches!(
-        misfit(reverse(64.into())),
-        Misfit::Argument { index: 2, .. }
-    ));
+    assert_eq!(out.to_vec()?, Vec::from_iter((0..8).rev().map(|i| 10101 * i)));
+    assert!(matches!(misfit(reverse(Local(64).into()).block(4)), Misfit::RequiredBlock { .. }));
+    assert!(matches!(misfit(reverse(Local(65536).into())), Misfit::SharedTooLarge { .. }));
+    assert!(matches!(misfit(reverse(64.into())), Misfit::Argument { index: 2, .. }));
     Ok(())
 }
 
@@ -253,13 +163,7 @@ fn globals_are_read_written_and_kept() -> Outcome {
         module.global::<u64>("tables::weights"),
         Err(Error::Misfit(Misfit::GlobalSize { bytes: 12, .. }))
     ));
-    assert!(
-        module
-            .global::<u8>("sum")
-            .unwrap_err()
-            .to_string()
-            .contains("`total`")
-    );
+    assert!(module.global::<u8>("sum").unwrap_err().to_string().contains("`total`"));
 
     let total = module.global::<u32>("total")?;
     drop((module, device));
@@ -270,20 +174,11 @@ fn globals_are_read_written_and_kept() -> Outcome {
 #[test]
 #[ignore = "needs clang"]
 fn constructors_and_destructors_run_once_and_are_heard() -> Outcome {
-    let load = || {
-        open(
-            compile("lifetime.hip")
-                .flags("-fgpu-allow-device-init")
-                .build(),
-        )
-    };
+    let load = || open(compile("lifetime.hip").flags("-fgpu-allow-device-init").build());
     let (_, module) = load();
     assert_eq!(module.kernels(), ["k"]);
     assert_eq!(text(module.launch_only()?.run()?), "construct 7\nrun 8\n");
-    assert_eq!(
-        text(module.launch_only()?.finalize(true).run()?),
-        "run 9\ndestroy 9\n"
-    );
+    assert_eq!(text(module.launch_only()?.finalize(true).run()?), "run 9\ndestroy 9\n");
 
     let (device, module) = load();
     let witness = device.zeroed::<u32>(1)?;
@@ -304,10 +199,7 @@ fn cpp_objects_are_constructed_once_or_refused_by_name() -> Outcome {
     if crate::on_hip() {
         assert!(refusal(source).contains("did not export `_GLOBAL__sub_I_objects.hip`"));
     } else {
-        assert_eq!(
-            text(run(source.clone())?),
-            "construct first\nconstruct second\n1 2 of 2\n"
-        );
+        assert_eq!(text(run(source.clone())?), "construct first\nconstruct second\n1 2 of 2\n");
         assert!(refusal(source.flags("-DWITH_FUNCTION")).contains("use only one of the two"));
     }
     Ok(())
@@ -317,11 +209,8 @@ fn cpp_objects_are_constructed_once_or_refused_by_name() -> Outcome {
 #[ignore = "needs clang"]
 fn code_object_v4_finds_its_printf_buffer() -> Outcome {
     let source = "#include <hiprun.h>\n__global__ void k(int a) { printf(\"%d\\n\", a); }";
-    let (_, module) = open(
-        Compile::text("v4.hip", source)
-            .flags("-mcode-object-version=4")
-            .build(),
-    );
+    let (_, module) =
+        open(Compile::text("v4.hip", source).flags("-mcode-object-version=4").build());
     assert_eq!(text(module.launch_only()?.block(2).arg(4).run()?), "4\n4\n");
     Ok(())
 }
@@ -336,11 +225,7 @@ fn threads_share_a_module_without_sharing_output() {
             scope.spawn(move || {
                 let expected: String = (0..count).map(|line| format!("0.{line}\n")).collect();
                 for _ in 0..5 {
-                    let launch = module
-                        .launch("lines")
-                        .unwrap()
-                        .arg(count)
-                        .printf_buffer(1 << 16);
+                    let launch = module.launch("lines").unwrap().arg(count).printf_buffer(1 << 16);
                     assert_eq!(text(launch.run().unwrap()), expected);
                 }
             });

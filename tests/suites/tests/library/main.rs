@@ -40,11 +40,7 @@ fn load(name: &str) -> (Device, Module) {
 }
 
 fn text_of(output: &Output) -> String {
-    output
-        .records()
-        .flatten()
-        .map(|record| record.text())
-        .collect()
+    output.records().flatten().map(|record| record.text()).collect()
 }
 
 /// The text of a launch that must have gone well.
@@ -57,9 +53,5 @@ fn text(report: Report) -> String {
 /// The number of the line of a test kernel that ends with `comment`.
 fn line_of(name: &str, comment: &str) -> u32 {
     let source = std::fs::read_to_string(root().join("tests/kernels/library").join(name)).unwrap();
-    source
-        .lines()
-        .position(|line| line.ends_with(&format!("// {comment}")))
-        .unwrap() as u32
-        + 1
+    source.lines().position(|line| line.ends_with(&format!("// {comment}"))).unwrap() as u32 + 1
 }

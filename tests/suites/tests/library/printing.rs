@@ -15,14 +15,7 @@ fn our_allocator_counts_what_is_lost_and_names_a_size_that_does() -> Outcome {
         let (grid, block) = (random.u32(1..4), random.u32(2..130));
         let calls = u64::from(grid * (block + block / 2));
         let run = |bytes| {
-            module
-                .launch("k")
-                .unwrap()
-                .grid(grid)
-                .block(block)
-                .printf_buffer(bytes)
-                .run()
-                .unwrap()
+            module.launch("k").unwrap().grid(grid).block(block).printf_buffer(bytes).run().unwrap()
         };
 
         let short = run(random.u64(16..20 * calls));
@@ -45,20 +38,9 @@ fn our_allocator_counts_what_is_lost_and_names_a_size_that_does() -> Outcome {
 fn without_a_count_a_full_buffer_is_suspect() -> Outcome {
     let (_, module) = load("launch.hip");
     let full = module.launch("lines")?.arg(100).printf_buffer(1000).run()?;
-    assert_eq!(
-        full.loss().map(|loss| (loss.buffer, loss.records)),
-        Some((1000, None))
-    );
+    assert_eq!(full.loss().map(|loss| (loss.buffer, loss.records)), Some((1000, None)));
     assert_eq!(full.output().records().count(), (1000 - 16) / 28);
-    assert_eq!(
-        module
-            .launch("lines")?
-            .arg(100)
-            .printf_buffer(1 << 20)
-            .run()?
-            .loss(),
-        None
-    );
+    assert_eq!(module.launch("lines")?.arg(100).printf_buffer(1 << 20).run()?.loss(), None);
     Ok(())
 }
 
@@ -69,13 +51,7 @@ fn a_launch_shows_nothing_of_the_one_before() -> Outcome {
     for count in [50, 0, 3, 49, 1] {
         let expected: String = (0..count).map(|line| format!("0.{line}\n")).collect();
         assert_eq!(
-            text(
-                module
-                    .launch("lines")?
-                    .arg(count)
-                    .printf_buffer(1 << 20)
-                    .run()?
-            ),
+            text(module.launch("lines")?.arg(count).printf_buffer(1 << 20).run()?),
             expected
         );
     }
@@ -87,18 +63,10 @@ fn a_launch_shows_nothing_of_the_one_before() -> Outcome {
 fn a_run_time_format_reads_its_string_from_the_device() -> Outcome {
     let (device, module) = load("launch.hip");
     let long = "0123456789".repeat(100);
-    let (format, word) = (
-        device.upload(b"<%s>\0")?,
-        device.upload(format!("{long}\0junk").as_bytes())?,
-    );
+    let (format, word) =
+        (device.upload(b"<%s>\0")?, device.upload(format!("{long}\0junk").as_bytes())?);
     assert_eq!(
-        text(
-            module
-                .launch("run_time_format")?
-                .arg(&format)
-                .arg(&word)
-                .run()?
-        ),
+        text(module.launch("run_time_format")?.arg(&format).arg(&word).run()?),
         format!("<{long}>")
     );
     Ok(())
@@ -110,10 +78,7 @@ fn origins_name_the_call_and_survive_a_dump() -> Outcome {
     let (_, module) = load("counted.hip");
     let launched = module.launch("k")?.grid(3).block(100).origins(true).run();
     if on_hip() {
-        assert!(matches!(
-            launched,
-            Err(Error::Misfit(Misfit::NoOrigins { .. }))
-        ));
+        assert!(matches!(launched, Err(Error::Misfit(Misfit::NoOrigins { .. }))));
         return Ok(());
     }
     let mut dump = Vec::new();
@@ -128,11 +93,8 @@ fn origins_name_the_call_and_survive_a_dump() -> Outcome {
             assert!(file.ends_with("counted.hip"), "{file}");
             let (block, thread) = (origin.block, origin.thread);
             assert!(
-                [
-                    (all, format!("{block} {thread}\n")),
-                    (odd, format!("odd {thread}\n"))
-                ]
-                .contains(&(line, text))
+                [(all, format!("{block} {thread}\n")), (odd, format!("odd {thread}\n"))]
+                    .contains(&(line, text))
             );
             seen += 1;
         }

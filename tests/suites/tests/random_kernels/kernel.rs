@@ -45,22 +45,13 @@ pub struct Writer<'a> {
 
 /// The kernel `name`, after the functions that it calls.
 pub fn write(name: &str, rng: &mut Rng) -> String {
-    let mut writer = Writer {
-        rng,
-        name,
-        functions: String::new(),
-        body: String::new(),
-        names: 0,
-        slots: 0,
-    };
+    let mut writer =
+        Writer { rng, name, functions: String::new(), body: String::new(), names: 0, slots: 0 };
     let mut scope = Scope::default();
     while writer.has_room() {
         writer.statement(&mut scope);
     }
-    format!(
-        "{}KERNEL({name}) {{\nCELLS\n{}}}\n",
-        writer.functions, writer.body
-    )
+    format!("{}KERNEL({name}) {{\nCELLS\n{}}}\n", writer.functions, writer.body)
 }
 
 impl Writer<'_> {
@@ -114,9 +105,7 @@ impl Writer<'_> {
         assert!(slot < SLOTS);
         self.slots += 1;
         let keep = if scope.repeated { "KEEP_ALL" } else { "KEEP" };
-        self.line(format!(
-            "{of} {name} = {expression}; {keep}({slot}, {name});"
-        ));
+        self.line(format!("{of} {name} = {expression}; {keep}({slot}, {name});"));
         scope.variables.push(Variable { name, of, uniform });
     }
 
@@ -127,11 +116,7 @@ impl Writer<'_> {
         let value = self.apply(scope, operation, variable, 1, uniform);
         self.keep(
             scope,
-            if operation.result == "T" {
-                variable
-            } else {
-                operation.result
-            },
+            if operation.result == "T" { variable } else { operation.result },
             &value,
             uniform,
         );
@@ -156,16 +141,10 @@ impl Writer<'_> {
             .collect();
         let choice = self.rng.u8(..20);
         if depth > 0 && (choice < 4 || of == "bool" && choice < 16) {
-            let operations: Vec<_> = OPERATIONS
-                .iter()
-                .filter(|operation| operation.gives(of))
-                .collect();
+            let operations: Vec<_> =
+                OPERATIONS.iter().filter(|operation| operation.gives(of)).collect();
             let operation = self.choose(&operations);
-            let variable = if operation.result == "T" {
-                of
-            } else {
-                self.choose(&operation.types)
-            };
+            let variable = if operation.result == "T" { of } else { self.choose(&operation.types) };
             return self.apply(scope, operation, variable, depth - 1, uniform);
         }
         if choice >= 12 && !known.is_empty() {
@@ -205,16 +184,9 @@ impl Writer<'_> {
         let mut expression = operation.expression.to_owned();
         for (index, &operand) in operation.operands.iter().enumerate() {
             let text = match operand.strip_prefix('#') {
-                Some(limit) => self
-                    .rng
-                    .u32(..limit.parse::<u32>().expect("a limit"))
-                    .to_string(),
+                Some(limit) => self.rng.u32(..limit.parse::<u32>().expect("a limit")).to_string(),
                 None => {
-                    let of = if operand == "T" {
-                        variable
-                    } else {
-                        self.choose(&members(operand))
-                    };
+                    let of = if operand == "T" { variable } else { self.choose(&members(operand)) };
                     self.operand(scope, of, depth, uniform)
                 }
             };
@@ -229,11 +201,8 @@ impl Writer<'_> {
 
     /// Changes a variable of an outer scope, which makes values meet after branches and loops.
     fn assign(&mut self, scope: &mut Scope) {
-        let candidates: Vec<_> = scope
-            .variables
-            .iter()
-            .filter(|known| !(known.uniform && scope.divergent))
-            .collect();
+        let candidates: Vec<_> =
+            scope.variables.iter().filter(|known| !(known.uniform && scope.divergent)).collect();
         if !candidates.is_empty() {
             let Variable { name, of, uniform } = self.choose(&candidates).clone();
             let value = self.operand(scope, of, 2, uniform);
@@ -247,10 +216,7 @@ impl Writer<'_> {
         let uniform = self.rng.u8(..3) == 0;
         (
             self.operand(scope, of, 2, uniform),
-            Scope {
-                divergent: scope.divergent || !uniform,
-                ..scope.clone()
-            },
+            Scope { divergent: scope.divergent || !uniform, ..scope.clone() },
         )
     }
 
@@ -302,15 +268,11 @@ impl Writer<'_> {
     fn call(&mut self, scope: &mut Scope) {
         let types = members("any");
         let result = self.choose(&types);
-        let parameters: Vec<_> = (0..self.rng.u8(1..6))
-            .map(|_| self.choose(&types))
-            .collect();
+        let parameters: Vec<_> = (0..self.rng.u8(1..6)).map(|_| self.choose(&types)).collect();
         let mut callee = self.function(scope, result, &parameters);
         if self.has_room() && self.rng.u8(..3) == 0 {
-            let (other, condition) = (
-                self.function(scope, result, &parameters),
-                self.value(scope, "bool"),
-            );
+            let (other, condition) =
+                (self.function(scope, result, &parameters), self.value(scope, "bool"));
             // Not through the stack: LLVM 19 may overwrite SCC while it works out a stack address.
             callee = format!("hidden({condition} ? &{callee} : &{other})");
         }
@@ -327,11 +289,7 @@ impl Writer<'_> {
         let name = self.fresh(&format!("{}_f", self.name));
         let variables: Vec<_> = parameters
             .iter()
-            .map(|of| Variable {
-                name: self.fresh("p"),
-                of,
-                uniform: false,
-            })
+            .map(|of| Variable { name: self.fresh("p"), of, uniform: false })
             .collect();
         let declared: Vec<_> = variables
             .iter()

@@ -25,14 +25,8 @@ const SHARED_FLAGS: &str = "-std=c++17 -w -fwrapv -fno-strict-aliasing -ffp-cont
 /// The host stops at any undefined behaviour that the generator lets through.
 const HOST_FLAGS: &str =
     "--driver-mode=g++ -x c++ -O0 -fexcess-precision=16 -fsanitize=undefined -fsanitize-trap=all";
-const LEVELS: [&str; 6] = [
-    "-O3",
-    "-O0",
-    "-O2 -munsafe-fp-atomics",
-    "-O1",
-    "-Os",
-    "-O3 -mcode-object-version=4",
-];
+const LEVELS: [&str; 6] =
+    ["-O3", "-O0", "-O2 -munsafe-fp-atomics", "-O1", "-Os", "-O3 -mcode-object-version=4"];
 /// With this feature clang-22 at `-O0` loses half of each word of a 64-bit byte swap.
 const NO_TRUE16: &str = " -Xclang -target-feature -Xclang -real-true16";
 /// Eleven processors and wave sizes, at each level, with each compiler.
@@ -53,11 +47,7 @@ impl Build {
         } else {
             ""
         };
-        Self {
-            target,
-            clang,
-            flags: [level, wave, halves].concat(),
-        }
+        Self { target, clang, flags: [level, wave, halves].concat() }
     }
 
     fn nth(number: usize) -> Self {
@@ -76,11 +66,7 @@ impl Build {
         let machines: Vec<_> = native.into_iter().chain(wide).collect();
         let (target, wave) = machines[number % machines.len()];
         let older = (number % machines.len() + number / (VARIANTS / 2)) % 2 == 1;
-        let clang = if older && target != "gfx950" {
-            CLANG_19
-        } else {
-            CLANG
-        };
+        let clang = if older && target != "gfx950" { CLANG_19 } else { CLANG };
         Self::new(target, clang, LEVELS[number % LEVELS.len()], wave)
     }
 }
@@ -100,10 +86,7 @@ impl Pack {
     fn generate(number: usize, size: usize) -> Self {
         let mut rng = rng((number as u64) << 32);
         let names: Vec<_> = (0..size).map(|index| format!("k{index}")).collect();
-        let kernels: Vec<_> = names
-            .iter()
-            .map(|name| kernel::write(name, &mut rng))
-            .collect();
+        let kernels: Vec<_> = names.iter().map(|name| kernel::write(name, &mut rng)).collect();
         let text = [
             format!("#define BLOCKS {BLOCKS}\n#define THREADS {THREADS}\n#define SLOTS {SLOTS}\n"),
             include_str!("../../../kernels/random/support.h").replace("#pragma once", ""),
@@ -128,24 +111,14 @@ impl Pack {
         ];
         let program = cached("host", &key, |path| {
             let mut clang = Command::new(CLANG);
-            clang
-                .args(HOST_FLAGS.split(' '))
-                .args(SHARED_FLAGS.split(' '));
+            clang.args(HOST_FLAGS.split(' ')).args(SHARED_FLAGS.split(' '));
             clang.arg("-I").arg(root().join("tests/kernels"));
             clang.arg(&self.source).arg("-o").arg(path).run().exits(0);
         });
         let mut host = Command::new(program);
-        host.args([
-            "--grid",
-            &BLOCKS.to_string(),
-            "--block",
-            &THREADS.to_string(),
-        ]);
+        host.args(["--grid", &BLOCKS.to_string(), "--block", &THREADS.to_string()]);
         // A shuffled schedule shows up any race in the kernels themselves.
-        let ran = host
-            .env("KIT_SEED", "1")
-            .output()
-            .expect("the host build starts");
+        let ran = host.env("KIT_SEED", "1").output().expect("the host build starts");
         assert!(
             ran.status.success(),
             "the host build of {} failed: {}",
@@ -158,21 +131,15 @@ impl Pack {
 
     /// `None` if LLVM's back end crashes, as it does on a few valid programs.
     fn compile(&self, build: &Build) -> Option<PathBuf> {
-        let compile = Compile::file(&self.source)
-            .clang(build.clang)
-            .target(build.target);
-        let compile = compile
-            .flags(SHARED_FLAGS)
-            .flags(&build.flags)
-            .flags("-fno-crash-diagnostics");
+        let compile = Compile::file(&self.source).clang(build.clang).target(build.target);
+        let compile =
+            compile.flags(SHARED_FLAGS).flags(&build.flags).flags("-fno-crash-diagnostics");
         let failure = match panic::catch_unwind(|| compile.build()) {
             Ok(object) => return Some(object),
             Err(failure) => failure,
         };
         let crashed = |message: &String| {
-            ["Stack dump:", "error in backend"]
-                .iter()
-                .any(|sign| message.contains(sign))
+            ["Stack dump:", "error in backend"].iter().any(|sign| message.contains(sign))
         };
         if failure.downcast_ref().is_some_and(crashed) {
             None
@@ -202,11 +169,7 @@ fn emulate(object: &Path, kernel: &str) -> Result<Vec<u64>, String> {
     let words = format!(
         "-k {kernel} {RESULTS}xu64 --grid {BLOCKS} --block {THREADS} -j1 --timeout 600s --save 0=slots"
     );
-    let ran = hiprun()
-        .current_dir(folder.path())
-        .arg(object)
-        .args(words.split(' '))
-        .run();
+    let ran = hiprun().current_dir(folder.path()).arg(object).args(words.split(' ')).run();
     if ran.code != 0 {
         return Err(ran.to_string());
     }
@@ -217,16 +180,11 @@ fn emulate(object: &Path, kernel: &str) -> Result<Vec<u64>, String> {
 
 /// The first result that differs, with the lines that compute it.
 fn difference(kernel: &str, wanted: &[u64], found: &[u64]) -> Option<String> {
-    let at = wanted
-        .iter()
-        .zip(found)
-        .position(|(wanted, found)| wanted != found)?;
+    let at = wanted.iter().zip(found).position(|(wanted, found)| wanted != found)?;
     let (slot, thread) = (at / (BLOCKS * THREADS), at % (BLOCKS * THREADS));
     let lines: Vec<_> = kernel.lines().collect();
     let keeps = |line: &&str| {
-        ["KEEP", "KEEP_ALL"]
-            .iter()
-            .any(|keep| line.contains(&format!("{keep}({slot},")))
+        ["KEEP", "KEEP_ALL"].iter().any(|keep| line.contains(&format!("{keep}({slot},")))
     };
     let excerpt = lines
         .iter()
@@ -241,9 +199,8 @@ fn difference(kernel: &str, wanted: &[u64], found: &[u64]) -> Option<String> {
 #[test]
 #[ignore = "needs clang"]
 fn random_kernels_agree_with_their_host_builds() {
-    let count = env::var("HIPRUN_RANDOM_KERNELS").map_or(DEFAULT_KERNELS, |count| {
-        count.parse().expect("a number of kernels")
-    });
+    let count = env::var("HIPRUN_RANDOM_KERNELS")
+        .map_or(DEFAULT_KERNELS, |count| count.parse().expect("a number of kernels"));
     // Large packs save compiler time; small ones spread a short run over more builds.
     let size = count.div_ceil(BASICS + VARIANTS).clamp(4, 16);
     let packs: Vec<_> = (0..count.div_ceil(size)).collect();
@@ -255,10 +212,7 @@ fn random_kernels_agree_with_their_host_builds() {
         let (object, build) =
             compiled.ok_or(format!("LLVM crashes on {}", pack.source.display()))?;
         let complaints = pack.complaints(&object);
-        println!(
-            "pack {number}, {build}: {} of {size} kernels agree",
-            size - complaints.len()
-        );
+        println!("pack {number}, {build}: {} of {size} kernels agree", size - complaints.len());
         if complaints.is_empty() {
             return Ok(());
         }

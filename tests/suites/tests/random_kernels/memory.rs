@@ -16,34 +16,21 @@ impl Writer<'_> {
     }
 
     fn index(&mut self, scope: &Scope) -> String {
-        if self.rng.u8(..3) == 0 {
-            self.rng.u8(..).to_string()
-        } else {
-            self.value(scope, "u32")
-        }
+        if self.rng.u8(..3) == 0 { self.rng.u8(..).to_string() } else { self.value(scope, "u32") }
     }
 
     /// A store, then a load that may overlap it.
     pub fn access(&mut self, scope: &mut Scope) {
-        let (cell, types) = (
-            self.cell(scope, false),
-            members("int,long,u16x2,u32x4,u32x4"),
-        );
+        let (cell, types) = (self.cell(scope, false), members("int,long,u16x2,u32x4,u32x4"));
         let (of, index) = (self.choose(&types), self.index(scope));
         let store = match self.rng.u8(..8) {
-            0 => format!(
-                "store_unaligned({cell}, {index}, {});",
-                self.value(scope, of)
-            ),
+            0 => format!("store_unaligned({cell}, {index}, {});", self.value(scope, of)),
             1 => format!(
                 "*place<{}>({cell}, {index}) = {} >> 16;",
                 self.choose(&["u8", "u16"]),
                 self.value(scope, "u32")
             ),
-            2 => format!(
-                "store_three({cell}, {index}, {});",
-                self.value(scope, "u32x4")
-            ),
+            2 => format!("store_three({cell}, {index}, {});", self.value(scope, "u32x4")),
             3 => {
                 let (word, value) = (self.choose(&["u32", "u64"]), self.value(scope, "u64"));
                 format!(
@@ -60,10 +47,7 @@ impl Writer<'_> {
             0 => (of, format!("load_unaligned<{of}>({cell}, {index})")),
             1..4 => {
                 let (pair, half) = (self.value(scope, "i16x2"), self.rng.u8(..2));
-                (
-                    "i16x2",
-                    format!("with_lane({pair}, {half}, *place<{narrow}>({cell}, {index}))"),
-                )
+                ("i16x2", format!("with_lane({pair}, {half}, *place<{narrow}>({cell}, {index}))"))
             }
             4 => ("u32x4", format!("load_three({cell}, {index})")),
             5 => {
@@ -102,10 +86,7 @@ impl Writer<'_> {
             // Small whole numbers: memory units differ in how they round and flush.
             let (before, value) = (self.value(scope, "i16"), self.value(scope, "i16"));
             self.line(format!("*{place} = {before};"));
-            format!(
-                "atomic{}({place}, {value})",
-                self.choose(&["Add", "Add", "Min", "Max"])
-            )
+            format!("atomic{}({place}, {value})", self.choose(&["Add", "Add", "Min", "Max"]))
         } else {
             let value = self.value(scope, of);
             match self.choose(&[
@@ -127,10 +108,7 @@ impl Writer<'_> {
 
     /// Threads combine values in other threads' cells, in an order that does not matter, then read a neighbour's.
     pub fn share(&mut self, scope: &mut Scope) {
-        let (cell, of) = (
-            self.choose(&["lds", "global"]),
-            self.choose(&members("word,long")),
-        );
+        let (cell, of) = (self.choose(&["lds", "global"]), self.choose(&members("word,long")));
         let (value, owner, index) = (self.value(scope, of), self.index(scope), self.index(scope));
         let operation = self.choose(&["Add", "Add", "Sub", "And", "Or", "Xor", "Min", "Max"]);
         let place =
@@ -139,29 +117,16 @@ impl Writer<'_> {
             "__syncthreads(); atomic{operation}({}, {value}); __syncthreads();",
             place(&owner)
         ));
-        self.keep(
-            scope,
-            of,
-            &format!("*{}", place(&format!("({owner} + id % 2)"))),
-            false,
-        );
+        self.keep(scope, of, &format!("*{}", place(&format!("({owner} + id % 2)"))), false);
         self.line("__syncthreads();");
     }
 
     pub fn cross_lanes(&mut self, scope: &mut Scope) {
-        let (value, other, same) = (
-            self.value(scope, "u32"),
-            self.value(scope, "u32"),
-            self.uniform_value(scope, "u64"),
-        );
+        let (value, other, same) =
+            (self.value(scope, "u32"), self.value(scope, "u32"), self.uniform_value(scope, "u64"));
         let any = self.rng.u32(..);
-        let controls = [
-            any % 256,
-            0x101 + any % 15,
-            0x111 + any % 15,
-            0x121 + any % 15,
-            0x140 + any % 2,
-        ];
+        let controls =
+            [any % 256, 0x101 + any % 15, 0x111 + any % 15, 0x121 + any % 15, 0x140 + any % 2];
         let control = self.choose(&controls);
         let moved = match self.rng.u8(..16) {
             0 => format!("shfl({value}, {other})"),
@@ -170,11 +135,7 @@ impl Writer<'_> {
             3 => format!("send_up({value}, {same})"),
             4 => format!("read_lane({value}, {same})"),
             5 | 6 => format!("move_in_eights<{}>({value})", any >> 8),
-            7 => format!(
-                "{}<{}>({value})",
-                self.choose(&["row_share", "row_xor"]),
-                any % 16
-            ),
+            7 => format!("{}<{}>({value})", self.choose(&["row_share", "row_xor"]), any % 16),
             8 => format!("move_in_rows<{}>({value}, {same})", self.rng.bool()),
             9..12 => format!(
                 "row_move<{control}, {}, {}, {}>({other}, {value})",
@@ -195,10 +156,7 @@ impl Writer<'_> {
             "bits((f32)$0)",
             "$0 < $1",
         ];
-        let expression = self
-            .choose(&uses)
-            .replace("$0", &moved)
-            .replace("$1", &other);
+        let expression = self.choose(&uses).replace("$0", &moved).replace("$1", &other);
         self.keep(scope, "u32", &expression, false);
     }
 }

@@ -15,9 +15,7 @@ pub struct Operation {
 pub static OPERATIONS: LazyLock<Vec<Operation>> = LazyLock::new(|| {
     let lines = include_str!("../../../kernels/random/operations.txt").lines();
     let lines = lines.filter(|line| !line.is_empty() && !line.starts_with('#'));
-    lines
-        .map(|line| parse(line).unwrap_or_else(|| panic!("a bad operation: {line}")))
-        .collect()
+    lines.map(|line| parse(line).unwrap_or_else(|| panic!("a bad operation: {line}"))).collect()
 });
 
 fn parse(line: &'static str) -> Option<Operation> {

@@ -26,9 +26,7 @@ pub fn members(list: &'static str) -> Vec<Type> {
 
 /// The type of one lane.
 fn element(vector: Type) -> Type {
-    vector
-        .split_once('x')
-        .map_or(vector, |(element, _)| element)
+    vector.split_once('x').map_or(vector, |(element, _)| element)
 }
 
 fn width(scalar: Type) -> u32 {
@@ -43,14 +41,8 @@ pub fn table(of: Type) -> String {
 /// The definitions of all tables. The longest load is four lanes from the 256th place.
 pub fn tables(rng: &mut Rng) -> String {
     let define = |of| {
-        let length = if width(of) < 32 {
-            256 * 32 / width(of)
-        } else {
-            256
-        };
-        let values: Vec<_> = (0..length)
-            .map(|_| format!("{:#x}", value_bits(of, rng)))
-            .collect();
+        let length = if width(of) < 32 { 256 * 32 / width(of) } else { 256 };
+        let values: Vec<_> = (0..length).map(|_| format!("{:#x}", value_bits(of, rng))).collect();
         format!(
             "alignas(16) __device__ const u{} {}[] = {{{}}};\n",
             width(of),
@@ -67,11 +59,7 @@ pub fn literal(of: Type, rng: &mut Rng) -> String {
         return rng.bool().to_string();
     }
     let lane = element(of);
-    format!(
-        "({of})as<{lane}>((u{}){:#x})",
-        width(lane),
-        value_bits(lane, rng)
-    )
+    format!("({of})as<{lane}>((u{}){:#x})", width(lane), value_bits(lane, rng))
 }
 
 fn value_bits(scalar: Type, rng: &mut Rng) -> u64 {

@@ -23,17 +23,12 @@ fn blocks(page: &'static str, language: &str) -> impl Iterator<Item = &'static s
 fn replay(page: &'static str, compiling: bool) -> usize {
     let transcripts =
         blocks(page, "console").map(|block| block.split_once('\n').expect("a command"));
-    let transcripts: Vec<_> = transcripts
-        .filter(|(line, _)| line.contains(".hip") == compiling)
-        .collect();
+    let transcripts: Vec<_> =
+        transcripts.filter(|(line, _)| line.contains(".hip") == compiling).collect();
     for (line, shown) in &transcripts {
         let (mut both, writer) = std::io::pipe().unwrap();
         let mut child = hiprun()
-            .args(
-                line.strip_prefix("$ hiprun ")
-                    .expect("a call of hiprun")
-                    .split(' '),
-            )
+            .args(line.strip_prefix("$ hiprun ").expect("a call of hiprun").split(' '))
             .envs([("HIPRUN_DEVICE", "auto"), ("HIP_VISIBLE_DEVICES", "-1")])
             .stdout(writer.try_clone().unwrap())
             .stderr(writer)
@@ -61,10 +56,7 @@ fn the_fault_report_and_the_stack_note_are_as_shown() {
 
 #[test]
 fn the_library_example_runs() {
-    assert_eq!(
-        Vec::from_iter(blocks(README, "rust")),
-        [include_str!("example.rs")]
-    );
+    assert_eq!(Vec::from_iter(blocks(README, "rust")), [include_str!("example.rs")]);
     std::env::set_current_dir(root()).unwrap();
     main().unwrap();
 }

@@ -13,10 +13,8 @@ pub fn write(objects: &[(Target, Vec<u8>)], out: &mut dyn Write) -> io::Result<(
     let devices = objects
         .iter()
         .map(|(target, elf)| (format!("hipv4-amdgcn-amd-amdhsa--{target}"), elf.as_slice()));
-    let entries: Vec<(String, &[u8])> = [(HOST.to_owned(), [].as_slice())]
-        .into_iter()
-        .chain(devices)
-        .collect();
+    let entries: Vec<(String, &[u8])> =
+        [(HOST.to_owned(), [].as_slice())].into_iter().chain(devices).collect();
     let word = |number: usize| (number as u64).to_le_bytes();
 
     let mut index = [MAGIC, &word(entries.len())].concat();

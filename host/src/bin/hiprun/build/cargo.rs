@@ -21,27 +21,19 @@ const INSTALL_RUST: &str = "building a package needs Rust; install it with `rust
 
 pub fn compile(manifest: &Path, target: &Target, flags: &[OsString]) -> anyhow::Result<Vec<u8>> {
     let (for_rustc, for_cargo) = split_flags(flags);
-    let rustflags = [
-        target_flags(target),
-        RUSTC_FLAGS.map(OsString::from).into(),
-        for_rustc,
-    ]
-    .concat();
+    let rustflags =
+        [target_flags(target), RUSTC_FLAGS.map(OsString::from).into(), for_rustc].concat();
 
     let mut cargo = Command::new("cargo");
     cargo
         .args(CARGO_FLAGS.split_whitespace())
         .arg("--manifest-path")
         .arg(std::path::absolute(manifest)?);
-    cargo
-        .args(say::is_quiet().then_some("--quiet"))
-        .args(for_cargo)
-        .stderr(Stdio::inherit());
+    cargo.args(say::is_quiet().then_some("--quiet")).args(for_cargo).stderr(Stdio::inherit());
     // The first lets a stable toolchain use unstable features. The second overrides RUSTFLAGS, which is meant for the host.
-    cargo.env("RUSTC_BOOTSTRAP", "1").env(
-        "CARGO_ENCODED_RUSTFLAGS",
-        rustflags.join(OsStr::new("\x1f")),
-    );
+    cargo
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join(OsStr::new("\x1f")));
     // Cargo has no other way to name the library's source.
     cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", library_source()?);
 
@@ -57,9 +49,7 @@ pub fn compile(manifest: &Path, target: &Target, flags: &[OsString]) -> anyhow::
 fn target_flags(target: &Target) -> Vec<OsString> {
     let id = target.to_string();
     let mut parts = id.split(':');
-    let processor = parts
-        .next()
-        .map(|processor| format!("-Ctarget-cpu={processor}"));
+    let processor = parts.next().map(|processor| format!("-Ctarget-cpu={processor}"));
     let features = parts.map(|feature| feature.split_at(feature.len() - 1));
     processor
         .into_iter()
@@ -87,9 +77,7 @@ fn library_source() -> anyhow::Result<PathBuf> {
         .output()
         .context(INSTALL_RUST)?;
     let sysroot = PathBuf::from(String::from_utf8_lossy(&sysroot.stdout).trim_end());
-    let named = env::var_os("RUST_SRC_PATH")
-        .filter(|path| !path.is_empty())
-        .map(PathBuf::from);
+    let named = env::var_os("RUST_SRC_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
     let places = [Some(&sysroot), named.as_ref()].into_iter().flatten();
     let mut folders = places.flat_map(|place| {
         ["", "library", "lib/rustlib/src/rust/library"].map(|under| place.join(under))
@@ -109,15 +97,9 @@ fn library_source() -> anyhow::Result<PathBuf> {
 
 /// The package itself is the last thing that Cargo builds.
 fn last_object(messages: &[u8]) -> Option<PathBuf> {
-    String::from_utf8_lossy(messages)
-        .lines()
-        .rev()
-        .find_map(|line| {
-            let message: serde_json::Value = serde_json::from_str(line).ok()?;
-            let mut files = message["filenames"]
-                .as_array()?
-                .iter()
-                .filter_map(|file| file.as_str());
-            files.find(|file| file.ends_with(".elf")).map(PathBuf::from)
-        })
+    String::from_utf8_lossy(messages).lines().rev().find_map(|line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        let mut files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str());
+        files.find(|file| file.ends_with(".elf")).map(PathBuf::from)
+    })
 }

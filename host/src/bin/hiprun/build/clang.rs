@@ -54,13 +54,8 @@ pub fn compile(
             "=hiprun".as_ref(),
         ]));
         // Clang would take a leading `-` or `@` for an option or a response file.
-        let guarded = matches!(
-            source.as_os_str().as_encoded_bytes().first(),
-            Some(b'-' | b'@')
-        );
-        command
-            .args(flags)
-            .arg(Path::new(if guarded { "." } else { "" }).join(source));
+        let guarded = matches!(source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
+        command.args(flags).arg(Path::new(if guarded { "." } else { "" }).join(source));
         command
     };
     let cannot_start = || format!("cannot start {}", clang.display());
@@ -73,33 +68,13 @@ pub fn compile(
     let object = work.path().join("kernel.co");
     let mut command = command();
     command
-        .args(prelude(
-            &String::from_utf8_lossy(&preprocessed.stdout),
-            language,
-            &rocm,
-        ))
+        .args(prelude(&String::from_utf8_lossy(&preprocessed.stdout), language, &rocm))
         .arg("-o")
         .arg(&object);
-    if !command
-        .stdout(io::stderr())
-        .status()
-        .with_context(cannot_start)?
-        .success()
-    {
-        let advice = [
-            rocm.advice(language, &mut command),
-            find_clang::missing_linker(&clang),
-        ];
-        let advice: String = advice
-            .iter()
-            .flatten()
-            .flat_map(|line| ["\n", line])
-            .collect();
-        bail!(
-            "{} could not compile {} for {target}{advice}",
-            clang.display(),
-            source.display()
-        );
+    if !command.stdout(io::stderr()).status().with_context(cannot_start)?.success() {
+        let advice = [rocm.advice(language, &mut command), find_clang::missing_linker(&clang)];
+        let advice: String = advice.iter().flatten().flat_map(|line| ["\n", line]).collect();
+        bail!("{} could not compile {} for {target}{advice}", clang.display(), source.display());
     }
     fs::read(object).with_context(|| format!("{} wrote no code object", clang.display()))
 }
@@ -152,9 +127,7 @@ struct Rocm {
 impl Rocm {
     fn find(flags: &[OsString]) -> Self {
         let given = |name: &str| {
-            flags
-                .iter()
-                .any(|flag| flag.as_encoded_bytes().starts_with(name.as_bytes()))
+            flags.iter().any(|flag| flag.as_encoded_bytes().starts_with(name.as_bytes()))
         };
         let root = PathBuf::from(env::var_os("ROCM_PATH").unwrap_or("/opt/rocm".into()));
         let complete = root.join("include/hip/hip_runtime.h").is_file()
@@ -171,11 +144,8 @@ impl Rocm {
     }
 
     fn flags(&self, language: Language) -> Vec<OsString> {
-        let mut flags: Vec<OsString> = self
-            .root
-            .iter()
-            .map(|root| joined(["--rocm-path=".as_ref(), root]))
-            .collect();
+        let mut flags: Vec<OsString> =
+            self.root.iter().map(|root| joined(["--rocm-path=".as_ref(), root])).collect();
         flags.extend((!self.libraries).then(|| "-nogpulib".into()));
         flags.extend((!self.headers && language == Language::Hip).then(|| "-nogpuinc".into()));
         flags

@@ -16,24 +16,16 @@ pub fn find() -> anyhow::Result<PathBuf> {
     if let Some(chosen) = env::var_os("HIPRUN_CLANG").filter(|chosen| !chosen.is_empty()) {
         let started = Command::new(&chosen).arg("-dumpversion").output();
         started.with_context(|| {
-            format!(
-                "cannot start HIPRUN_CLANG={}\nunset it, or {INSTALL}",
-                chosen.display()
-            )
+            format!("cannot start HIPRUN_CLANG={}\nunset it, or {INSTALL}", chosen.display())
         })?;
         return Ok(chosen.into());
     }
     let folders: Vec<PathBuf> =
         env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
-    let programs = folders
-        .iter()
-        .flat_map(fs::read_dir)
-        .flatten()
-        .flatten()
-        .map(|entry| entry.path());
-    let clangs: Vec<(u32, PathBuf)> = programs
-        .filter_map(|path| Some((release(&path)?, path)))
-        .collect();
+    let programs =
+        folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
+    let clangs: Vec<(u32, PathBuf)> =
+        programs.filter_map(|path| Some((release(&path)?, path))).collect();
     // Of equal releases, the first on PATH.
     match clangs.into_iter().rev().max_by_key(|(release, _)| *release) {
         Some((OLDEST.., clang)) => Ok(clang),
@@ -49,11 +41,7 @@ pub fn find() -> anyhow::Result<PathBuf> {
 fn release(path: &Path) -> Option<u32> {
     match path.file_name()?.to_str()? {
         "clang" | "amdclang" => ask(path, "-dumpversion")?.split('.').next()?.parse().ok(),
-        name => name
-            .strip_prefix("clang-")?
-            .parse()
-            .ok()
-            .filter(|_| path.is_file()),
+        name => name.strip_prefix("clang-")?.parse().ok().filter(|_| path.is_file()),
     }
 }
 

@@ -49,11 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     files::check_outputs(&args.source, [args.output.as_path()])?;
 
     let mut objects: Vec<(Target, Vec<u8>)> = Vec::new();
-    for target in if args.target.is_empty() {
-        vec![default_target()?]
-    } else {
-        args.target
-    } {
+    for target in if args.target.is_empty() { vec![default_target()?] } else { args.target } {
         if objects.iter().all(|(done, _)| *done != target) {
             let object = compile_with(&args.source, &target, &args.flags)?;
             objects.push((target, object));
@@ -67,10 +63,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn default_target() -> anyhow::Result<Target> {
-    Ok(devices::gpu_target(devices::Choice::Auto)
-        .as_deref()
-        .unwrap_or(DEFAULT_TARGET)
-        .parse()?)
+    Ok(devices::gpu_target(devices::Choice::Auto).as_deref().unwrap_or(DEFAULT_TARGET).parse()?)
 }
 
 /// Whether `path` is something to compile, by its name alone.

@@ -13,9 +13,8 @@ pub const FIND_REMOVED: &str = "LLVM removes a function that was built for anoth
 pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
     let object = picked.object;
     let kernels = picked.kernels.iter();
-    let mut found: Vec<_> = kernels
-        .filter_map(|kernel| empty_kernel(object, kernel, graph))
-        .collect();
+    let mut found: Vec<_> =
+        kernels.filter_map(|kernel| empty_kernel(object, kernel, graph)).collect();
 
     let reach = graph.reach(&picked.kernels);
     found.extend(reach.calls_to(Callee::Null).map(|address| Finding {
@@ -27,17 +26,10 @@ pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
     }));
     if drops_float_atomics(object.target()) {
         found.extend(
-            reach
-                .functions
-                .values()
-                .filter_map(|function| float_atomics(object, function)),
+            reach.functions.values().filter_map(|function| float_atomics(object, function)),
         );
     }
-    if let Some(address) = reach
-        .functions
-        .values()
-        .find_map(|function| function.unread)
-    {
+    if let Some(address) = reach.functions.values().find_map(|function| function.unread) {
         found.push(Finding {
             name: Name::CodeNotRead,
             place: Place::instruction(object, address),

@@ -53,9 +53,7 @@ impl Place {
     /// A kernel as a whole.
     pub fn kernel(object: &Object, kernel: &Kernel) -> Self {
         // The address of a kernel without code belongs to the next function.
-        let entry = kernel
-            .has_code
-            .then(|| Self::instruction(object, kernel.entry_address()));
+        let entry = kernel.has_code.then(|| Self::instruction(object, kernel.entry_address()));
         Self {
             kernel: Some(kernel.plain_name().into_owned()),
             function: None,
@@ -67,10 +65,7 @@ impl Place {
     /// An instruction. Its line is that of the function's own source, not of a header inlined into it.
     pub fn instruction(object: &Object, address: u64) -> Self {
         let location = object.locate(address);
-        let own_frame = location
-            .frames
-            .into_iter()
-            .rfind(|frame| frame.line.is_some());
+        let own_frame = location.frames.into_iter().rfind(|frame| frame.line.is_some());
         let (file, line) = own_frame.map_or((None, None), |frame| (frame.file, frame.line));
         Self {
             kernel: None,
@@ -82,24 +77,14 @@ impl Place {
     }
 
     fn parts(&self) -> impl Iterator<Item = String> {
-        let source = self
-            .file
-            .as_ref()
-            .zip(self.line)
-            .map(|(file, line)| format!("{file}:{line}"));
+        let source = self.file.as_ref().zip(self.line).map(|(file, line)| format!("{file}:{line}"));
         let code = self.offset.map(|offset| match &self.function {
             Some(function) => format!("{function}+{offset:#x}"),
             None => format!("address {offset:#x}"),
         });
-        [
-            source,
-            self.kernel
-                .as_ref()
-                .map(|kernel| format!("kernel {kernel}")),
-            code,
-        ]
-        .into_iter()
-        .flatten()
+        [source, self.kernel.as_ref().map(|kernel| format!("kernel {kernel}")), code]
+            .into_iter()
+            .flatten()
     }
 }
 
@@ -126,11 +111,7 @@ impl Finding {
     /// `within` is the object that it is in, unless it is about the whole file.
     pub fn write_json(&self, out: &mut impl Write, within: Option<&Picked>) -> io::Result<()> {
         let line = Line {
-            r#type: if self.name.is_note() {
-                "note"
-            } else {
-                "finding"
-            },
+            r#type: if self.name.is_note() { "note" } else { "finding" },
             target: within.map(|picked| picked.object.target().to_string()),
             unit: within.map(|picked| picked.unit.unwrap_or(0)),
             finding: self,
@@ -154,11 +135,8 @@ impl Finding {
             printable(&self.message)
         )?;
         if let Some(picked) = within {
-            let place: Vec<String> = self
-                .place
-                .parts()
-                .chain([label(picked.object.target(), picked.unit)])
-                .collect();
+            let place: Vec<String> =
+                self.place.parts().chain([label(picked.object.target(), picked.unit)]).collect();
             writeln!(out, "  --> {}", printable(&place.join(", ")))?;
         }
         writeln!(out, "  effect: {}", printable(&self.consequence))?;

@@ -36,25 +36,16 @@ pub struct Launch<'a> {
 impl Options {
     /// Narrows `file` to what the device would load. The finding says that this is nothing.
     pub fn resolve(&self, file: &mut File) -> anyhow::Result<(Launch<'_>, Option<Finding>)> {
-        let device = self
-            .device
-            .map(|choice| devices::open(choice, &file.code, None))
-            .transpose()?;
+        let device =
+            self.device.map(|choice| devices::open(choice, &file.code, None)).transpose()?;
         let mut finding = None;
         if let Some(device) = &device {
             let target: Target = device.target().parse()?;
-            let mut held: Vec<_> = file
-                .entries
-                .iter()
-                .map(|entry| entry.target().to_string())
-                .collect();
+            let mut held: Vec<_> =
+                file.entries.iter().map(|entry| entry.target().to_string()).collect();
             held.sort();
             held.dedup();
-            file.entries = target
-                .best_of_each_unit(&file.entries)
-                .into_iter()
-                .cloned()
-                .collect();
+            file.entries = target.best_of_each_unit(&file.entries).into_iter().cloned().collect();
             finding = file.entries.is_empty().then(|| Finding {
                 name: Name::WrongTarget,
                 place: Place::default(),
@@ -67,24 +58,13 @@ impl Options {
                 fix: format!("compile it with --offload-arch={}", target.processor()),
             });
         }
-        Ok((
-            Launch {
-                options: self,
-                device,
-            },
-            finding,
-        ))
+        Ok((Launch { options: self, device }, finding))
     }
 }
 
 impl Launch<'_> {
     pub fn check(&self, object: &Object, kernel: &Kernel) -> Option<Finding> {
-        let Options {
-            grid,
-            block,
-            shared,
-            ..
-        } = *self.options;
+        let Options { grid, block, shared, .. } = *self.options;
         if kernel.kind != KernelKind::Normal {
             return None;
         }

@@ -36,26 +36,16 @@ pub fn of_object(picked: &Picked) -> Vec<Finding> {
             fix: "link bitcode instead of machine code (-fgpu-rdc or -flto)".into(),
         });
     }
-    if picked
-        .kernels
-        .iter()
-        .any(|kernel| kernel.hidden_offset(Hidden::PrintfBuffer).is_some())
-    {
-        found.extend(
-            Table::parse(object.printf_entries())
-                .misprints()
-                .into_iter()
-                .map(|misprint| Finding {
-                    name: Name::MisprintedFormat,
-                    place: Place::default(),
-                    message: format!(
-                        "AMD's runtime misprints the format {}",
-                        quoted(misprint.format)
-                    ),
-                    consequence: misprint.reason,
-                    fix: misprint.fix.into(),
-                }),
-        );
+    if picked.kernels.iter().any(|kernel| kernel.hidden_offset(Hidden::PrintfBuffer).is_some()) {
+        found.extend(Table::parse(object.printf_entries()).misprints().into_iter().map(
+            |misprint| Finding {
+                name: Name::MisprintedFormat,
+                place: Place::default(),
+                message: format!("AMD's runtime misprints the format {}", quoted(misprint.format)),
+                consequence: misprint.reason,
+                fix: misprint.fix.into(),
+            },
+        ));
     }
     found
 }
@@ -144,11 +134,8 @@ fn spills(object: &Object, kernel: &Kernel) -> Option<Finding> {
         ),
         _ => String::new(),
     };
-    let home = if kernel.vgpr_spills == 0 {
-        "VGPR lanes"
-    } else {
-        "scratch memory or other registers"
-    };
+    let home =
+        if kernel.vgpr_spills == 0 { "VGPR lanes" } else { "scratch memory or other registers" };
     (!counts.is_empty()).then(|| Finding {
         name: Name::Spills,
         place: Place::kernel(object, kernel),

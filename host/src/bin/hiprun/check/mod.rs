@@ -62,9 +62,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         }
         found.extend(code::check(picked, &mut graph));
         kernels += picked.kernels.len() as u64;
-        Ok(found
-            .into_iter()
-            .try_for_each(|finding| report(finding, Some(picked)))?)
+        Ok(found.into_iter().try_for_each(|finding| report(finding, Some(picked)))?)
     })?;
     if kernels == 0 && exit == Exit::Success && !file.entries.is_empty() {
         report(metadata::no_kernels(), None)?;
@@ -89,9 +87,5 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
             say::count(kernels, "kernel")
         ));
     }
-    Ok(exit.max(if findings == 0 {
-        Exit::Success
-    } else {
-        Exit::Suspect
-    }))
+    Ok(exit.max(if findings == 0 { Exit::Success } else { Exit::Suspect }))
 }

@@ -17,11 +17,7 @@ pub fn read(path: &Path, target: Option<&str>) -> anyhow::Result<Table> {
         None => container.entries().iter().collect(),
     };
     if entries.is_empty() {
-        let targets: Vec<String> = container
-            .targets()
-            .iter()
-            .map(ToString::to_string)
-            .collect();
+        let targets: Vec<String> = container.targets().iter().map(ToString::to_string).collect();
         bail!(
             "{} has no object for {}, only for {}",
             path.display(),

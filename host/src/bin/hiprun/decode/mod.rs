@@ -44,19 +44,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let table = args
-        .code
-        .as_deref()
-        .map(|code| formats::read(code, args.target.as_deref()))
-        .transpose()?;
+    let table =
+        args.code.as_deref().map(|code| formats::read(code, args.target.as_deref())).transpose()?;
     let mut printer = Printer::new(&args.lines, args.jobs);
     printer.by_format = args.stats;
-    let mut decoding = Decoding {
-        args: &args,
-        table: table.map(Arc::new),
-        printer,
-        total: Tally::default(),
-    };
+    let mut decoding =
+        Decoding { args: &args, table: table.map(Arc::new), printer, total: Tally::default() };
     let mut worst = Exit::Success;
     for path in &args.inputs {
         // One rank's bad file must not hide the other ranks' lines.
@@ -90,11 +83,7 @@ struct Decoding<'a> {
 
 impl Decoding<'_> {
     fn input(&mut self, path: &Path) -> anyhow::Result<Exit> {
-        let name = if source::is_stdin(path) {
-            "stdin".into()
-        } else {
-            path.display().to_string()
-        };
+        let name = if source::is_stdin(path) { "stdin".into() } else { path.display().to_string() };
         let source = Source::open(path).with_context(|| format!("cannot read {name}"))?;
         self.printer.input = (self.args.inputs.len() > 1).then(|| name.clone());
         let mut next = Some(match &self.table {

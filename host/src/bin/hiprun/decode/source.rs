@@ -37,10 +37,7 @@ impl Source {
         }
         // SAFETY: the file must not change while it is mapped. hiprun replaces a dump by renaming, never in place.
         let map = unsafe { Mmap::map(&file) };
-        Ok(map.map_or(Self::File(file), |map| Self::Mapped {
-            map,
-            released: Cell::new(0),
-        }))
+        Ok(map.map_or(Self::File(file), |map| Self::Mapped { map, released: Cell::new(0) }))
     }
 
     pub fn input(&self) -> Input<'_> {

@@ -14,10 +14,7 @@ use crate::say;
 /// Tells of loss and of how the kernel ended. `code` is the code object of a raw buffer.
 pub fn judge(name: &str, run: &Run, tally: &Tally, code: Option<&Path>) -> anyhow::Result<Exit> {
     let is_unknown = |kind: &ProblemKind| {
-        matches!(
-            kind,
-            ProblemKind::UnknownHash { .. } | ProblemKind::UnknownId { .. }
-        )
+        matches!(kind, ProblemKind::UnknownHash { .. } | ProblemKind::UnknownId { .. })
     };
     // To a HIP object's table, OpenCL's packets look damaged.
     let is_damaged = |kind: &ProblemKind| matches!(kind, ProblemKind::Damaged { .. });
@@ -51,22 +48,14 @@ pub fn judge(name: &str, run: &Run, tally: &Tally, code: Option<&Path>) -> anyho
         ));
     }
     if let Some(stop) = run.stop {
-        let cause = if stop == Stop::Timeout {
-            "its time limit"
-        } else {
-            "an interrupt"
-        };
+        let cause = if stop == Stop::Timeout { "its time limit" } else { "an interrupt" };
         say::warning(format_args!(
             "{name}: kernel {} was stopped by {cause}, so its output is incomplete",
             run.kernel
         ));
     }
     if let Some(fault) = &run.fault {
-        say::error(format_args!(
-            "{name}: kernel {} faulted: {}",
-            run.kernel,
-            describe(fault)
-        ));
+        say::error(format_args!("{name}: kernel {} faulted: {}", run.kernel, describe(fault)));
         return Ok(Exit::Fault);
     }
     let whole = tally.problems == 0
@@ -97,11 +86,7 @@ pub fn stats(tally: &Tally) {
         write!(table, "\n{records:>14} {bytes:>14}  {name}").ok();
     };
     for (format, usage) in &rows {
-        add_row(
-            usage.records,
-            usage.bytes,
-            &format!("{:?}", String::from_utf8_lossy(format)),
-        );
+        add_row(usage.records, usage.bytes, &format!("{:?}", String::from_utf8_lossy(format)));
     }
     add_row(
         rows.iter().map(|row| row.1.records).sum(),

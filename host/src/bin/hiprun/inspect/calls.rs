@@ -25,11 +25,7 @@ pub struct Reach {
 
 impl<'a> CallGraph<'a> {
     pub fn new(object: &'a Object) -> Self {
-        Self {
-            object,
-            reader: Reader::new(object),
-            functions: HashMap::new(),
-        }
+        Self { object, reader: Reader::new(object), functions: HashMap::new() }
     }
 
     /// The kernel's own code.
@@ -80,17 +76,10 @@ impl<'a> CallGraph<'a> {
             self.visit(kernel.start_address(), kernel.descriptor.wave32, &mut reach);
         }
         if reach.indirect_call().is_some() {
-            let entries: BTreeSet<u64> = self
-                .object
-                .kernels()
-                .iter()
-                .map(Kernel::entry_address)
-                .collect();
-            let functions = self
-                .object
-                .symbols()
-                .iter()
-                .filter(|symbol| symbol.kind == SymbolKind::Function);
+            let entries: BTreeSet<u64> =
+                self.object.kernels().iter().map(Kernel::entry_address).collect();
+            let functions =
+                self.object.symbols().iter().filter(|symbol| symbol.kind == SymbolKind::Function);
             for function in functions.filter(|function| !entries.contains(&function.address)) {
                 self.visit(function.address, kernels[0].descriptor.wave32, &mut reach);
             }
@@ -104,10 +93,7 @@ impl<'a> CallGraph<'a> {
         if kernel.descriptor.dynamic_stack {
             self.visit(kernel.start_address(), kernel.descriptor.wave32, &mut reach);
         }
-        let alloca = reach
-            .functions
-            .values()
-            .find_map(|function| function.alloca);
+        let alloca = reach.functions.values().find_map(|function| function.alloca);
         let causes = [
             ("recursion", reach.recursive),
             ("an indirect call", reach.indirect_call()),
@@ -129,9 +115,7 @@ impl Reach {
     /// The addresses of the calls to `callee`.
     pub fn calls_to(&self, callee: Callee) -> impl Iterator<Item = u64> {
         let calls = self.functions.values().flat_map(|function| &function.calls);
-        calls
-            .filter(move |call| *call.1 == callee)
-            .map(|call| *call.0)
+        calls.filter(move |call| *call.1 == callee).map(|call| *call.0)
     }
 
     fn indirect_call(&self) -> Option<u64> {

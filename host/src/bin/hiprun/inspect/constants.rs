@@ -31,8 +31,7 @@ impl Constants {
     /// Forgets all that `other` does not share, and says whether that was anything.
     pub fn keep_common(&mut self, other: &Self) -> bool {
         let before = (self.values.len(), self.carry);
-        self.values
-            .retain(|slot, value| other.values.get(slot) == Some(value));
+        self.values.retain(|slot, value| other.values.get(slot) == Some(value));
         self.carry = self.carry.filter(|_| self.carry == other.carry);
         before != (self.values.len(), self.carry)
     }
@@ -69,22 +68,16 @@ impl Constants {
 
     fn lane(&self, vgpr: Option<&Operand>, lane: Option<&Operand>) -> Option<Slot> {
         match (vgpr?, lane?) {
-            (&Operand::Vgpr { first, .. }, &Operand::Const(lane)) => Some(Slot::Lane {
-                vgpr: first,
-                lane: lane as u32,
-            }),
+            (&Operand::Vgpr { first, .. }, &Operand::Const(lane)) => {
+                Some(Slot::Lane { vgpr: first, lane: lane as u32 })
+            }
             _ => None,
         }
     }
 
     /// Applies an instruction that ends at `next`. `load` gives the constant pointer at an address of the image.
     pub fn step(&mut self, instruction: &Decoded, next: u64, load: impl Fn(u64) -> Option<u64>) {
-        let Decoded {
-            mnemonic,
-            reads,
-            writes,
-            ..
-        } = instruction;
+        let Decoded { mnemonic, reads, writes, .. } = instruction;
         if *mnemonic == "v_writelane_b32" {
             // A VGPR that holds spills holds nothing else, so no other write to one is followed.
             if let Some(slot) = self.lane(writes.first(), reads.get(1)) {
@@ -131,24 +124,19 @@ impl Constants {
             "s_addc_u32" | "s_add_co_ci_u32" => add(self, self.carry),
             "s_load_dwordx2" | "s_load_b64" => {
                 let offset = |operand: &Operand| {
-                    if matches!(operand, Operand::Other) {
-                        Some(0)
-                    } else {
-                        self.word(operand)
-                    }
+                    if matches!(operand, Operand::Other) { Some(0) } else { self.word(operand) }
                 };
-                let offsets = reads.iter().skip(1).try_fold(0_u32, |sum, operand| {
-                    Some(sum.wrapping_add(offset(operand)?))
-                })?;
+                let offsets = reads
+                    .iter()
+                    .skip(1)
+                    .try_fold(0_u32, |sum, operand| Some(sum.wrapping_add(offset(operand)?)))?;
                 load(
                     self.pair(reads.first()?)?
                         .checked_sub(BASE)?
                         .wrapping_add_signed((offsets as i32).into()),
                 )
             }
-            "v_readlane_b32" => self
-                .get(self.lane(reads.first(), reads.get(1))?)
-                .map(u64::from),
+            "v_readlane_b32" => self.get(self.lane(reads.first(), reads.get(1))?).map(u64::from),
             _ => None,
         }
     }

@@ -78,11 +78,7 @@ impl Walk {
 impl<'a> Reader<'a> {
     pub fn new(object: &'a Object) -> Self {
         let budget = object.bytes().len() as u64 * MAX_READINGS;
-        Self {
-            object,
-            pointers: object.stored_pointers().ok(),
-            budget,
-        }
+        Self { object, pointers: object.stored_pointers().ok(), budget }
     }
 
     pub fn read(&mut self, entry: u64, wave32: bool) -> Function {
@@ -108,9 +104,7 @@ impl<'a> Reader<'a> {
             .object
             .symbol_at(address)
             .map_or(section.range.end, |symbol| symbol.address + symbol.size);
-        self.object
-            .read(address, end.checked_sub(address)?)
-            .filter(|_| section.executable)
+        self.object.read(address, end.checked_sub(address)?).filter(|_| section.executable)
     }
 
     /// Reads from `start` up to a branch or a branch target. An error is the address that was unreadable.
@@ -144,18 +138,14 @@ impl<'a> Reader<'a> {
                 "s_setpc_b64"
                     if matches!(
                         first_source,
-                        Some(Operand::Sgpr {
-                            first: RETURN_ADDRESS,
-                            ..
-                        })
+                        Some(Operand::Sgpr { first: RETURN_ADDRESS, .. })
                     ) =>
                 {
                     break;
                 }
                 "s_swappc_b64" | "s_setpc_b64" => {
                     let target = first_source.and_then(|source| known.pair(source));
-                    walk.weak_calls
-                        .extend((target == Some(UNDEFINED_WEAK)).then_some(address));
+                    walk.weak_calls.extend((target == Some(UNDEFINED_WEAK)).then_some(address));
                     let is_jump = mnemonic == "s_setpc_b64";
                     match self.callee(target) {
                         // A branch too long for `s_branch`, as opposed to a tail call.
@@ -224,9 +214,7 @@ impl<'a> Reader<'a> {
         let section = self.object.section_at(address)?;
         let pointers = self.pointers.as_ref()?;
         (section.name == ".got").then(|| {
-            pointers
-                .get(&address)
-                .map_or(UNDEFINED_WEAK, |pointer| pointer.wrapping_add(BASE))
+            pointers.get(&address).map_or(UNDEFINED_WEAK, |pointer| pointer.wrapping_add(BASE))
         })
     }
 }
@@ -236,9 +224,7 @@ fn is_float_atomic(mnemonic: &str) -> bool {
         .iter()
         .find_map(|prefix| mnemonic.strip_prefix(prefix));
     let is_float = |operation: &str| {
-        ["f16", "f32", "f64", "fmin", "fmax"]
-            .iter()
-            .any(|mark| operation.contains(mark))
+        ["f16", "f32", "f64", "fmin", "fmax"].iter().any(|mark| operation.contains(mark))
     };
     operation.is_some_and(|operation| is_float(operation) && !operation.contains("cmpswap"))
 }
@@ -250,11 +236,6 @@ fn is_alloca(instruction: &Decoded) -> bool {
         Operand::Vgpr { .. } => false,
         _ => true,
     };
-    matches!(
-        instruction.writes.first(),
-        Some(Operand::Sgpr {
-            first: STACK_POINTER,
-            count: 1
-        })
-    ) && !instruction.reads.iter().all(is_of_frame)
+    matches!(instruction.writes.first(), Some(Operand::Sgpr { first: STACK_POINTER, count: 1 }))
+        && !instruction.reads.iter().all(is_of_frame)
 }

@@ -39,19 +39,11 @@ impl Input {
         }
         let all = container.entries();
         let several_units = all.iter().any(|entry| entry.unit() != all[0].unit());
-        let fits = |entry: &&Entry| {
-            self.target
-                .as_ref()
-                .is_none_or(|target| entry.target().fits(target))
-        };
+        let fits =
+            |entry: &&Entry| self.target.as_ref().is_none_or(|target| entry.target().fits(target));
         let entries = all.iter().filter(fits).cloned().collect();
         let code = target.map_or(Ok(code.clone()), |target| code.for_target(&target))?;
-        Ok(File {
-            path: self.file.clone(),
-            code,
-            entries,
-            several_units,
-        })
+        Ok(File { path: self.file.clone(), code, entries, several_units })
     }
 }
 
@@ -126,11 +118,7 @@ impl File {
                 return Ok(());
             }
             found = true;
-            visit(&Picked {
-                object: &object,
-                kernels,
-                unit: self.unit(entry),
-            })
+            visit(&Picked { object: &object, kernels, unit: self.unit(entry) })
         })?;
         match name {
             Some(name) if !found && exit == Exit::Success && !self.entries.is_empty() => {
@@ -146,10 +134,7 @@ impl File {
 
 /// How an object is told from the file's others: `gfx942`, or `gfx942, unit 2`.
 pub fn label(target: &Target, unit: Option<usize>) -> String {
-    unit.map_or_else(
-        || target.to_string(),
-        |unit| format!("{target}, unit {unit}"),
-    )
+    unit.map_or_else(|| target.to_string(), |unit| format!("{target}, unit {unit}"))
 }
 
 /// Text from a file, with the characters that would steer a terminal escaped.
@@ -158,13 +143,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
         return text.into();
     }
     text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_default().to_string()
-            } else {
-                c.into()
-            }
-        })
+        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
         .collect()
 }
 

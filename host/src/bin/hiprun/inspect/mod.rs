@@ -38,9 +38,7 @@ struct Document {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let file = args.input.open()?;
     let mut out = BufWriter::new(std::io::stdout().lock());
-    let mut document = Document {
-        objects: Vec::new(),
-    };
+    let mut document = Document { objects: Vec::new() };
     let mut separator = "";
     let exit = file.for_each_object(args.kernel.as_deref(), |picked| {
         let report = ObjectReport::new(picked, args.json || args.kernel.is_some());

@@ -67,11 +67,7 @@ impl ObjectReport {
         let table = Table::parse(object.printf_entries());
         let mut graph = CallGraph::new(object);
         let kernels = picked.kernels.iter().map(|kernel| {
-            let causes = if with_causes {
-                graph.dynamic_stack_causes(kernel)
-            } else {
-                Vec::new()
-            };
+            let causes = if with_causes { graph.dynamic_stack_causes(kernel) } else { Vec::new() };
             KernelReport::new(object, kernel, &table, causes)
         });
         Self {
@@ -80,10 +76,7 @@ impl ObjectReport {
             unit: picked.unit.unwrap_or(0),
             version: object.version(),
             line_tables: object.has_line_tables(),
-            formats: table
-                .formats()
-                .map(|format| format.text().to_vec())
-                .collect(),
+            formats: table.formats().map(|format| format.text().to_vec()).collect(),
             kernels: kernels.collect(),
         }
     }
@@ -107,11 +100,7 @@ impl KernelReport {
                 KernelKind::Init => "init",
                 KernelKind::Fini => "fini",
             },
-            args: declaration
-                .parameters
-                .into_iter()
-                .map(ArgumentReport::new)
-                .collect(),
+            args: declaration.parameters.into_iter().map(ArgumentReport::new).collect(),
             sgprs: kernel.sgprs,
             vgprs: kernel.vgprs,
             agprs: kernel.agprs.unwrap_or(0),

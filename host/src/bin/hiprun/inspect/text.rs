@@ -7,18 +7,8 @@ use super::report::{KernelReport, ObjectReport};
 use super::{printable, quoted};
 use crate::say::count;
 
-const COLUMNS: [&str; 10] = [
-    "SGPRs",
-    "VGPRs",
-    "AGPRs",
-    "spills",
-    "scratch",
-    "LDS",
-    "occupancy",
-    "wave",
-    "block",
-    "printf",
-];
+const COLUMNS: [&str; 10] =
+    ["SGPRs", "VGPRs", "AGPRs", "spills", "scratch", "LDS", "occupancy", "wave", "block", "printf"];
 
 pub fn write_rows(out: &mut impl Write, object: &ObjectReport) -> io::Result<()> {
     let (kernels, formats) = (
@@ -30,24 +20,12 @@ pub fn write_rows(out: &mut impl Write, object: &ObjectReport) -> io::Result<()>
         return Ok(());
     }
     let mut rows = vec![(COLUMNS.map(String::from), "kernel".to_owned())];
-    rows.extend(
-        object
-            .kernels
-            .iter()
-            .map(|kernel| (cells(kernel), title(kernel))),
-    );
-    let widths: [usize; COLUMNS.len()] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row.0[column].len())
-            .max()
-            .unwrap_or(0)
-    });
+    rows.extend(object.kernels.iter().map(|kernel| (cells(kernel), title(kernel))));
+    let widths: [usize; COLUMNS.len()] =
+        std::array::from_fn(|column| rows.iter().map(|row| row.0[column].len()).max().unwrap_or(0));
     // The signature comes last, since one template can be wider than any terminal.
     for (cells, signature) in rows {
-        cells
-            .iter()
-            .zip(widths)
-            .try_for_each(|(cell, width)| write!(out, "  {cell:>width$}"))?;
+        cells.iter().zip(widths).try_for_each(|(cell, width)| write!(out, "  {cell:>width$}"))?;
         writeln!(out, "  {signature}")?;
     }
     Ok(())
@@ -59,28 +37,19 @@ fn cells(kernel: &KernelReport) -> [String; COLUMNS.len()] {
         kernel.vgprs.to_string(),
         kernel.agprs.to_string(),
         format!("{}s {}v", kernel.sgpr_spills, kernel.vgpr_spills),
-        format!(
-            "{}{}",
-            kernel.scratch,
-            if kernel.dynamic_stack { "+dynamic" } else { "" }
-        ),
+        format!("{}{}", kernel.scratch, if kernel.dynamic_stack { "+dynamic" } else { "" }),
         kernel.lds.to_string(),
         format!("{}/{}", kernel.occupancy, kernel.max_occupancy),
         kernel.wave.to_string(),
-        kernel.required_block.map_or_else(
-            || kernel.max_block.to_string(),
-            |[x, y, z]| format!("={x},{y},{z}"),
-        ),
+        kernel
+            .required_block
+            .map_or_else(|| kernel.max_block.to_string(), |[x, y, z]| format!("={x},{y},{z}")),
         kernel.printf.unwrap_or("-").to_owned(),
     ]
 }
 
 fn heading(object: &ObjectReport) -> String {
-    let lines = if object.line_tables {
-        " with line tables"
-    } else {
-        ""
-    };
+    let lines = if object.line_tables { " with line tables" } else { "" };
     format!("{}: code object v{}{lines}", object.label, object.version)
 }
 
@@ -101,10 +70,7 @@ pub fn write_details(out: &mut impl Write, object: &ObjectReport) -> io::Result<
     if !object.formats.is_empty() {
         writeln!(out, "\nformats, which the object's kernels share")?;
     }
-    object
-        .formats
-        .iter()
-        .try_for_each(|format| writeln!(out, "  {}", quoted(format)))
+    object.formats.iter().try_for_each(|format| writeln!(out, "  {}", quoted(format)))
 }
 
 fn write_kernel(out: &mut impl Write, kernel: &KernelReport) -> io::Result<()> {
@@ -122,15 +88,13 @@ fn write_kernel(out: &mut impl Write, kernel: &KernelReport) -> io::Result<()> {
     line("wave size", &kernel.wave)?;
     match kernel.required_block {
         Some([x, y, z]) => line("block", &format_args!("exactly {x},{y},{z}"))?,
-        None => line(
-            "block",
-            &format_args!("at most {}", count(kernel.max_block.into(), "thread")),
-        )?,
+        None => {
+            line("block", &format_args!("at most {}", count(kernel.max_block.into(), "thread")))?
+        }
     }
     if kernel.max_grid.iter().any(Option::is_some) {
-        let extents = kernel
-            .max_grid
-            .map(|max| max.map_or_else(|| "any".to_owned(), |max| max.to_string()));
+        let extents =
+            kernel.max_grid.map(|max| max.map_or_else(|| "any".to_owned(), |max| max.to_string()));
         line("grid", &format_args!("at most {}", extents.join(",")))?;
     }
     line("SGPRs", &kernel.sgprs)?;
@@ -138,21 +102,12 @@ fn write_kernel(out: &mut impl Write, kernel: &KernelReport) -> io::Result<()> {
     line("AGPRs", &kernel.agprs)?;
     line("SGPR spills", &kernel.sgpr_spills)?;
     line("VGPR spills", &kernel.vgpr_spills)?;
-    line(
-        "scratch",
-        &format_args!("{} per thread", count(kernel.scratch.into(), "byte")),
-    )?;
+    line("scratch", &format_args!("{} per thread", count(kernel.scratch.into(), "byte")))?;
     match kernel.dynamic_stack_causes.as_slice() {
-        [] => line(
-            "dynamic stack",
-            &if kernel.dynamic_stack { "yes" } else { "no" },
-        )?,
+        [] => line("dynamic stack", &if kernel.dynamic_stack { "yes" } else { "no" })?,
         causes => line("dynamic stack", &format_args!("yes: {}", causes.join("; ")))?,
     }
-    line(
-        "LDS",
-        &format_args!("{} per block", count(kernel.lds.into(), "byte")),
-    )?;
+    line("LDS", &format_args!("{} per block", count(kernel.lds.into(), "byte")))?;
     let limit = match kernel.occupancy_limit {
         None => "",
         Some("vgprs") => ", limited by vector registers",
@@ -163,10 +118,7 @@ fn write_kernel(out: &mut impl Write, kernel: &KernelReport) -> io::Result<()> {
     };
     line(
         "occupancy",
-        &format_args!(
-            "{} of {} waves per SIMD{limit}",
-            kernel.occupancy, kernel.max_occupancy
-        ),
+        &format_args!("{} of {} waves per SIMD{limit}", kernel.occupancy, kernel.max_occupancy),
     )?;
     line("printf", &kernel.printf.unwrap_or("none"))
 }

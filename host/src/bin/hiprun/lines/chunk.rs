@@ -31,11 +31,7 @@ pub struct Renderer<'a> {
 
 impl<'a> Renderer<'a> {
     pub fn new(style: Style<'a>) -> Self {
-        Self {
-            style,
-            chunk: Chunk::default(),
-            text: Vec::new(),
-        }
+        Self { style, chunk: Chunk::default(), text: Vec::new() }
     }
 
     /// Adds a record. `hand_on` must take the chunk and leave an empty one.
@@ -49,11 +45,7 @@ impl<'a> Renderer<'a> {
             return Ok(());
         };
         let options = self.style.options;
-        let stream = if options.json {
-            Stream::Stdout
-        } else {
-            record.stream()
-        };
+        let stream = if options.json { Stream::Stdout } else { record.stream() };
         if stream != self.chunk.stream || self.chunk.text.len() >= CHUNK_BYTES {
             hand_on(&mut self.chunk)?;
             self.chunk.stream = stream;
@@ -103,13 +95,7 @@ pub struct Writer {
 impl Writer {
     /// Writes the chunk and empties it.
     pub fn write(&mut self, chunk: &mut Chunk) -> io::Result<()> {
-        let Chunk {
-            mut text,
-            stream,
-            tally,
-            first,
-            open,
-        } = std::mem::take(chunk);
+        let Chunk { mut text, stream, tally, first, open } = std::mem::take(chunk);
         self.tally.merge(tally);
         let mut start = 0;
         if let Some((speaker, label)) = first {
@@ -139,9 +125,7 @@ pub fn write_to(stream: Stream, text: &[u8]) -> io::Result<()> {
         return Ok(());
     }
     let written = match stream {
-        Stream::Stdout => io::stdout()
-            .write_all(text)
-            .and_then(|()| io::stdout().flush()),
+        Stream::Stdout => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),
         Stream::Stderr => crate::progress::suspend(|| io::stderr().write_all(text)),
     };
     written

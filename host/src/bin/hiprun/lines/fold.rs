@@ -89,11 +89,8 @@ impl Fold {
     pub fn write(self, as_json: bool) -> io::Result<()> {
         for (index, lines) in self.lines.into_iter().enumerate() {
             let to_stdout = as_json || index == Stream::Stdout as usize;
-            let stream: Box<dyn Write> = if to_stdout {
-                Box::new(io::stdout())
-            } else {
-                Box::new(io::stderr())
-            };
+            let stream: Box<dyn Write> =
+                if to_stdout { Box::new(io::stdout()) } else { Box::new(io::stderr()) };
             let mut out = BufWriter::with_capacity(1 << 16, stream);
             for (text, Line { count, mut first }) in lines {
                 if as_json {

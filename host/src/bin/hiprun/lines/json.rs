@@ -9,14 +9,7 @@ pub fn print(out: &mut Vec<u8>, record: &Record<'_>, text: &[u8], input: Option<
     let source = origin.and_then(|origin| origin.source);
     let mut object = Object::new(out, "print");
     object.put("text", &String::from_utf8_lossy(text));
-    object.put(
-        "stream",
-        if record.stream() == Stream::Stdout {
-            "stdout"
-        } else {
-            "stderr"
-        },
-    );
+    object.put("stream", if record.stream() == Stream::Stdout { "stdout" } else { "stderr" });
     object.put("format", &String::from_utf8_lossy(record.format().text()));
     object.put("args", &Args(record));
     object.put_known("block", origin.map(|origin| origin.block));
@@ -50,14 +43,8 @@ pub fn ending(out: &mut Vec<u8>, run: &Run, records: u64, problems: u64, input: 
     }
     let mut object = Object::new(out, "summary");
     // A raw buffer does not say where it ran.
-    object.put(
-        "device",
-        &Some(&run.device).filter(|device| !device.is_empty()),
-    );
-    object.put(
-        "target",
-        &Some(&run.target).filter(|target| !target.is_empty()),
-    );
+    object.put("device", &Some(&run.device).filter(|device| !device.is_empty()));
+    object.put("target", &Some(&run.target).filter(|target| !target.is_empty()));
     object.put("records", &records);
     match run.loss {
         Loss::None => object.put("lost", &0),
@@ -69,13 +56,7 @@ pub fn ending(out: &mut Vec<u8>, run: &Run, records: u64, problems: u64, input: 
     object.put_known("problems", (problems > 0).then_some(problems));
     object.put_known(
         "stopped",
-        run.stop.map(|stop| {
-            if stop == Stop::Timeout {
-                "timeout"
-            } else {
-                "interrupt"
-            }
-        }),
+        run.stop.map(|stop| if stop == Stop::Timeout { "timeout" } else { "interrupt" }),
     );
     object.end(input);
 }
@@ -93,9 +74,7 @@ impl<'a> Object<'a> {
     }
 
     fn put(&mut self, key: &str, value: &(impl Serialize + ?Sized)) {
-        [",\"", key, "\":"]
-            .iter()
-            .for_each(|piece| self.0.extend_from_slice(piece.as_bytes()));
+        [",\"", key, "\":"].iter().for_each(|piece| self.0.extend_from_slice(piece.as_bytes()));
         serde_json::to_writer(&mut *self.0, value)
             .expect("these values all have a JSON form, and a Vec takes any write");
     }
@@ -131,12 +110,9 @@ impl Serialize for Arg<'_> {
             Value::Float(number) if number.is_finite() => number.serialize(serializer),
             // JSON has no such numbers. Python's float() and JavaScript's Number() read these spellings.
             Value::Float(number) if number.is_nan() => "NaN".serialize(serializer),
-            Value::Float(number) => if *number > 0.0 {
-                "Infinity"
-            } else {
-                "-Infinity"
+            Value::Float(number) => {
+                if *number > 0.0 { "Infinity" } else { "-Infinity" }.serialize(serializer)
             }
-            .serialize(serializer),
             Value::Bool(truth) => truth.serialize(serializer),
             Value::Char(letter) => letter.serialize(serializer),
             Value::Str(text) => String::from_utf8_lossy(text).serialize(serializer),

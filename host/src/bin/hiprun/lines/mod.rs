@@ -39,10 +39,7 @@ impl Style<'_> {
         record: &'r Result<Record<'a>, Problem>,
         tally: &mut Tally,
     ) -> Option<&'r Record<'a>> {
-        let record = record
-            .as_ref()
-            .map_err(|problem| tally.add_problem(problem.clone()))
-            .ok()?;
+        let record = record.as_ref().map_err(|problem| tally.add_problem(problem.clone())).ok()?;
         tally.records += 1;
         let selected = self.options.selects(record);
         if !selected {
@@ -71,19 +68,10 @@ pub struct Printer {
 impl Printer {
     /// `threads` defaults to all cores.
     pub fn new(options: &Options, threads: Option<NonZeroUsize>) -> Self {
-        let threads = threads
-            .or_else(|| std::thread::available_parallelism().ok())
-            .map_or(1, usize::from);
+        let threads =
+            threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
         let (input, by_format, writer, fold, endings) = Default::default();
-        Self {
-            options: options.clone(),
-            threads,
-            input,
-            by_format,
-            writer,
-            fold,
-            endings,
-        }
+        Self { options: options.clone(), threads, input, by_format, writer, fold, endings }
     }
 
     /// Prints every record. It may be called as often as records arrive, but `--sort` orders each call on its own.
@@ -104,11 +92,7 @@ impl Printer {
             return self.show(batches);
         }
         let batches: Vec<_> = batches.collect();
-        let style = Style {
-            options: &self.options,
-            input: None,
-            by_format: false,
-        };
+        let style = Style { options: &self.options, input: None, by_format: false };
         let sorted = Sorted::new(&batches, style, &mut self.writer.tally);
         self.show(sorted.jobs())
     }

@@ -32,14 +32,8 @@ pub struct Options {
 impl Options {
     /// A flag that was given and cannot work unless records know their origin.
     pub fn origin_flag(&self) -> Option<&'static str> {
-        let flags = [
-            (self.sort, "--sort"),
-            (!self.only.is_empty(), "--only"),
-            (self.ids, "--ids"),
-        ];
-        flags
-            .into_iter()
-            .find_map(|(given, flag)| given.then_some(flag))
+        let flags = [(self.sort, "--sort"), (!self.only.is_empty(), "--only"), (self.ids, "--ids")];
+        flags.into_iter().find_map(|(given, flag)| given.then_some(flag))
     }
 
     #[inline]
@@ -94,9 +88,7 @@ fn parse_only(text: &str) -> Result<Only, String> {
     let (mut only, mut key) = (Only::default(), "");
     for mut part in text.split(',') {
         // A value with no key belongs to the key before it; the `=` of `..=` is no key's.
-        if let Some((name, value)) = part
-            .split_once('=')
-            .filter(|(name, _)| !name.ends_with(".."))
+        if let Some((name, value)) = part.split_once('=').filter(|(name, _)| !name.ends_with(".."))
         {
             (key, part) = (name.trim(), value);
         }
@@ -105,7 +97,7 @@ fn parse_only(text: &str) -> Result<Only, String> {
             "thread" | "threads" => &mut only.threads,
             _ => {
                 return Err(
-                    "expected block=RANGE or thread=RANGE, such as block=3,thread=0..4".into(),
+                    "expected block=RANGE or thread=RANGE, such as block=3,thread=0..4".into()
                 );
             }
         };
@@ -141,10 +133,7 @@ mod tests {
 
     #[test]
     fn only_takes_lists_and_half_open_ranges() {
-        let only = Only {
-            blocks: vec![3..=3, 7..=u64::MAX],
-            threads: vec![0..=3],
-        };
+        let only = Only { blocks: vec![3..=3, 7..=u64::MAX], threads: vec![0..=3] };
         for text in [
             "block=3,7..,thread=0..4",
             "Thread = ..4, Block=3, block=7..",

@@ -60,13 +60,9 @@ pub fn run(
         let writing = std::thread::Builder::new()
             .spawn_scoped(scope, move || write_in_turn(&delivered, writer, &give_back))?;
         // A worker hangs up only after the writer has, which then tells why.
-        jobs.zip(assign.iter().cycle())
-            .try_for_each(|(job, worker)| worker.send(job))
-            .ok();
+        jobs.zip(assign.iter().cycle()).try_for_each(|(job, worker)| worker.send(job)).ok();
         drop(assign);
-        writing
-            .join()
-            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
@@ -88,18 +84,12 @@ fn work(
     deliver: &Sender<Option<Chunk>>,
     spare: &Receiver<Chunk>,
 ) -> io::Result<()> {
-    let send = |message| {
-        deliver
-            .send(message)
-            .map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe))
-    };
+    let send =
+        |message| deliver.send(message).map_err(|_| io::Error::from(io::ErrorKind::BrokenPipe));
     let mut renderer = Renderer::new(style);
     for job in jobs {
         render(&job, &mut renderer, &mut |chunk| {
-            send(Some(std::mem::replace(
-                chunk,
-                spare.try_recv().unwrap_or_default(),
-            )))
+            send(Some(std::mem::replace(chunk, spare.try_recv().unwrap_or_default())))
         })?;
         send(None)?;
     }

@@ -60,10 +60,7 @@ impl<'a> Sorted<'a> {
     }
 
     pub fn jobs(&self) -> impl Iterator<Item = impl Job> {
-        self.entries.chunks(RECORDS_PER_JOB).map(|entries| Part {
-            batches: &self.batches,
-            entries,
-        })
+        self.entries.chunks(RECORDS_PER_JOB).map(|entries| Part { batches: &self.batches, entries })
     }
 }
 
@@ -76,9 +73,7 @@ impl Job for Part<'_> {
     fn records(&self) -> impl Iterator<Item = Result<Record<'_>, Problem>> {
         let mut formats = InlineFormats::default();
         self.entries.iter().filter_map(move |entry| {
-            self.batches[entry.batch as usize]
-                .record_at(entry.place, &mut formats)
-                .map(Ok)
+            self.batches[entry.batch as usize].record_at(entry.place, &mut formats).map(Ok)
         })
     }
 }

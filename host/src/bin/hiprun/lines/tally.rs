@@ -44,20 +44,15 @@ impl Tally {
     pub(super) fn add_usage(&mut self, record: &Record<'_>) {
         self.add_format(
             record.format().text(),
-            Usage {
-                records: 1,
-                bytes: record.wire_size() as u64,
-            },
+            Usage { records: 1, bytes: record.wire_size() as u64 },
         );
     }
 
     fn add_format(&mut self, format: &[u8], more: Usage) {
         match self.by_format.get_mut(format) {
             Some(usage) => {
-                *usage = Usage {
-                    records: usage.records + more.records,
-                    bytes: usage.bytes + more.bytes,
-                }
+                *usage =
+                    Usage { records: usage.records + more.records, bytes: usage.bytes + more.bytes }
             }
             None => drop(self.by_format.insert(format.into(), more)),
         }
@@ -69,14 +64,8 @@ impl Tally {
         self.hidden += later.hidden;
         self.problems += later.problems;
         self.unwritten += later.unwritten;
-        later
-            .shown
-            .into_iter()
-            .for_each(|problem| self.show(problem));
-        later
-            .by_format
-            .iter()
-            .for_each(|(format, &usage)| self.add_format(format, usage));
+        later.shown.into_iter().for_each(|problem| self.show(problem));
+        later.by_format.iter().for_each(|(format, &usage)| self.add_format(format, usage));
     }
 
     /// Warns of the problems of `subject`, and tells if the filters left nothing of it.

@@ -51,15 +51,8 @@ impl From<String> for Refusal {
 
 pub fn bind(words: &[String], kernel: &Kernel, device: &Device) -> anyhow::Result<Arguments> {
     let parameters = kernel.parameters();
-    if let Some(other) = kernel
-        .args
-        .iter()
-        .find(|arg| matches!(arg.kind, ArgumentKind::Other(_)))
-    {
-        let (kernel, kind) = (
-            kernel.plain_name().to_string(),
-            other.kind.name().to_owned(),
-        );
+    if let Some(other) = kernel.args.iter().find(|arg| matches!(arg.kind, ArgumentKind::Other(_))) {
+        let (kernel, kind) = (kernel.plain_name().to_string(), other.kind.name().to_owned());
         return Err(hiprun::Error::UnsupportedArgument { kernel, kind }.into());
     }
     if words.len() != parameters.len() {
@@ -80,11 +73,9 @@ pub fn bind(words: &[String], kernel: &Kernel, device: &Device) -> anyhow::Resul
     for (index, (word, parameter)) in words.iter().zip(&parameters).enumerate() {
         let what = || format!("argument {index} (`{word:.60}`)");
         let checked = check(word, parameter).map_err(|refusal| match refusal {
-            Refusal::Misfit(reason) => usage(format!(
-                "{}: {reason}\nthe kernel is {}",
-                what(),
-                kernel.signature()
-            )),
+            Refusal::Misfit(reason) => {
+                usage(format!("{}: {reason}\nthe kernel is {}", what(), kernel.signature()))
+            }
             Refusal::Unreadable(error) => error.context(format!("argument {index}")),
         })?;
         let (layout, fill, is_text) = match checked {
@@ -101,11 +92,7 @@ pub fn bind(words: &[String], kernel: &Kernel, device: &Device) -> anyhow::Resul
         };
         let buffer = upload(device, &layout, &fill).with_context(what)?;
         arguments.args.push(Arg::from(&buffer));
-        arguments.buffers.push(Some(Bound {
-            buffer,
-            layout,
-            is_text,
-        }));
+        arguments.buffers.push(Some(Bound { buffer, layout, is_text }));
     }
     note_guessed_integers(words, &parameters, &arguments);
     Ok(arguments)
@@ -117,12 +104,7 @@ fn example(parameter: &Parameter<'_>) -> String {
             format!("1024x{}", parameter.pointee.map_or(Element::F32, element))
         }
         (ArgumentKind::DynamicShared, _) => "local=1K".to_owned(),
-        _ if parameter
-            .scalar
-            .is_some_and(|scalar| element(scalar).is_float()) =>
-        {
-            "1.0".to_owned()
-        }
+        _ if parameter.scalar.is_some_and(|scalar| element(scalar).is_float()) => "1.0".to_owned(),
         (_, 1 | 2 | 4 | 8) => "1".to_owned(),
         (_, size) => format!("bytes=({size} in hex)"),
     }
@@ -140,17 +122,13 @@ fn element(scalar: Scalar) -> Element {
 }
 
 fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, Refusal> {
-    let (scalar, pointee) = (
-        parameter.scalar.map(element),
-        parameter.pointee.map(element),
-    );
+    let (scalar, pointee) = (parameter.scalar.map(element), parameter.pointee.map(element));
     let size = parameter.argument.size as usize;
     let value = |bytes: &[u8]| match bytes.len() {
         given if given == size => Ok(Checked::Value(Arg::bytes(bytes))),
-        given => Err(format!(
-            "it is {}, but the kernel takes {size}",
-            say::count(given as u64, "byte")
-        )),
+        given => {
+            Err(format!("it is {}, but the kernel takes {size}", say::count(given as u64, "byte")))
+        }
     };
     let form = syntax::parse(word);
     let is_pointer = parameter.argument.kind == ArgumentKind::Buffer;
@@ -159,10 +137,8 @@ fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, Refusal> {
     }
     Ok(match (&parameter.argument.kind, form?) {
         (ArgumentKind::Value, Form::Literal(text)) if scalar.is_none() && text.contains(',') => {
-            Err(
-                "a scalar has no comma; give a vector as TYPE=1,2,3, or any struct as bytes=HEX"
-                    .to_owned(),
-            )?
+            Err("a scalar has no comma; give a vector as TYPE=1,2,3, or any struct as bytes=HEX"
+                .to_owned())?
         }
         (ArgumentKind::Value, Form::Literal(text)) => {
             let mut bytes = Vec::new();
@@ -215,11 +191,7 @@ fn buffer(layout: Layout, fill: Fill, pointee: Option<Element>) -> Result<Checke
         ));
     }
     let last = layout.count().saturating_sub(1);
-    if fill == Fill::Iota
-        && given
-            .push(Number::Int(last as i128), &mut Vec::new())
-            .is_none()
-    {
+    if fill == Fill::Iota && given.push(Number::Int(last as i128), &mut Vec::new()).is_none() {
         return Err(given.misfit(format_args!("iota's last value, {last},")));
     }
     Ok(Checked::Buffer(layout, fill))
@@ -232,11 +204,7 @@ fn from_file(
 ) -> Result<Checked, Refusal> {
     let data = data::read(path).map_err(Refusal::Unreadable)?;
     let (name, length) = (path.display(), data.bytes.len());
-    let raw = stated
-        .as_ref()
-        .map(Layout::element)
-        .or(pointee)
-        .unwrap_or(Element::BYTE);
+    let raw = stated.as_ref().map(Layout::element).or(pointee).unwrap_or(Element::BYTE);
     let layout = match (stated, data.layout) {
         (None, Some(own)) => own,
         (Some(stated), Some(own)) if stated.element() == own.element() && stated.is_like(&own) => {
@@ -252,18 +220,15 @@ fn from_file(
             "{name} is text, and its bytes are not {raw} values; save the numbers with numpy.save"
         ))?,
         (Some(stated), None) if stated.bytes() == length => stated,
-        (Some(stated), None) => Err(format!(
-            "{stated} is {} bytes, but {name} has {length}",
-            stated.bytes()
-        ))?,
-        (None, None) if length % raw.size() != 0 => Err(format!(
-            "{name} has {length} bytes: no whole number of {raw}"
-        ))?,
+        (Some(stated), None) => {
+            Err(format!("{stated} is {} bytes, but {name} has {length}", stated.bytes()))?
+        }
+        (None, None) if length % raw.size() != 0 => {
+            Err(format!("{name} has {length} bytes: no whole number of {raw}"))?
+        }
         (None, None) => {
             let layout = Layout::new(raw, vec![length / raw.size()])?;
-            say::note(format_args!(
-                "{name} is not a .npy file; passing its bytes as {layout}"
-            ));
+            say::note(format_args!("{name} is not a .npy file; passing its bytes as {layout}"));
             layout
         }
     };
@@ -273,9 +238,7 @@ fn from_file(
 fn upload(device: &Device, layout: &Layout, fill: &Fill) -> hiprun::Result<Buffer<u8>> {
     let (element, count) = (layout.element(), layout.count());
     let mut buffer = device.zeroed(layout.bytes())?;
-    let pieces = (0..count)
-        .step_by(PIECE)
-        .map(|start| start..count.min(start + PIECE));
+    let pieces = (0..count).step_by(PIECE).map(|start| start..count.min(start + PIECE));
     match fill {
         Fill::Zero => {}
         Fill::Values(all) if all.len() == layout.bytes() => buffer.write(0, all)?,
@@ -321,11 +284,7 @@ fn note_guessed_integers(words: &[String], parameters: &[Parameter<'_>], argumen
         }
     }
     if !guessed.is_empty()
-        && arguments
-            .buffers
-            .iter()
-            .flatten()
-            .any(|bound| bound.layout.element().is_float())
+        && arguments.buffers.iter().flatten().any(|bound| bound.layout.element().is_float())
     {
         let guessed = guessed.join(", ");
         say::note(format_args!(

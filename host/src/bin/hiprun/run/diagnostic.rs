@@ -25,11 +25,7 @@ pub struct Setting {
 
 impl Setting {
     fn name(self, block: u64, thread: u32) -> String {
-        format!(
-            "block {}, thread {}",
-            index(block, self.grid),
-            index(thread.into(), self.block)
-        )
+        format!("block {}, thread {}", index(block, self.grid), index(thread.into(), self.block))
     }
 }
 
@@ -46,26 +42,11 @@ fn index(flat: u64, extent: Dim3) -> String {
 
 /// `help` is advice that names this command's options.
 pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) {
-    let title = Level::ERROR
-        .primary_title(fault.message.as_str())
-        .id(fault.kind.name());
-    let who = fault
-        .block
-        .zip(fault.thread)
-        .map(|(block, thread)| setting.name(block, thread));
-    let mut group = place(
-        title,
-        fault.location(),
-        &fault.backtrace,
-        who.unwrap_or_default(),
-    );
+    let title = Level::ERROR.primary_title(fault.message.as_str()).id(fault.kind.name());
+    let who = fault.block.zip(fault.thread).map(|(block, thread)| setting.name(block, thread));
+    let mut group = place(title, fault.location(), &fault.backtrace, who.unwrap_or_default());
     group = group.elements(
-        fault
-            .help
-            .as_deref()
-            .into_iter()
-            .chain(help)
-            .map(|help| Level::HELP.message(help)),
+        fault.help.as_deref().into_iter().chain(help).map(|help| Level::HELP.message(help)),
     );
     if fault.backtrace.is_empty() && fault.help.is_none() {
         group = group.element(
@@ -81,17 +62,9 @@ pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) {
     for (number, position) in shown.iter().enumerate() {
         let title = format!("{} here", waves_were(position.waves));
         let who = setting.name(position.block, position.thread);
-        let who = if position.waves == 1 {
-            who
-        } else {
-            format!("the first is {who}")
-        };
-        let group = place(
-            Level::NOTE.primary_title(title),
-            position.location(),
-            &position.backtrace,
-            who,
-        );
+        let who = if position.waves == 1 { who } else { format!("the first is {who}") };
+        let group =
+            place(Level::NOTE.primary_title(title), position.location(), &position.backtrace, who);
         let is_last = number + 1 == shown.len();
         groups.push(if is_last {
             with_line_table_advice(group, &position.backtrace, setting)
@@ -101,21 +74,14 @@ pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) {
     }
     if !others.is_empty() {
         let waves = waves_were(others.iter().map(|position| position.waves).sum());
-        let title = format!(
-            "{waves} in {}",
-            say::count(others.len() as u64, "other place")
-        );
+        let title = format!("{waves} in {}", say::count(others.len() as u64, "other place"));
         groups.push(Group::with_title(Level::NOTE.primary_title(title)));
     }
     show(&groups);
 }
 
 fn waves_were(waves: usize) -> String {
-    format!(
-        "{} {}",
-        say::count(waves as u64, "wave"),
-        if waves == 1 { "was" } else { "were" }
-    )
+    format!("{} {}", say::count(waves as u64, "wave"), if waves == 1 { "was" } else { "were" })
 }
 
 fn show(groups: &[Group<'_>]) {
@@ -146,12 +112,9 @@ fn place<'a>(
     if let Some((location, line)) =
         location.and_then(|location| Some((location, source_line(location)?)))
     {
-        let span = AnnotationKind::Primary
-            .span(token_at(&line, location.column))
-            .label(who);
-        let snippet = Snippet::source(line)
-            .path(short_path(location))
-            .line_start(location.line as usize);
+        let span = AnnotationKind::Primary.span(token_at(&line, location.column)).label(who);
+        let snippet =
+            Snippet::source(line).path(short_path(location)).line_start(location.line as usize);
         group = group.element(snippet.annotation(span));
     } else {
         group = group.elements(
@@ -175,12 +138,9 @@ fn backtrace(frames: &[Frame]) -> String {
 
 fn frame(frame: &Frame) -> String {
     let mut text = match &frame.location {
-        Some(location) => format!(
-            "{} at {}:{}",
-            frame.function,
-            short_path(location),
-            location.line
-        ),
+        Some(location) => {
+            format!("{} at {}:{}", frame.function, short_path(location), location.line)
+        }
         None => frame.to_string(),
     };
     if frame.count > 1 {
@@ -193,11 +153,7 @@ fn short_path(location: &Location) -> String {
     let path = Path::new(&location.file);
     let here = std::env::current_dir().unwrap_or_default();
     let relative = path.strip_prefix(here).unwrap_or(path);
-    relative
-        .strip_prefix(".")
-        .unwrap_or(relative)
-        .display()
-        .to_string()
+    relative.strip_prefix(".").unwrap_or(relative).display().to_string()
 }
 
 fn source_line(location: &Location) -> Option<String> {
@@ -209,11 +165,7 @@ fn source_line(location: &Location) -> Option<String> {
     // As in clang, a lone CR ends a line too.
     let line = source
         .split(|&byte| byte == b'\n')
-        .flat_map(|line| {
-            line.strip_suffix(b"\r")
-                .unwrap_or(line)
-                .split(|&byte| byte == b'\r')
-        })
+        .flat_map(|line| line.strip_suffix(b"\r").unwrap_or(line).split(|&byte| byte == b'\r'))
         .nth((location.line as usize).checked_sub(1)?)?;
     // One `?` for each byte that is not UTF-8 keeps the columns right.
     let line: String = line
@@ -231,8 +183,6 @@ fn token_at(line: &str, column: Option<u32>) -> std::ops::Range<usize> {
     else {
         return line.len() - line.trim_start().len()..line.len();
     };
-    let word = rest
-        .find(|c: char| !c.is_alphanumeric() && c != '_')
-        .unwrap_or(rest.len());
+    let word = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
     start..start + word.max(rest.ceil_char_boundary(1))
 }

@@ -53,20 +53,11 @@ const NAMES: [(Class, usize, &[&str]); 13] = [
 ];
 
 impl Element {
-    pub const BYTE: Self = Self {
-        class: Class::Unsigned,
-        size: 1,
-    };
-    pub const F32: Self = Self {
-        class: Class::Float,
-        size: 4,
-    };
+    pub const BYTE: Self = Self { class: Class::Unsigned, size: 1 };
+    pub const F32: Self = Self { class: Class::Float, size: 4 };
 
     pub fn new(class: Class, size: usize) -> Option<Self> {
-        NAMES
-            .iter()
-            .any(|row| (row.0, row.1) == (class, size))
-            .then_some(Self { class, size })
+        NAMES.iter().any(|row| (row.0, row.1) == (class, size)).then_some(Self { class, size })
     }
 
     pub fn named(name: &str) -> Option<Self> {
@@ -218,10 +209,7 @@ impl Element {
     /// The elements that `bytes` holds.
     pub fn values(self, bytes: &[u8]) -> impl Iterator<Item = Number> {
         bytes.chunks_exact(self.size).map(move |element| {
-            let bits = element
-                .iter()
-                .rev()
-                .fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+            let bits = element.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
             let unused = 64 - 8 * self.size;
             match self.class {
                 Class::Bool | Class::Unsigned => Number::Int(bits.into()),
@@ -244,9 +232,7 @@ impl Element {
 
 impl fmt::Display for Element {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let row = NAMES
-            .iter()
-            .find(|row| (row.0, row.1) == (self.class, self.size));
+        let row = NAMES.iter().find(|row| (row.0, row.1) == (self.class, self.size));
         f.write_str(row.expect("every element comes from NAMES").2[0])
     }
 }
@@ -267,11 +253,7 @@ struct Literal {
 
 impl Literal {
     fn parse(typed: &str) -> Result<Self, String> {
-        let text = typed
-            .trim()
-            .to_ascii_lowercase()
-            .replace('_', "")
-            .replace('\u{2212}', "-");
+        let text = typed.trim().to_ascii_lowercase().replace('_', "").replace('\u{2212}', "-");
         let not_a_number = || match typed.trim() {
             "" => "a value is missing".to_owned(),
             typed if typed.contains(',') => {
@@ -287,10 +269,7 @@ impl Literal {
             _ => (unsigned, 10),
         };
         let digits = digits.trim_end_matches(['u', 'l']);
-        let float = text
-            .strip_suffix('f')
-            .filter(|rest| !rest.ends_with('n'))
-            .unwrap_or(&text);
+        let float = text.strip_suffix('f').filter(|rest| !rest.ends_with('n')).unwrap_or(&text);
         let number = if let Ok(truth) = text.parse::<bool>() {
             Number::Int(truth.into())
         } else if !digits.starts_with(['-', '+'])
@@ -303,18 +282,11 @@ impl Literal {
             if (value == 0.0 || value.is_infinite())
                 && mantissa.contains(|c| ('1'..='9').contains(&c))
             {
-                return Err(format!(
-                    "{} is out of the range of every type",
-                    typed.trim()
-                ));
+                return Err(format!("{} is out of the range of every type", typed.trim()));
             }
             Number::Float(value)
         };
-        Ok(Self {
-            number,
-            is_bits: radix != 10,
-            text: float.to_owned(),
-        })
+        Ok(Self { number, is_bits: radix != 10, text: float.to_owned() })
     }
 }
 
@@ -324,41 +296,19 @@ mod tests {
 
     fn bytes(element: &str, text: &str) -> Result<Vec<u8>, String> {
         let mut out = Vec::new();
-        Element::named(element)
-            .unwrap()
-            .parse(text, &mut out)
-            .map(|()| out)
+        Element::named(element).unwrap().parse(text, &mut out).map(|()| out)
     }
 
     #[test]
     fn literals_read_as_in_source_code() {
-        for text in [
-            "1000",
-            "+1_000",
-            "0x3E8",
-            "0b1111101000",
-            "1e3",
-            "1000u",
-            " 1000ULL ",
-        ] {
-            assert_eq!(
-                bytes("I32", text).unwrap(),
-                1000_i32.to_le_bytes(),
-                "{text}"
-            );
+        for text in ["1000", "+1_000", "0x3E8", "0b1111101000", "1e3", "1000u", " 1000ULL "] {
+            assert_eq!(bytes("I32", text).unwrap(), 1000_i32.to_le_bytes(), "{text}");
         }
         for text in ["-2.5", "-2.5f", "-25E-1", "\u{2212}2.5"] {
-            assert_eq!(
-                bytes("float", text).unwrap(),
-                (-2.5_f32).to_le_bytes(),
-                "{text}"
-            );
+            assert_eq!(bytes("float", text).unwrap(), (-2.5_f32).to_le_bytes(), "{text}");
         }
         assert_eq!(bytes("f32", "-0").unwrap(), (-0.0_f32).to_le_bytes());
-        assert_eq!(
-            bytes("f64", "-inf").unwrap(),
-            f64::NEG_INFINITY.to_le_bytes()
-        );
+        assert_eq!(bytes("f64", "-inf").unwrap(), f64::NEG_INFINITY.to_le_bytes());
         assert_eq!(bytes("u64", "18446744073709551615").unwrap(), [0xff; 8]);
         assert_eq!(bytes("i8", "0xff").unwrap(), [0xff]);
         assert_eq!(bytes("bool", "True").unwrap(), [1]);
@@ -385,13 +335,8 @@ mod tests {
             ("bool", "2"),
             ("i32", "--1"),
         ];
-        let fractions = [
-            ("i32", "2.5"),
-            ("i32", "1.000"),
-            ("i32", "1e-3"),
-            ("i32", "nan"),
-            ("f32", "2,5"),
-        ];
+        let fractions =
+            [("i32", "2.5"), ("i32", "1.000"), ("i32", "1e-3"), ("i32", "nan"), ("f32", "2,5")];
         let floats = [
             ("f32", "1e39"),
             ("f32", "1e-50"),
@@ -410,13 +355,9 @@ mod tests {
         for &(class, size, _) in &NAMES[1..] {
             let element = Element { class, size };
             for _ in 0..2000 {
-                state = state
-                    .wrapping_mul(6_364_136_223_846_793_005)
-                    .wrapping_add(1);
+                state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
                 let stored = &state.to_be_bytes()[..size];
-                let text = element
-                    .show(element.values(stored).next().unwrap())
-                    .to_string();
+                let text = element.show(element.values(stored).next().unwrap()).to_string();
                 assert!(
                     text == "nan" || bytes(&element.to_string(), &text).unwrap() == stored,
                     "{element}={text}"

@@ -17,11 +17,7 @@ static WAS_TERMINATED: AtomicBool = AtomicBool::new(false);
 
 /// How to end after a signal.
 pub fn exit() -> Exit {
-    if WAS_TERMINATED.load(Ordering::SeqCst) {
-        Exit::Terminated
-    } else {
-        Exit::Interrupted
-    }
+    if WAS_TERMINATED.load(Ordering::SeqCst) { Exit::Terminated } else { Exit::Interrupted }
 }
 
 /// While this lives, the first signal cancels the launch.
@@ -33,12 +29,7 @@ impl Interrupt {
     pub fn cancels(cancel: &Cancel) -> std::io::Result<Self> {
         let is_running = Arc::new(AtomicBool::new(true));
         let mut signals = Signals::new([SIGINT, SIGTERM])?;
-        let (cancel, watch) = (
-            cancel.clone(),
-            Self {
-                is_running: is_running.clone(),
-            },
-        );
+        let (cancel, watch) = (cancel.clone(), Self { is_running: is_running.clone() });
         std::thread::Builder::new().spawn(move || {
             let mut times = signals.forever().map(|signal| {
                 WAS_TERMINATED.store(signal == SIGTERM, Ordering::SeqCst);

@@ -41,22 +41,13 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let arguments = arguments::bind(&args.arguments, hiprun::internal::kernel(&launch), &device)?;
     let results = Results::new(&args.results, &arguments.buffers)?;
 
-    let launch = configure(
-        arguments.args.into_iter().fold(launch, Launch::arg),
-        &args,
-        &device,
-    );
+    let launch = configure(arguments.args.into_iter().fold(launch, Launch::arg), &args, &device);
     let has_line_tables = hiprun::internal::has_line_tables(&launch);
     let mut printer = Printer::new(&args.lines, args.jobs.map(Into::into));
     match execute(launch, &args, &mut printer) {
-        Ok((report, printed)) => Ok(deliver(
-            &report,
-            printed,
-            printer,
-            &results,
-            &args,
-            has_line_tables,
-        )),
+        Ok((report, printed)) => {
+            Ok(deliver(&report, printed, printer, &results, &args, has_line_tables))
+        }
         Err(error) => {
             // The launch's error matters more than one of printing what `--uniq` held back.
             drop(printer.close());
@@ -67,9 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
 fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<CodeObject> {
     if build::is_source(file) {
-        let target = target
-            .map(String::from)
-            .or_else(|| devices::gpu_target(device));
+        let target = target.map(String::from).or_else(|| devices::gpu_target(device));
         return Ok(CodeObject::from_bytes(build::compile(
             file,
             target.as_deref().unwrap_or(build::DEFAULT_TARGET),
@@ -77,10 +66,7 @@ fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<Cod
     }
     let code = CodeObject::open(file).map_err(|error| {
         if decode::is_dump(file) {
-            anyhow!(
-                "{} is a dump, not code; replay it with `hiprun decode`",
-                file.display()
-            )
+            anyhow!("{} is a dump, not code; replay it with `hiprun decode`", file.display())
         } else {
             error.into()
         }
@@ -100,10 +86,7 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
         .keep_printed(args.dump.is_some() || args.lines.sort)
         .finalize(true);
     launch = args.block.into_iter().fold(launch, Launch::block);
-    launch = args
-        .printf_buffer
-        .into_iter()
-        .fold(launch, Launch::printf_buffer);
+    launch = args.printf_buffer.into_iter().fold(launch, Launch::printf_buffer);
     args.timeout.into_iter().fold(launch, Launch::timeout)
 }
 
@@ -123,19 +106,12 @@ fn execute(
     });
     let launch = launch.on_print(|batch| {
         // `--sort` waits for the report, unless the launch fails and this is the last chance.
-        let print = if args.lines.sort {
-            Printer::print_buffered
-        } else {
-            Printer::print_output
-        };
+        let print = if args.lines.sort { Printer::print_buffered } else { Printer::print_output };
         if printed.is_ok() {
             printed = progress::suspend(|| print(printer, batch)).inspect_err(|_| cancel.cancel());
         }
     });
-    Ok((
-        launch.run().map_err(|error| with_advice(error, args))?,
-        printed,
-    ))
+    Ok((launch.run().map_err(|error| with_advice(error, args))?, printed))
 }
 
 /// Hands over all that the launch left. A step that fails, or a reader who has gone, costs the user no other step.
@@ -170,18 +146,10 @@ fn deliver(
         }
         let tally = printer.end_input(output.run(), "the kernel's output")?;
         records = Some(tally.records);
-        exit = exit.max(if tally.problems > 0 {
-            Exit::Suspect
-        } else {
-            Exit::Success
-        });
+        exit = exit.max(if tally.problems > 0 { Exit::Suspect } else { Exit::Success });
         // The JSON summary is the last line, while the text of `--uniq` comes before the buffers.
         let show = || {
-            if is_finished {
-                results.show(args.lines.json)
-            } else {
-                Ok(())
-            }
+            if is_finished { results.show(args.lines.json) } else { Ok(()) }
         };
         if args.lines.json {
             show()?;
@@ -198,18 +166,10 @@ fn deliver(
         exit = exit.max(verdict::judge(report, args, has_line_tables));
     }
     if is_finished {
-        exit = exit.max(
-            results
-                .compare()
-                .unwrap_or_else(|error| Exit::report(&error)),
-        );
+        exit = exit.max(results.compare().unwrap_or_else(|error| Exit::report(&error)));
     } else if !results.is_empty() {
         say::warning("the kernel did not finish, so no buffer was shown, saved or compared");
-        exit = if exit == Exit::Success {
-            Exit::Suspect
-        } else {
-            exit
-        };
+        exit = if exit == Exit::Success { Exit::Suspect } else { exit };
     }
     if args.stats {
         verdict::stats(report, records);
@@ -224,10 +184,7 @@ fn with_advice(error: Error, args: &Args) -> anyhow::Error {
             "choose with `-k NAME`; `hiprun inspect` lists them all".to_owned()
         }
         Error::Misfit(Misfit::NoOrigins { .. }) => {
-            format!(
-                "{} needs `--device emu`",
-                args.lines.origin_flag().unwrap_or_default()
-            )
+            format!("{} needs `--device emu`", args.lines.origin_flag().unwrap_or_default())
         }
         Error::Misfit(Misfit::BlockTooLarge { .. }) => {
             "use a smaller `--block` and a larger `--grid`".to_owned()

@@ -23,11 +23,7 @@ pub fn read(mut file: Vec<u8>) -> Result<(Layout, Vec<u8>), String> {
         return Err(STRUCTURED.to_owned());
     };
     let item = usize::try_from(kind.size_field()).unwrap_or(0);
-    let mut shape: Vec<usize> = header
-        .shape()
-        .iter()
-        .map(|&extent| extent as usize)
-        .collect();
+    let mut shape: Vec<usize> = header.shape().iter().map(|&extent| extent as usize).collect();
     let element = match kind.type_char() {
         TypeChar::Bool => Element::new(Class::Bool, item),
         TypeChar::Int => Element::new(Class::Signed, item),
@@ -52,8 +48,7 @@ pub fn read(mut file: Vec<u8>) -> Result<(Layout, Vec<u8>), String> {
     }
     file.drain(..file.len() - layout.bytes());
     if kind.endianness() == Endianness::Big {
-        file.chunks_exact_mut(element.size())
-            .for_each(<[u8]>::reverse);
+        file.chunks_exact_mut(element.size()).for_each(<[u8]>::reverse);
     }
     if header.order() == Order::Fortran {
         file = to_row_major(&file, &extents, item);
@@ -78,16 +73,10 @@ fn check_header(file: &[u8]) -> Result<(), String> {
     }
     let text = String::from_utf8_lossy(header);
     let shape = text.split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
-    let extents = shape
-        .split(',')
-        .map(str::trim)
-        .filter(|extent| !extent.is_empty());
+    let extents = shape.split(',').map(str::trim).filter(|extent| !extent.is_empty());
     let extents: Result<_, _> = extents.map(str::parse).collect();
-    Layout::new(
-        Element::BYTE,
-        extents.map_err(|_| "the shape in its .npy header is damaged")?,
-    )
-    .map(drop)
+    Layout::new(Element::BYTE, extents.map_err(|_| "the shape in its .npy header is damaged")?)
+        .map(drop)
 }
 
 /// Reorders items whose first index varies fastest.
@@ -126,9 +115,9 @@ pub fn write(out: &mut dyn Write, layout: &Layout, data: &[u8]) -> io::Result<()
     out.write_all(&[MAGIC, &[1, 0], &length.to_le_bytes()].concat())?;
     writeln!(out, "{header:0$}", usize::from(length) - 1)?;
     match layout.element().class() {
-        Class::BFloat => data
-            .chunks_exact(2)
-            .try_for_each(|high| out.write_all(&[0, 0, high[0], high[1]])),
+        Class::BFloat => {
+            data.chunks_exact(2).try_for_each(|high| out.write_all(&[0, 0, high[0], high[1]]))
+        }
         _ => out.write_all(data),
     }
 }

@@ -65,12 +65,7 @@ pub struct Args {
     pub timeout: Option<Duration>,
 
     /// `auto` takes a GPU that fits the file, else the emulator; `hip` never falls back
-    #[arg(
-        long,
-        value_name = "auto|emu|hip[:N]",
-        env = "HIPRUN_DEVICE",
-        default_value = "auto"
-    )]
+    #[arg(long, value_name = "auto|emu|hip[:N]", env = "HIPRUN_DEVICE", default_value = "auto")]
     #[arg(hide_env_values = true, help_heading = "Device")]
     pub device: devices::Choice,
     /// Which object of a bundle to run, or what to compile for
@@ -114,24 +109,15 @@ pub fn mask_negative_numbers(words: &mut [OsString], command: &clap::Command) {
                 arg.get_short().map(|short| format!("-{short}")),
             ]
         };
-        let options = command
-            .get_arguments()
-            .filter(|arg| arg.get_action().takes_values());
-        options
-            .flat_map(spellings)
-            .flatten()
-            .any(|spelling| *word == *spelling)
+        let options = command.get_arguments().filter(|arg| arg.get_action().takes_values());
+        options.flat_map(spellings).flatten().any(|spelling| *word == *spelling)
     };
-    if words
-        .get(1)
-        .is_some_and(|word| word != "run" && command.find_subcommand(word).is_some())
-    {
+    if words.get(1).is_some_and(|word| word != "run" && command.find_subcommand(word).is_some()) {
         return;
     }
     for at in 2..words.len() {
-        if let Some(word) = words[at]
-            .to_str()
-            .filter(|word| word.starts_with('-') && element::is_number(word))
+        if let Some(word) =
+            words[at].to_str().filter(|word| word.starts_with('-') && element::is_number(word))
             && !takes_value(&words[at - 1])
         {
             words[at] = format!("{MASK}{word}").into();

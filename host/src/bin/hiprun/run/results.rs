@@ -39,26 +39,18 @@ impl Options {
 }
 
 fn index(text: &str) -> Result<usize, String> {
-    text.trim()
-        .parse()
-        .map_err(|_| "expected an argument's position, counted from 0".to_owned())
+    text.trim().parse().map_err(|_| "expected an argument's position, counted from 0".to_owned())
 }
 
 fn indexed_file(text: &str) -> Result<(usize, PathBuf), String> {
-    let (number, path) = text
-        .split_once('=')
-        .ok_or("expected N=FILE, such as 0=out.npy")?;
+    let (number, path) = text.split_once('=').ok_or("expected N=FILE, such as 0=out.npy")?;
     // Kernel arguments mark a file with `@`, so people type it here too.
     let path = path.strip_prefix('@').unwrap_or(path);
     Ok((index(number)?, syntax::file(path)?))
 }
 
 fn tolerance(text: &str) -> Result<f64, String> {
-    let value = text
-        .trim()
-        .parse()
-        .ok()
-        .filter(|value: &f64| value.is_finite() && *value >= 0.0);
+    let value = text.trim().parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0);
     value.ok_or_else(|| "expected a number that is 0 or more, such as 1e-5".to_owned())
 }
 
@@ -76,28 +68,19 @@ impl<'a> Results<'a> {
         let saved = options.save.iter().map(|(index, _)| ("--save", *index));
         let compared = options.expect.iter().map(|(index, _)| ("--expect", *index));
         let is_buffer = |index: usize| matches!(buffers.get(index), Some(Some(_)));
-        if let Some((option, index)) = shown
-            .chain(saved)
-            .chain(compared)
-            .find(|&(_, index)| !is_buffer(index))
+        if let Some((option, index)) =
+            shown.chain(saved).chain(compared).find(|&(_, index)| !is_buffer(index))
         {
-            let all: Vec<String> = (0..buffers.len())
-                .filter(|&at| is_buffer(at))
-                .map(|at| at.to_string())
-                .collect();
-            let all = if all.is_empty() {
-                "none".to_owned()
-            } else {
-                all.join(", ")
-            };
+            let all: Vec<String> =
+                (0..buffers.len()).filter(|&at| is_buffer(at)).map(|at| at.to_string()).collect();
+            let all = if all.is_empty() { "none".to_owned() } else { all.join(", ") };
             return Err(usage(format!(
                 "{option} {index}: that argument is not a buffer; buffers, counted from 0: {all}"
             )));
         }
         for (index, path) in &options.save {
-            let holds_numbers = buffers[*index]
-                .as_ref()
-                .is_some_and(|bound| bound.layout.element().size() > 1);
+            let holds_numbers =
+                buffers[*index].as_ref().is_some_and(|bound| bound.layout.element().size() > 1);
             if holds_numbers && data::has_text_name(path) {
                 say::warning(format_args!(
                     "{} will hold raw bytes, not text; `--show {index}` prints the numbers",
@@ -105,16 +88,9 @@ impl<'a> Results<'a> {
                 ));
             }
         }
-        let expected = options
-            .expect
-            .iter()
-            .map(|(_, path)| data::read(path))
-            .collect::<Result<_, _>>()?;
-        Ok(Self {
-            options,
-            buffers,
-            expected,
-        })
+        let expected =
+            options.expect.iter().map(|(_, path)| data::read(path)).collect::<Result<_, _>>()?;
+        Ok(Self { options, buffers, expected })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -133,11 +109,7 @@ impl<'a> Results<'a> {
             let (bound, bytes) = self.fetch(*index)?;
             let is_npy = data::has_npy_name(path);
             files::write(path, |out| {
-                if is_npy {
-                    npy::write(out, &bound.layout, &bytes)
-                } else {
-                    out.write_all(&bytes)
-                }
+                if is_npy { npy::write(out, &bound.layout, &bytes) } else { out.write_all(&bytes) }
             })
         })
     }
@@ -162,12 +134,9 @@ impl<'a> Results<'a> {
         let mut exit = Exit::Success;
         for ((index, path), expected) in self.options.expect.iter().zip(&self.expected) {
             let (bound, bytes) = self.fetch(*index)?;
-            let Err(how) = compare(
-                &bound.layout,
-                &bytes,
-                expected,
-                self.options.tolerance.unwrap_or(0.0),
-            ) else {
+            let Err(how) =
+                compare(&bound.layout, &bytes, expected, self.options.tolerance.unwrap_or(0.0))
+            else {
                 continue;
             };
             let is_text = expected.layout.is_none() && data::has_text_name(path);
@@ -190,12 +159,7 @@ fn write_rows(out: &mut impl Write, layout: &Layout, bytes: &[u8]) -> io::Result
     let element = layout.element();
     let row = layout.shape().last().copied().unwrap_or(1);
     for (at, value) in element.values(bytes).enumerate() {
-        write!(
-            out,
-            "{}{}",
-            element.show(value),
-            if (at + 1) % row == 0 { '\n' } else { ' ' }
-        )?;
+        write!(out, "{}{}", element.show(value), if (at + 1) % row == 0 { '\n' } else { ' ' })?;
     }
     Ok(())
 }
@@ -234,10 +198,7 @@ fn compare(layout: &Layout, bytes: &[u8], expected: &Data, tolerance: f64) -> Re
             ));
         }
     };
-    let pairs = element
-        .values(bytes)
-        .zip(theirs.values(&expected.bytes))
-        .enumerate();
+    let pairs = element.values(bytes).zip(theirs.values(&expected.bytes)).enumerate();
     let mut differences =
         pairs.filter(|&(_, (found, wanted))| !agree(element, found, wanted, tolerance));
     let describe = |(at, (found, wanted))| {
@@ -248,11 +209,7 @@ fn compare(layout: &Layout, bytes: &[u8], expected: &Data, tolerance: f64) -> Re
             theirs.show(wanted)
         )
     };
-    let first: Vec<String> = differences
-        .by_ref()
-        .take(DIFFERENCES_SHOWN)
-        .map(describe)
-        .collect();
+    let first: Vec<String> = differences.by_ref().take(DIFFERENCES_SHOWN).map(describe).collect();
     if first.is_empty() {
         return Ok(());
     }
@@ -262,11 +219,7 @@ fn compare(layout: &Layout, bytes: &[u8], expected: &Data, tolerance: f64) -> Re
         ""
     };
     let all = say::count(layout.count() as u64, "element");
-    Err(format!(
-        "{} of {all}{}{hint}",
-        first.len() + differences.count(),
-        first.concat()
-    ))
+    Err(format!("{} of {all}{}{hint}", first.len() + differences.count(), first.concat()))
 }
 
 fn agree(element: Element, found: Number, wanted: Number, tolerance: f64) -> bool {

@@ -39,9 +39,9 @@ pub struct Layout {
 
 impl Layout {
     pub fn new(element: Element, shape: Vec<usize>) -> Result<Self, String> {
-        let bytes = shape.iter().try_fold(element.size(), |bytes, &extent| {
-            bytes.checked_mul(extent.max(1))
-        });
+        let bytes = shape
+            .iter()
+            .try_fold(element.size(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
         match bytes.map(isize::try_from) {
             Some(Ok(_)) => Ok(Self { element, shape }),
             _ => Err("the buffer's size does not fit in 63 bits".to_owned()),
@@ -74,9 +74,7 @@ impl Layout {
 
 impl std::fmt::Display for Layout {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.shape
-            .iter()
-            .try_for_each(|extent| write!(f, "{extent}x"))?;
+        self.shape.iter().try_for_each(|extent| write!(f, "{extent}x"))?;
         write!(f, "{}", self.element)
     }
 }
@@ -87,9 +85,8 @@ pub fn parse(word: &str) -> Result<Form, String> {
     if let Some(path) = word.trim_start().strip_prefix('@') {
         return Ok(Form::File(None, file(path)?));
     }
-    let (head, value) = word
-        .split_once('=')
-        .map_or((word, None), |(head, value)| (head, Some(value)));
+    let (head, value) =
+        word.split_once('=').map_or((word, None), |(head, value)| (head, Some(value)));
     let head = head.trim().to_ascii_lowercase();
     match (head.as_str(), value) {
         ("null" | "nullptr", None) => Ok(Form::Null),
@@ -111,19 +108,15 @@ pub fn parse(word: &str) -> Result<Form, String> {
 }
 
 fn buffer(head: &str, value: Option<&str>) -> Result<Form, String> {
-    let (extents, name) = head
-        .rsplit_once(['x', '×'])
-        .ok_or("a buffer is COUNTxTYPE, such as 1024xf32")?;
+    let (extents, name) =
+        head.rsplit_once(['x', '×']).ok_or("a buffer is COUNTxTYPE, such as 1024xf32")?;
     let extent = |text: &str| {
         let text = text.trim();
         text.replace('_', "")
             .parse()
             .map_err(|_| format!("`{text}` is not a count; a buffer is like 1024xf32"))
     };
-    let shape = extents
-        .split(['x', '×'])
-        .map(extent)
-        .collect::<Result<_, _>>()?;
+    let shape = extents.split(['x', '×']).map(extent).collect::<Result<_, _>>()?;
     let element = Element::named(name)
         .ok_or_else(|| format!("`{name}` is not a type; the types are {TYPES}"))?;
     let layout = Layout::new(element, shape)?;
@@ -158,8 +151,7 @@ fn list(element: Element, text: &str) -> Result<Vec<u8>, String> {
             .split(',')
             .try_for_each(|value| element.parse(value, &mut bytes))?;
     } else {
-        text.split_whitespace()
-            .try_for_each(|value| element.parse(value, &mut bytes))?;
+        text.split_whitespace().try_for_each(|value| element.parse(value, &mut bytes))?;
     }
     Ok(bytes)
 }
@@ -172,22 +164,10 @@ fn hex(text: &str) -> Result<Vec<u8>, String> {
                 .to_owned(),
         );
     }
-    let digits = text
-        .chars()
-        .filter(|&c| !c.is_whitespace() && !matches!(c, '_' | ':'));
-    let digit = |c: char| {
-        c.to_digit(16)
-            .ok_or_else(|| format!("`{c}` is not a hexadecimal digit"))
-    };
-    match digits
-        .map(digit)
-        .collect::<Result<Vec<_>, _>>()?
-        .as_chunks()
-    {
-        (pairs, []) => Ok(pairs
-            .iter()
-            .map(|[high, low]| (high << 4 | low) as u8)
-            .collect()),
+    let digits = text.chars().filter(|&c| !c.is_whitespace() && !matches!(c, '_' | ':'));
+    let digit = |c: char| c.to_digit(16).ok_or_else(|| format!("`{c}` is not a hexadecimal digit"));
+    match digits.map(digit).collect::<Result<Vec<_>, _>>()?.as_chunks() {
+        (pairs, []) => Ok(pairs.iter().map(|[high, low]| (high << 4 | low) as u8).collect()),
         _ => Err("every byte takes two hexadecimal digits".to_owned()),
     }
 }
@@ -197,9 +177,7 @@ pub fn file(text: &str) -> Result<PathBuf, String> {
     if text.is_empty() {
         return Err("the file's name is missing".to_owned());
     }
-    let at_home = text
-        .strip_prefix("~/")
-        .and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+    let at_home = text.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
     Ok(at_home.unwrap_or_else(|| text.into()))
 }
 
@@ -224,10 +202,7 @@ mod tests {
     #[test]
     fn text_stays_text() {
         assert_eq!(parse("STR= A=b,@c "), Ok(Form::Text(" A=b,@c ".into())));
-        assert_eq!(
-            parse("@A=4xf32.npy"),
-            Ok(Form::File(None, "A=4xf32.npy".into()))
-        );
+        assert_eq!(parse("@A=4xf32.npy"), Ok(Form::File(None, "A=4xf32.npy".into())));
         assert_eq!(parse("0xf32"), Ok(Form::Literal("0xf32".into())));
     }
 
@@ -246,11 +221,7 @@ mod tests {
             ("bytes=0x0a0b", "memory order"),
             ("@", "name is missing"),
         ] {
-            assert!(
-                parse(word).unwrap_err().contains(cause),
-                "{word}: {:?}",
-                parse(word)
-            );
+            assert!(parse(word).unwrap_err().contains(cause), "{word}: {:?}", parse(word));
         }
     }
 }

@@ -12,11 +12,7 @@ use crate::say;
 
 pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
     let run = report.output().run();
-    let setting = Setting {
-        grid: run.grid.into(),
-        block: run.block.into(),
-        has_line_tables,
-    };
+    let setting = Setting { grid: run.grid.into(), block: run.block.into(), has_line_tables };
     if let Some(loss) = report.loss() {
         say::warning(format_args!("{loss}\n{}", more_room(loss)));
     }
@@ -75,16 +71,10 @@ fn option_to_try(fault: &Fault, args: &Args) -> Option<&'static str> {
 
 fn more_room(loss: Loss) -> String {
     const FORMAT_LIMIT: u64 = 4 << 30;
-    let wanted = loss.needed.unwrap_or(
-        loss.buffer
-            .saturating_mul(16)
-            .clamp(1 << 20, FORMAT_LIMIT - (1 << 20)),
-    );
-    let (unit, letter) = if wanted < 1 << 20 {
-        (1 << 10, 'K')
-    } else {
-        (1 << 20, 'M')
-    };
+    let wanted = loss
+        .needed
+        .unwrap_or(loss.buffer.saturating_mul(16).clamp(1 << 20, FORMAT_LIMIT - (1 << 20)));
+    let (unit, letter) = if wanted < 1 << 20 { (1 << 10, 'K') } else { (1 << 20, 'M') };
     if wanted <= loss.buffer || wanted.next_multiple_of(unit) >= FORMAT_LIMIT {
         return "no --printf-buffer can be 4G or more: print less, or split the launch".to_owned();
     }
@@ -94,10 +84,7 @@ fn more_room(loss: Loss) -> String {
 /// Tells how to make the user's own HIP program give the kernel what it was seen to need.
 fn note_stack(stack: StackUse, kernel: &str) {
     let enough_by_default = stack.fixed.clamp(StackUse::HIP_DEFAULT, StackUse::ROCM_CUT);
-    let Some(peak) = stack
-        .peak
-        .filter(|&peak| stack.dynamic && peak > enough_by_default)
-    else {
+    let Some(peak) = stack.peak.filter(|&peak| stack.dynamic && peak > enough_by_default) else {
         return;
     };
     let mut note = format!(
@@ -121,40 +108,25 @@ pub fn stats(report: &Report, records: Option<u64>) {
     let run = report.output().run();
     let seconds = report.elapsed().as_secs_f64();
     let instructions = |count: u64| {
-        format!(
-            "{} ({:.1} million/s)",
-            HumanCount(count),
-            count as f64 / seconds / 1e6
-        )
+        format!("{} ({:.1} million/s)", HumanCount(count), count as f64 / seconds / 1e6)
     };
     let rows = [
         ("device", Some(format!("{} ({})", run.device, run.target))),
         ("kernel time", Some(format!("{:.3?}", report.elapsed()))),
-        (
-            "wave instructions",
-            report.wave_instructions().map(instructions),
-        ),
+        ("wave instructions", report.wave_instructions().map(instructions)),
         (
             "stack peak",
             report
                 .stack_peak()
                 .map(|peak| format!("{} per thread", say::count(peak.into(), "byte"))),
         ),
-        (
-            "records",
-            records.map(|records| HumanCount(records).to_string()),
-        ),
+        ("records", records.map(|records| HumanCount(records).to_string())),
         (
             "lost",
-            report
-                .loss()
-                .and_then(|loss| loss.records)
-                .map(|lost| HumanCount(lost).to_string()),
+            report.loss().and_then(|loss| loss.records).map(|lost| HumanCount(lost).to_string()),
         ),
     ];
     for (name, value) in rows {
-        value
-            .into_iter()
-            .for_each(|value| say::plain(format_args!("{name:19}{value}")));
+        value.into_iter().for_each(|value| say::plain(format_args!("{name:19}{value}")));
     }
 }

@@ -15,39 +15,11 @@ pub extern "gpu-kernel" fn calls() {
 fn print_calls() {
     let id = thread_idx().x;
     printf!("no arguments: 100%%\n");
-    printf!(
-        "%d %u %#x %hhd %hu %c\n",
-        -2 - id as i32,
-        u32::MAX,
-        id,
-        -3_i8,
-        65535_u16,
-        'x'
-    );
+    printf!("%d %u %#x %hhd %hu %c\n", -2 - id as i32, u32::MAX, id, -3_i8, 65535_u16, 'x');
     printf!("%lld %llu %zx\n", i64::MIN, u64::MAX, id as usize + 255);
-    printf!(
-        "%f %.3e %g %a\n",
-        0.1_f32 + id as f32,
-        -1234.5678,
-        1e-9,
-        1.5
-    );
-    printf!(
-        "[%*d] [%.*f] [%p]\n",
-        6,
-        42,
-        2,
-        2.0 / 3.0,
-        0x1000 as *const u8
-    );
-    printf!(
-        "%s|%s|%s|%s|%d\n",
-        "",
-        "seven..",
-        c"eight...",
-        &WORDS[id as usize + 2..],
-        true
-    );
+    printf!("%f %.3e %g %a\n", 0.1_f32 + id as f32, -1234.5678, 1e-9, 1.5);
+    printf!("[%*d] [%.*f] [%p]\n", 6, 42, 2, 2.0 / 3.0, 0x1000 as *const u8);
+    printf!("%s|%s|%s|%s|%d\n", "", "seven..", c"eight...", &WORDS[id as usize + 2..], true);
     // The hash of this format starts with a zero digit.
     printf!("n16\n");
 }
