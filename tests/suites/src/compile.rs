@@ -76,8 +76,12 @@ impl Compile {
     /// The compiled file, and what the compiler wrote to stderr.
     pub fn build_with_messages(&self) -> (PathBuf, String) {
         let args = self.args();
-        let (version, inputs, line) = (version(&self.clang), self.inputs(), args.join("\0"));
-        let key = [version.as_bytes(), &inputs, line.as_bytes()];
+        let version = version(&self.clang);
+        let line = args.join("\0");
+        // Line tables hold the checkout's path.
+        let has_lines = args.iter().any(|arg| arg.starts_with("-g"));
+        let checkout = if has_lines { root().as_os_str().as_encoded_bytes() } else { b"" };
+        let key = [version.as_bytes(), &self.inputs(), line.as_bytes(), checkout];
         let stem = self.source.file_stem().expect("a source has a name").to_string_lossy();
         let name = format!("{stem}.{}.co", self.target.replace(':', "_"));
         let object = cached(&name, &key, |path| {
@@ -159,8 +163,6 @@ pub fn cached(name: &str, key: &[&[u8]], make: impl FnOnce(&Path)) -> PathBuf {
         hasher.update(part.len().to_le_bytes());
         hasher.update(part);
     }
-    // Line tables hold the checkout's path.
-    hasher.update(root().as_os_str().as_encoded_bytes());
     let cache = root().join("target/kernel-cache");
     let folder = cache.join(format!("{:032x}", u128::from_be_bytes(hasher.finalize().into())));
     if !folder.exists() {
