@@ -25,7 +25,7 @@ pub struct Dispatch<'a> {
     /// Stops the launch and shows its progress.
     pub control: &'a Control,
     /// Is told of writes.
-    pub observer: Option<&'a dyn Observer>,
+    pub observer: Option<&'a dyn WriteWatch>,
 }
 
 /// The link between a running launch and other threads.
@@ -36,7 +36,7 @@ pub struct Control {
 }
 
 impl Control {
-    /// Ends the launch within about a millisecond, with [`End::Stopped`].
+    /// Ends the launch within about a millisecond, with [`DispatchEnd::Stopped`].
     pub fn stop(&self) {
         self.stop.store(true, Relaxed);
     }
@@ -56,7 +56,7 @@ impl Control {
 }
 
 /// Sees the writes to some addresses, on the thread that emulates them. It may allocate and free.
-pub trait Observer: Sync {
+pub trait WriteWatch: Sync {
     /// The addresses to watch. Asked once per launch.
     fn ranges(&self) -> Vec<Range<u64>>;
     /// A store or atomic has just written to them.
@@ -80,9 +80,9 @@ pub struct WaveWrite<'a> {
 
 /// How a launch went.
 #[derive(Debug)]
-pub struct Outcome {
+pub struct DispatchOutcome {
     /// Why it ended.
-    pub end: End,
+    pub end: DispatchEnd,
     /// Instructions run, counted once per wave.
     pub wave_instructions: u64,
     /// One past the highest scratch byte that a thread touched, rounded up to whole words.
@@ -93,7 +93,7 @@ pub struct Outcome {
 
 /// Why a launch ended.
 #[derive(Debug)]
-pub enum End {
+pub enum DispatchEnd {
     /// Every wave ran to its end.
     Finished,
     /// The fault of the lowest block and thread.

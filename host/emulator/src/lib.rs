@@ -7,6 +7,7 @@ mod alu;
 mod dispatch;
 mod error;
 mod exec;
+pub mod float;
 mod image;
 mod isa;
 mod listing;
@@ -15,10 +16,12 @@ mod registers;
 mod simd;
 mod translate;
 
-pub use crate::dispatch::{Control, Dispatch, End, Observer, Outcome, WaveWrite};
+pub use crate::dispatch::{Control, Dispatch, DispatchEnd, DispatchOutcome, WaveWrite, WriteWatch};
+pub use crate::dispatch::{DispatchEnd as End, WriteWatch as Observer};
 pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
 pub use crate::image::Image;
-pub use crate::listing::{Decoded, Operand, disassemble, opcodes};
+pub use crate::isa::{TextOperand, TextOperand as Operand};
+pub use crate::listing::{Decoded, disassemble, opcodes};
 pub use crate::memory::{Allocation, Memory};
 
 use hiprun_object::{Object, Target};
@@ -52,7 +55,7 @@ impl Emulator {
     pub const RESIDENT_WAVES: u32 = 512;
 
     /// Runs a kernel to its end, on this thread and `dispatch.threads - 1` more.
-    pub fn run(&self, dispatch: &Dispatch) -> Result<Outcome, Error> {
+    pub fn run(&self, dispatch: &Dispatch) -> Result<DispatchOutcome, Error> {
         exec::run(self, dispatch)
     }
 }

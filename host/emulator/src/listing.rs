@@ -1,21 +1,7 @@
 //! Machine code as a list of instructions, for those who read it without running it.
 
-use crate::Error;
-use crate::isa::{self, Action, Family, Flow};
-
-/// An operand, as assembly text has it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[allow(missing_docs, reason = "the variants describe their fields")]
-pub enum Operand {
-    /// `count` scalar registers from `first`. VCC is 106, M0 124 and EXEC 126.
-    Sgpr { first: u32, count: u32 },
-    /// `count` vector registers from `first`. AGPRs start at 256.
-    Vgpr { first: u32, count: u32 },
-    /// An inline constant or a literal.
-    Const(u64),
-    /// `null`, or a value of the hardware's.
-    Other,
-}
+use crate::error::Error;
+use crate::isa::{self, Action, Family, Flow, TextOperand};
 
 /// One instruction.
 #[derive(Clone, Debug)]
@@ -27,9 +13,9 @@ pub struct Decoded {
     /// LLVM's name for it, without the suffix of its form. Empty if the word is not an instruction.
     pub mnemonic: &'static str,
     /// What it writes, the destination first.
-    pub writes: Vec<Operand>,
+    pub writes: Vec<TextOperand>,
     /// What it reads. Arithmetic has its sources in order.
-    pub reads: Vec<Operand>,
+    pub reads: Vec<TextOperand>,
     /// The offset that it may branch to.
     pub branch: Option<u64>,
     /// Why the emulator does not run it. The operands are then incomplete.

@@ -180,12 +180,12 @@ impl Registers {
 }
 
 /// The code of a step. It may use the instructions of the [`crate::simd::Level`] it was built for.
-pub(crate) type Kernel = unsafe fn(&mut Registers, &Step);
+pub(crate) type StepFn = unsafe fn(&mut Registers, &Step);
 
 /// One operation on registers, with no modifiers.
 #[derive(Clone, Copy)]
 pub(crate) struct Step {
-    pub kernel: Kernel,
+    pub step_fn: StepFn,
     /// A scalar input is its register ORed with its constant, one of which is zero.
     pub constants: [u64; 3],
     pub sgprs: [u8; 4],
@@ -207,7 +207,7 @@ impl Step {
     pub const SCALAR: i16 = i16::MIN;
 
     /// Only a mask, which is in SGPRs, may be a fourth input.
-    pub fn new(kernel: Kernel, output: Operand, flag: u8, inputs: &[Operand]) -> Self {
+    pub fn new(step_fn: StepFn, output: Operand, flag: u8, inputs: &[Operand]) -> Self {
         let output = match output {
             Operand::Sgpr(sgpr) => sgpr.into(),
             Operand::Vgpr(vgpr) => vgpr,
@@ -215,7 +215,7 @@ impl Step {
         };
         let (constants, sgprs, vgprs) = ([0; 3], [sgpr::ZERO; 4], [Self::SCALAR; 3]);
         let mut step = Self {
-            kernel,
+            step_fn,
             constants,
             sgprs,
             vgprs,

@@ -12,10 +12,10 @@ use crate::{Object, SymbolKind};
 
 const TRITON: &[u8] = b"triton";
 
-type Reader = EndianArcSlice<gimli::LittleEndian>;
+type DwarfReader = EndianArcSlice<gimli::LittleEndian>;
 
 /// The debug information, read on first use. It is `None` where there is none or it is damaged.
-pub(crate) type LineTables = OnceLock<Option<Mutex<addr2line::Context<Reader>>>>;
+pub(crate) type LineTables = OnceLock<Option<Mutex<addr2line::Context<DwarfReader>>>>;
 
 /// Where an instruction is.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -96,13 +96,13 @@ impl Object {
         Some(frames)
     }
 
-    fn read_line_tables(&self) -> Option<addr2line::Context<Reader>> {
+    fn read_line_tables(&self) -> Option<addr2line::Context<DwarfReader>> {
         addr2line::Context::from_dwarf(self.dwarf()?).ok()
     }
 
-    fn dwarf(&self) -> Option<gimli::Dwarf<Reader>> {
+    fn dwarf(&self) -> Option<gimli::Dwarf<DwarfReader>> {
         let dwarf = gimli::Dwarf::load(|id| {
-            Ok::<_, ()>(Reader::new(
+            Ok::<_, ()>(DwarfReader::new(
                 self.debug_section(id.name()).unwrap_or_default(),
                 gimli::LittleEndian,
             ))

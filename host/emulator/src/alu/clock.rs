@@ -9,12 +9,12 @@ use crate::registers::{Registers, Step};
 /// Writes the time to one or two scalar registers.
 pub(crate) fn read(words: usize) -> Operation {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let ticks = (START.elapsed().as_nanos() / 10) as u64;
         match step.detail {
             1 => registers.set_word(step.output as u8, ticks as u32),
             _ => registers.set_pair(step.output as u8, ticks),
         }
     };
-    Operation::custom(kernel, Type::Words(words as u8), &[], words as u64)
+    Operation::custom(step_fn, Type::Words(words as u8), &[], words as u64)
 }

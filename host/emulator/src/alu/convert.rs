@@ -1,9 +1,9 @@
 //! Conversions between integers and floats of 16 bits or more.
 
-use super::format::{Format, Rounding};
 use super::integer::{fit_i16, fit_u16};
 use super::value::{Bf16, F16, Float, Value};
 use super::{Operation, operations};
+use crate::float::{Format, Rounding};
 
 fn pack(low: impl Value, high: impl Value) -> u32 {
     (low.raw() | high.raw() << 16) as u32

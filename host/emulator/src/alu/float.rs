@@ -1,6 +1,5 @@
 //! Vector floating-point operations. `NAME_num_TYPE` also serves `NAME_TYPE` outside IEEE mode.
 
-use super::format::Format;
 use super::real::spread::{ALL as ANY_NAN, NONE as NO_NAN, SIGNALLING};
 use super::real::{
     cos_of_turns, div_fixup, div_fmas, div_scale, flush, fma, fract, frexp, ldexp, mad, max,
@@ -8,6 +7,7 @@ use super::real::{
 };
 use super::value::{Bf16, F16, Float, Value};
 use super::{Operation, operations};
+use crate::float::Format;
 
 /// Zero times anything is zero.
 fn mul_legacy(a: f32, b: f32) -> f32 {

@@ -55,39 +55,39 @@ fn pull(
 }
 
 pub(crate) fn read_lane() -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let lane = step.scalar(registers, 1, false) as usize % registers.lane_count();
         registers.set_word(step.output as u8, step.lane(registers, 0, 0, lane));
     };
-    Operation::custom(kernel, Int32, &[Int32; 2], 0)
+    Operation::custom(step_fn, Int32, &[Int32; 2], 0)
 }
 
 pub(crate) fn read_first_lane() -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let lane = registers.exec().trailing_zeros() as usize % 64;
         registers.set_word(step.output as u8, step.lane(registers, 0, 0, lane));
     };
-    Operation::custom(kernel, Int32, &[Int32], 0)
+    Operation::custom(step_fn, Int32, &[Int32], 0)
 }
 
 pub(crate) fn write_lane() -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let lane = step.scalar(registers, 1, false) as usize % registers.lane_count();
         *registers.lane_mut(step.output, lane) = step.scalar(registers, 0, false) as u32;
     };
-    Operation::custom(kernel, Int32, &[Int32; 2], 0)
+    Operation::custom(step_fn, Int32, &[Int32; 2], 0)
 }
 
 /// Adds the bits of a mask that are below the lane. The mask starts at `first_lane`.
 pub(crate) fn count_below(first_lane: u32) -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         for lane in lanes_of(registers.exec()) {
             let below = (((1_u64 << lane) - 1) >> step.detail) as u32;
             let [mask, sum] = [0, 1].map(|input| step.lane(registers, input, 0, lane));
             *registers.lane_mut(step.output, lane) = (mask & below).count_ones().wrapping_add(sum);
         }
     };
-    Operation::custom(kernel, Int32, &[Int32; 2], first_lane.into())
+    Operation::custom(step_fn, Int32, &[Int32; 2], first_lane.into())
 }
 
 /// `v_permlane16_b32`, from the neighbouring row if `across`, with a selector per lane if `variable`.
@@ -97,7 +97,7 @@ pub(crate) fn permute_rows(
     fetch_inactive: bool,
     bound_control: bool,
 ) -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let [across, variable, fetch_inactive, bound_control] =
             [0, 1, 2, 3].map(|bit| is_set(step.detail, bit));
         let own = all_lanes(registers, step, 1, 0);
@@ -109,22 +109,22 @@ pub(crate) fn permute_rows(
     };
     let settings = [across, variable, fetch_inactive, bound_control];
     let detail = settings.iter().rev().fold(0, |bits, &set| bits << 1 | u64::from(set));
-    Operation::custom(kernel, Int32, &[Int32; 3][usize::from(variable)..], detail)
+    Operation::custom(step_fn, Int32, &[Int32; 3][usize::from(variable)..], detail)
 }
 
 pub(crate) fn swap_halves() -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         if registers.halves == 2 {
             pull(registers, step, 0, Inactive::Value, |lane| lane ^ 32);
         }
     };
-    Operation::custom(kernel, Int32, &[Int32], 0)
+    Operation::custom(step_fn, Int32, &[Int32], 0)
 }
 
 /// Half of `v_permlane16_swap_b32`: the first input, with its `odd` or even groups of `width` lanes
 /// replaced by the neighbouring groups of the second.
 pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let (width, odd) = (step.detail as usize & !1, is_set(step.detail, 0));
         let [own, other] = [0, 1].map(|input| all_lanes(registers, step, input, 0));
         for lane in lanes_of(registers.exec()) {
@@ -133,7 +133,7 @@ pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
                 if replaced { other[lane ^ width] } else { own[lane] };
         }
     };
-    Operation::custom(kernel, Int32, &[Int32; 2], u64::from(width) | u64::from(odd))
+    Operation::custom(step_fn, Int32, &[Int32; 2], u64::from(width) | u64::from(odd))
 }
 
 /// `ds_bpermute_b32` if `backward`, else `ds_permute_b32`, within groups of `width` lanes.
@@ -166,7 +166,7 @@ pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bo
 }
 
 pub(crate) fn swizzle(pattern: u16) -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let pattern = step.detail as usize;
         let [mask, second, third] = [0, 5, 10].map(|shift| pattern >> shift & 31);
         pull(registers, step, 0, Inactive::Zero, |lane| {
@@ -183,7 +183,7 @@ pub(crate) fn swizzle(pattern: u16) -> Operation {
             lane & 32 | within & 31
         });
     };
-    Operation::custom(kernel, Int32, &[Int32], pattern.into())
+    Operation::custom(step_fn, Int32, &[Int32], pattern.into())
 }
 
 /// How an instruction's first input is taken from other lanes.

@@ -1,13 +1,12 @@
 //! What the instructions compute, one line each, apart from encodings and modifiers.
 
+mod apply;
 pub(crate) mod atomic;
 pub(crate) mod clock;
 mod compare;
 mod convert;
 mod float;
-mod format;
 mod integer;
-mod kernel;
 pub(crate) mod lanes;
 mod modifiers;
 pub(crate) mod narrow;
@@ -19,10 +18,9 @@ mod value;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-pub(crate) use self::format::Format;
 pub(crate) use self::modifiers::truth_table;
 pub(crate) use self::value::{Signature, Type};
-use crate::registers::Kernel;
+use crate::registers::StepFn;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Operation {
@@ -31,17 +29,17 @@ pub(crate) struct Operation {
     names: &'static str,
     pub signature: Signature,
     /// For waves of 32 and of 64, one for each [`crate::simd::Level`].
-    pub kernels: [[Kernel; 3]; 2],
+    pub step_fns: [[StepFn; 3]; 2],
     /// For [`crate::registers::Step::detail`].
     pub detail: u64,
 }
 
 impl Operation {
     /// One that is not a function of one lane's values.
-    pub fn custom(kernel: Kernel, output: Type, given: &[Type], detail: u64) -> Self {
+    pub fn custom(step_fn: StepFn, output: Type, given: &[Type], detail: u64) -> Self {
         let inputs = std::array::from_fn(|index| *given.get(index).unwrap_or(&Type::None));
         let signature = Signature { inputs, output, flag: false };
-        Self { names: "", signature, kernels: [[kernel; 3]; 2], detail }
+        Self { names: "", signature, step_fns: [[step_fn; 3]; 2], detail }
     }
 }
 
@@ -59,42 +57,42 @@ pub(crate) fn named(name: &str) -> Operation {
     find(name).unwrap_or_else(|| unreachable!("{name} is not in the tables"))
 }
 
-/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. The kinds are the functions of [`kernel`]: `rows`
+/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. The kinds are the functions of [`apply`]: `rows`
 /// for what is frequent and vectorises, `each_lane` for the rest.
 macro_rules! operations {
     ($($kind:ident $names:expr, |$($argument:ident: $type:ty),*| $result:expr;)*) => {
         &[$({
             #[inline(always)]
-            fn apply(($($argument,)*): ($($type,)*)) -> impl $crate::alu::value::Outputs {
+            fn compute(($($argument,)*): ($($type,)*)) -> impl $crate::alu::value::Outputs {
                 $result
             }
-            const SIGNATURE: $crate::alu::Signature = $crate::alu::Signature::of(&apply);
+            const SIGNATURE: $crate::alu::Signature = $crate::alu::Signature::of(&compute);
             $crate::alu::Operation {
                 names: $names,
                 signature: SIGNATURE,
-                kernels: $crate::alu::operations!(@$kind apply SIGNATURE),
+                step_fns: $crate::alu::operations!(@$kind compute SIGNATURE),
                 detail: 0,
             }
         }),*]
     };
-    (@rows $apply:ident $signature:ident) => {
-        [$crate::alu::operations!(@halves 1 $apply), $crate::alu::operations!(@halves 2 $apply)]
+    (@rows $compute:ident $signature:ident) => {
+        [$crate::alu::operations!(@halves 1 $compute), $crate::alu::operations!(@halves 2 $compute)]
     };
-    (@halves $halves:literal $apply:ident) => {
+    (@halves $halves:literal $compute:ident) => {
         $crate::simd::versions!(
             |simd, registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
-                $crate::alu::kernel::rows::<$halves, _, _>(simd, registers, step, $apply)
+                $crate::alu::apply::rows::<$halves, _, _>(simd, registers, step, $compute)
             }
         )
     };
-    (@each_lane $apply:ident $signature:ident) => {
+    (@each_lane $compute:ident $signature:ident) => {
         [[|registers, step| {
-            let one_lane = |inputs| $crate::alu::kernel::one_lane(inputs, $apply);
-            $crate::alu::kernel::each_lane(registers, step, &$signature, &one_lane)
+            let one_lane = |inputs| $crate::alu::apply::one_lane(inputs, $compute);
+            $crate::alu::apply::each_lane(registers, step, &$signature, &one_lane)
         }; 3]; 2]
     };
-    (@$kind:ident $apply:ident $signature:ident) => {
-        [[|registers, step| $crate::alu::kernel::$kind(registers, step, $apply); 3]; 2]
+    (@$kind:ident $compute:ident $signature:ident) => {
+        [[|registers, step| $crate::alu::apply::$kind(registers, step, $compute); 3]; 2]
     };
 }
 use operations;

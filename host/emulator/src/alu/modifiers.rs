@@ -1,9 +1,9 @@
 //! The operations that carry out an instruction's modifiers and the wave's float mode.
 
-use super::format::Format;
 use super::value::{F16, Float, Type};
-use super::{Operation, kernel, operations};
-use crate::registers::{Kernel, Registers, Step};
+use super::{Operation, apply, operations};
+use crate::float::Format;
+use crate::registers::{Registers, Step, StepFn};
 use crate::simd::{Simd, versions};
 
 /// Limits to the range from 0 to 1.
@@ -39,7 +39,7 @@ pub(super) const ALL: &[Operation] = operations! {
 
 /// Any function of three bits, on every bit of values of type `kind`.
 pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
-    let kernels: [[Kernel; 3]; 2] = [
+    let step_fns: [[StepFn; 3]; 2] = [
         versions!(|simd, registers: &mut Registers, step: &Step| {
             look_up::<1>(simd, registers, step)
         }),
@@ -47,7 +47,7 @@ pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
             look_up::<2>(simd, registers, step)
         }),
     ];
-    Operation { kernels, ..Operation::custom(kernels[0][0], kind, &[kind; 3], table.into()) }
+    Operation { step_fns, ..Operation::custom(step_fns[0][0], kind, &[kind; 3], table.into()) }
 }
 
 #[inline(always)]
@@ -55,7 +55,7 @@ fn look_up<const HALVES: usize>(simd: Simd, registers: &mut Registers, step: &St
     let entries: [u32; 8] =
         std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
     let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
-    kernel::rows::<HALVES, _, _>(simd, registers, step, |(a, b, c): (u32, u32, u32)| {
+    apply::rows::<HALVES, _, _>(simd, registers, step, |(a, b, c): (u32, u32, u32)| {
         let by_c = |row: usize| pick(c, entries[row], entries[row + 1]);
         pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
     })

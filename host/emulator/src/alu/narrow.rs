@@ -1,8 +1,8 @@
 //! Conversions to and from floats of 8 bits or fewer, and those that scale or round at random.
 
-use super::format::{Format, Rounding, power_of_two};
 use super::integer::next_random;
 use super::{Operation, Type};
+use crate::float::{Format, Rounding, power_of_two};
 use crate::registers::{Registers, Step, lanes_of};
 
 const FORMATS: [(&str, Format); 10] = [

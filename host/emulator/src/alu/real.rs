@@ -2,8 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::format::{Format, power_of_two};
 use super::value::{Float, Type};
+use crate::float::{Format, power_of_two};
 
 #[inline(always)]
 pub(super) fn is_nan<F: Float>(a: F) -> bool {

@@ -14,7 +14,7 @@ fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
 }
 
 pub(crate) fn move_vector() -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let [from, to] = [1, 2].map(|input| step.scalar(registers, input, false));
         let source = step.vgpr(0).map(|vgpr| displaced(registers, vgpr, from));
         let output = displaced(registers, step.output, to);
@@ -24,12 +24,12 @@ pub(crate) fn move_vector() -> Operation {
                 source.map_or(scalar, |vgpr| *registers.lane_mut(vgpr, lane));
         }
     };
-    Operation::custom(kernel, Type::Int32, &[Type::Int32; 3], 0)
+    Operation::custom(step_fn, Type::Int32, &[Type::Int32; 3], 0)
 }
 
 /// Beyond the last SGPR, a read gives the first one and a write does nothing.
 pub(crate) fn move_scalar(kind: Type) -> Operation {
-    let kernel = |registers: &mut Registers, step: &Step| {
+    let step_fn = |registers: &mut Registers, step: &Step| {
         let [from, to] = [1, 2].map(|input| step.scalar(registers, input, false) as u32);
         let displaced = |first: u8, by: u32| match by.wrapping_add(first.into()) {
             number if by == 0 || number < sgpr::VCC.into() => Some(number as u8),
@@ -42,5 +42,5 @@ pub(crate) fn move_scalar(kind: Type) -> Operation {
             (None, _) => {}
         }
     };
-    Operation::custom(kernel, kind, &[kind, Type::Int32, Type::Int32], kind.words() as u64)
+    Operation::custom(step_fn, kind, &[kind, Type::Int32, Type::Int32], kind.words() as u64)
 }

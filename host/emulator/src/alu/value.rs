@@ -1,6 +1,6 @@
 //! The types that operations take and give.
 
-use super::format::{Format, Rounding};
+use crate::float::{Format, Rounding};
 
 /// What decoding and modifiers need to know of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

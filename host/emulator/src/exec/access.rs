@@ -9,16 +9,16 @@ use crate::isa::{Address, Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Tr
 use crate::memory::View;
 use crate::registers::{LANES, Registers, Row};
 use crate::simd::{Level, Simd, versions};
-use crate::{Access, FaultKind, Observer, WaveWrite};
+use crate::{Access, FaultKind, WaveWrite, WriteWatch};
 
 /// Boxed, so that success is one word.
-pub(super) type Outcome = Result<(), Box<Pause>>;
+pub(super) type AccessResult = Result<(), Box<Pause>>;
 pub(super) type Addresses = [u64; LANES];
 
 /// One host thread's way to memory, and what it has seen go by.
 pub(super) struct Bus<'a> {
     pub view: View<'a>,
-    pub observer: Option<&'a dyn Observer>,
+    pub observer: Option<&'a dyn WriteWatch>,
     pub watched: &'a [Range<u64>],
     /// The current instruction's writes to watched addresses.
     pub written: Vec<(u32, u64)>,
@@ -89,13 +89,13 @@ impl Request {
 
     /// Blames its first lane.
     #[cold]
-    pub fn fault(self, kind: FaultKind) -> Outcome {
+    pub fn fault(self, kind: FaultKind) -> AccessResult {
         Err(Box::new(Pause::Fault(LaneFault { kind, lane: self.half * LANES + self.first_lane() })))
     }
 
     /// An atomic must be at a multiple of its size.
     #[inline(always)]
-    pub fn check_alignment(self, address: impl Fn(usize) -> u64) -> Outcome {
+    pub fn check_alignment(self, address: impl Fn(usize) -> u64) -> AccessResult {
         let Direction::Atomic { .. } = self.direction else {
             return Ok(());
         };
@@ -172,7 +172,7 @@ fn addresses(registers: &Registers, address: &Address, half: usize) -> Addresses
     joined(low, high, registers.pair(address.base).wrapping_add_signed(address.offset.into()))
 }
 
-type Version = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> Outcome;
+type TransferFn = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> AccessResult;
 
 /// The code for one segment. Each is a function of its own, to keep the quick ones small.
 macro_rules! versions_for {
@@ -182,7 +182,9 @@ macro_rules! versions_for {
                    wave: &mut Wave,
                    lds: &mut Lds,
                    transfer: &Transfer|
-         -> Outcome { bus.both_halves(simd, Segment::$segment, wave, lds, transfer) })
+         -> AccessResult {
+            bus.both_halves(simd, Segment::$segment, wave, lds, transfer)
+        })
     };
 }
 
@@ -194,8 +196,8 @@ impl Bus<'_> {
         lds: &mut Lds,
         transfer: &Transfer,
         pc: u64,
-    ) -> Outcome {
-        let versions: &[Version; 3] = match transfer.address.segment {
+    ) -> AccessResult {
+        let versions: &[TransferFn; 3] = match transfer.address.segment {
             Segment::Global => &versions_for!(Global),
             Segment::Flat => &versions_for!(Flat),
             Segment::Scratch => &versions_for!(Scratch),
@@ -233,7 +235,7 @@ impl Bus<'_> {
         wave: &mut Wave,
         lds: &mut Lds,
         transfer: &Transfer,
-    ) -> Outcome {
+    ) -> AccessResult {
         let Transfer { ref address, bytes, direction } = *transfer;
         for half in 0..wave.registers.halves {
             let request =

@@ -1,7 +1,7 @@
 //! A block: its waves, its LDS and its barrier.
 
 use super::local::Lds;
-use super::start::Start;
+use super::start::StartState;
 use super::wave::{State, Wave};
 use crate::Position;
 
@@ -15,7 +15,7 @@ pub(super) struct Block {
 
 impl Block {
     /// Makes it block `index`, in the memory that it already has.
-    pub fn begin(&mut self, start: &Start, index: u64, lds: u32) {
+    pub fn begin(&mut self, start: &StartState, index: u64, lds: u32) {
         let place = start.place(index);
         self.waves.resize_with(place.waves, || Wave::new(start.halves()));
         for (number, wave) in self.waves.iter_mut().enumerate() {

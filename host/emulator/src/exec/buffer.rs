@@ -2,7 +2,7 @@
 //!
 //! A lane outside the buffer reads zero and writes nothing: kernels rely on that, so it is no fault.
 
-use super::access::{Bus, Outcome, Request, offsets};
+use super::access::{AccessResult, Bus, Request, offsets};
 use super::wave::{Pause, Wave};
 use crate::isa::{Address, Direction};
 use crate::registers::{LANES, Operand, Registers, Row};
@@ -10,7 +10,7 @@ use crate::registers::{LANES, Operand, Registers, Row};
 /// What a wave is told is the address of its scratch memory. Nothing is mapped there.
 pub(super) const SCRATCH_BASE: u64 = 0x0800_0000_0000;
 
-pub(super) struct Descriptor {
+pub(super) struct BufferDescriptor {
     pub base: u64,
     stride: u32,
     swizzled: bool,
@@ -20,7 +20,7 @@ pub(super) struct Descriptor {
     check: u32,
 }
 
-impl Descriptor {
+impl BufferDescriptor {
     /// The descriptor of scratch memory, as ROCr makes it: swizzled, endless and by lane.
     pub const SCRATCH: [u32; 4] =
         [SCRATCH_BASE as u32, (SCRATCH_BASE >> 32) as u32 | 1 << 31, u32::MAX, 1 << 23];
@@ -70,9 +70,9 @@ impl Bus<'_> {
         wave: &mut Wave,
         request: Request,
         address: &Address,
-    ) -> Outcome {
+    ) -> AccessResult {
         let (registers, half) = (&wave.registers, request.half);
-        let descriptor = Descriptor::read(registers, address.base);
+        let descriptor = BufferDescriptor::read(registers, address.base);
         let scalar = scalar_offset(registers, address);
         if descriptor.swizzled {
             return Err(Box::new(Pause::Refused("swizzled buffers are not emulated")));
@@ -84,7 +84,7 @@ impl Bus<'_> {
                 indices[lane] = indices[lane].wrapping_add((half * LANES + lane) as u32)
             });
         }
-        let Descriptor { base, stride, records, .. } = descriptor;
+        let BufferDescriptor { base, stride, records, .. } = descriptor;
         let check = match self.generation {
             9 if stride == 0 || address.index.is_none() && !descriptor.adds_lane => 3,
             9 => 1,

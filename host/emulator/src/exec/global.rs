@@ -2,8 +2,8 @@
 
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 
-use super::access::{Addresses, Bus, Outcome, Request};
-use super::buffer::Descriptor;
+use super::access::{AccessResult, Addresses, Bus, Request};
+use super::buffer::BufferDescriptor;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::alu::atomic::Update;
 use crate::isa::{Direction, ScalarLoad};
@@ -29,7 +29,7 @@ impl Bus<'_> {
         wave: &mut Wave,
         mut request: Request,
         addresses: &Addresses,
-    ) -> Outcome {
+    ) -> AccessResult {
         let size = request.bytes;
         request.check_alignment(|lane| addresses[lane])?;
         while request.mask != 0 {
@@ -76,12 +76,12 @@ impl Bus<'_> {
         Ok(())
     }
 
-    pub(super) fn scalar_load(&mut self, wave: &mut Wave, load: &ScalarLoad) -> Outcome {
+    pub(super) fn scalar_load(&mut self, wave: &mut Wave, load: &ScalarLoad) -> AccessResult {
         let registers = &mut wave.registers;
         let offset = i64::from(load.offset) + i64::from(registers.word(load.scalar_offset));
         let (mut base, mut wanted) = (registers.pair(load.base), u64::from(load.bytes));
         if load.buffer {
-            let descriptor = Descriptor::read(registers, load.base);
+            let descriptor = BufferDescriptor::read(registers, load.base);
             let left = descriptor.size().saturating_sub(offset.cast_unsigned());
             (base, wanted) =
                 (descriptor.base, wanted.min(left & !u64::from(load.bytes.min(4) - 1)));

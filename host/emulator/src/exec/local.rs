@@ -1,6 +1,6 @@
 //! The memories that only one host thread sees: a block's LDS and a wave's scratch memory.
 
-use super::access::{Bus, Outcome, Request};
+use super::access::{AccessResult, Bus, Request};
 use super::wave::Wave;
 use crate::isa::Direction;
 use crate::registers::{LANES, Registers, Row, lanes_of};
@@ -99,7 +99,7 @@ impl Lds {
         registers: &mut Registers,
         request: Request,
         offsets: &Row,
-    ) -> Outcome {
+    ) -> AccessResult {
         let first = offsets.0[request.first_lane()];
         if let Direction::Load { into } = request.direction
             && request.all(|lane| offsets.0[lane] == first)
@@ -142,7 +142,12 @@ impl Lds {
     }
 
     #[inline(always)]
-    fn scattered(&mut self, registers: &mut Registers, request: Request, offsets: &Row) -> Outcome {
+    fn scattered(
+        &mut self,
+        registers: &mut Registers,
+        request: Request,
+        offsets: &Row,
+    ) -> AccessResult {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
             let (space, address) =
@@ -197,7 +202,12 @@ impl Local for Vec<Row> {
 
 impl Bus<'_> {
     #[inline(always)]
-    pub(super) fn scratch(&mut self, wave: &mut Wave, request: Request, offsets: &Row) -> Outcome {
+    pub(super) fn scratch(
+        &mut self,
+        wave: &mut Wave,
+        request: Request,
+        offsets: &Row,
+    ) -> AccessResult {
         let missed = outside(request, offsets, self.stack);
         if missed.mask != 0 {
             return self.scratch_fault(wave, missed, offsets.0[missed.first_lane()]);
@@ -235,7 +245,7 @@ impl Bus<'_> {
 
     /// Further past the end than any frame reaches, it is a stray pointer and not the stack.
     #[cold]
-    fn scratch_fault(&self, wave: &Wave, request: Request, offset: u32) -> Outcome {
+    fn scratch_fault(&self, wave: &Wave, request: Request, offset: u32) -> AccessResult {
         const LARGEST_FRAME: u64 = 1 << 21;
         let (needed, limit) = (u64::from(offset) + u64::from(request.bytes), self.stack);
         let (access, size) = (request.access(), request.bytes);

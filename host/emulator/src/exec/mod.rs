@@ -14,19 +14,19 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
-use self::start::Start;
+use self::start::StartState;
 use self::worker::Worker;
-use crate::{Dispatch, Emulator, End, Error, Memory, Outcome};
+use crate::{Dispatch, DispatchEnd, DispatchOutcome, Emulator, Error, Memory};
 
 /// How long every worker must have polled in vain before that is a deadlock, in milliseconds.
 const STALL_LIMIT: u64 = 1000;
 const NOT_STALLED: u64 = u64::MAX;
 
 /// What the workers share.
-struct Launch<'a> {
+struct SharedRun<'a> {
     dispatch: &'a Dispatch<'a>,
     memory: &'a Memory,
-    start: Start,
+    start: StartState,
     watched: Vec<Range<u64>>,
     next_block: AtomicU64,
     /// No more blocks start.
@@ -38,7 +38,7 @@ struct Launch<'a> {
     stalls: Vec<AtomicU64>,
 }
 
-impl Launch<'_> {
+impl SharedRun<'_> {
     /// Blocks start in order, as on a GPU.
     fn claim(&self) -> Option<u64> {
         let next =
@@ -82,11 +82,11 @@ impl Launch<'_> {
     }
 }
 
-pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<Outcome, Error> {
-    let start = Start::new(emulator, dispatch)?;
+pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<DispatchOutcome, Error> {
+    let start = StartState::new(emulator, dispatch)?;
     let (blocks, workers) =
         (start.blocks, start.blocks.min(dispatch.threads.max(1) as u64) as usize);
-    let launch = &Launch {
+    let launch = &SharedRun {
         dispatch,
         memory: &emulator.memory,
         start,
@@ -116,8 +116,12 @@ pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<Outcome, E
             reports
         });
 
-    let mut outcome =
-        Outcome { end: End::Finished, wave_instructions: 0, stack_peak: 0, unfinished: Vec::new() };
+    let mut outcome = DispatchOutcome {
+        end: DispatchEnd::Finished,
+        wave_instructions: 0,
+        stack_peak: 0,
+        unfinished: Vec::new(),
+    };
     let mut faults = Vec::new();
     for report in reports {
         if let Some(error) = report.error {
@@ -134,9 +138,9 @@ pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<Outcome, E
         .into_iter()
         .min_by_key(|fault| (fault.position.block, fault.position.thread))
     {
-        Some(fault) => End::Fault(fault),
-        None if is_complete => End::Finished,
-        None => End::Stopped,
+        Some(fault) => DispatchEnd::Fault(fault),
+        None if is_complete => DispatchEnd::Finished,
+        None => DispatchEnd::Stopped,
     };
     Ok(outcome)
 }

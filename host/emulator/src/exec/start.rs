@@ -17,7 +17,7 @@ const MAX_BLOCK: u64 = 1024;
 const QUEUE_OFFSET: u64 = 64;
 const QUEUE_SIZE: u64 = 256;
 
-pub(super) struct Start {
+pub(super) struct StartState {
     pub family: Family,
     pub descriptor: Descriptor,
     pub blocks: u64,
@@ -57,7 +57,7 @@ fn packet(emulator: &Emulator, dispatch: &Dispatch) -> Result<Arc<Allocation>, E
     Ok(packet)
 }
 
-impl Start {
+impl StartState {
     pub fn new(emulator: &Emulator, dispatch: &Dispatch) -> Result<Self, Error> {
         let (target, mut bytes) = (&emulator.target, [0; Descriptor::SIZE]);
         if emulator.memory.peek(dispatch.descriptor, &mut bytes) < bytes.len() {
@@ -76,7 +76,7 @@ impl Start {
         let (wanted, pair) =
             (&descriptor.user_sgprs, |value: u64| vec![value as u32, (value >> 32) as u32]);
         let all = [
-            (wanted.private_segment_buffer, buffer::Descriptor::SCRATCH.to_vec()),
+            (wanted.private_segment_buffer, buffer::BufferDescriptor::SCRATCH.to_vec()),
             (wanted.dispatch_ptr, pair(packet.address())),
             (wanted.queue_ptr, pair(packet.address() + QUEUE_OFFSET)),
             (wanted.kernarg_ptr, pair(dispatch.kernarg)),
@@ -107,7 +107,7 @@ impl Start {
     }
 
     /// A block's place in the grid, and its size, which is less at the grid's far edges.
-    pub fn place(&self, mut block: u64) -> Place {
+    pub fn place(&self, mut block: u64) -> BlockPlace {
         let id: [u32; 3] = std::array::from_fn(|axis| {
             let count = u64::from(self.grid[axis].div_ceil(self.block[axis]));
             let id = block % count;
@@ -117,10 +117,10 @@ impl Start {
         let size = std::array::from_fn(|axis| {
             self.block[axis].min(self.grid[axis] - id[axis] * self.block[axis])
         });
-        Place { id, size, waves: (product(size) as usize).div_ceil(self.halves() * LANES) }
+        BlockPlace { id, size, waves: (product(size) as usize).div_ceil(self.halves() * LANES) }
     }
 
-    pub fn begin(&self, wave: &mut Wave, block: u64, place: &Place, number: usize) {
+    pub fn begin(&self, wave: &mut Wave, block: u64, place: &BlockPlace, number: usize) {
         let (registers, descriptor) = (&mut wave.registers, &self.descriptor);
         let first_thread = number * registers.lane_count();
         let lanes = registers.lane_count().min(product(place.size) as usize - first_thread);
@@ -179,7 +179,7 @@ impl Start {
     }
 }
 
-pub(super) struct Place {
+pub(super) struct BlockPlace {
     id: [u32; 3],
     size: [u32; 3],
     pub waves: usize,

@@ -4,9 +4,9 @@ use std::sync::atomic::{Ordering::SeqCst, fence};
 
 use super::access::Bus;
 use super::local::{Lds, Scratch};
-use crate::isa::{Flow, Refusal};
+use crate::isa::{Flow, Unsupported};
 use crate::registers::{Registers, sgpr};
-use crate::translate::{Exit, Link, Mode, Op, Place, Trace, Traces};
+use crate::translate::{Exit, Link, Mode, Op, Trace, TracePlace, Traces};
 use crate::{FaultKind, Position};
 
 /// No stack is large enough for more calls that return.
@@ -51,7 +51,7 @@ pub(super) enum Pause {
     Barrier { signal: bool, wait: bool, tell_first: bool },
     End,
     Fault(LaneFault),
-    Refused(Refusal),
+    Refused(Unsupported),
 }
 
 impl Wave {
@@ -146,8 +146,8 @@ impl Wave {
             let (outcome, place) = match op {
                 Op::Compute(steps) => {
                     for step in steps {
-                        // SAFETY: translation picked the kernel for a level that this processor has.
-                        unsafe { (step.kernel)(&mut self.registers, step) };
+                        // SAFETY: translation picked it for a level that this processor has.
+                        unsafe { (step.step_fn)(&mut self.registers, step) };
                     }
                     continue;
                 }
@@ -178,7 +178,7 @@ impl Wave {
     }
 
     #[inline(always)]
-    fn leave(&mut self, bus: &mut Bus, place: Place, next: u64) {
+    fn leave(&mut self, bus: &mut Bus, place: TracePlace, next: u64) {
         bus.instructions += u64::from(place.instructions);
         (self.came_from, self.pc) = (place.pc, next);
     }

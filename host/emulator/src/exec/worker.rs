@@ -3,7 +3,7 @@
 //! It runs one block at a time, which is quickest, and takes more while those it has only poll
 //! memory, as they may be waiting for a later one.
 
-use super::Launch;
+use super::SharedRun;
 use super::access::Bus;
 use super::block::Block;
 use super::stall::{Stall, Verdict};
@@ -24,7 +24,7 @@ const BUSY_ROUNDS: u64 = 1 << 12;
 
 /// What a worker leaves behind.
 #[derive(Default)]
-pub(super) struct Report {
+pub(super) struct WorkerReport {
     pub instructions: u64,
     pub stack_peak: u32,
     pub faults: Vec<Fault>,
@@ -33,21 +33,21 @@ pub(super) struct Report {
 }
 
 pub(super) struct Worker<'a> {
-    launch: &'a Launch<'a>,
+    launch: &'a SharedRun<'a>,
     number: usize,
     bus: Bus<'a>,
     traces: Traces,
     resident: Vec<Block>,
     /// A block that has ended, whose memory the next one uses.
     spare: Block,
-    report: Report,
+    report: WorkerReport,
     /// In this round, a wave has ended, or one has used up its turn or slept.
     has_ended: bool,
     has_lingered: bool,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(launch: &'a Launch<'a>, number: usize) -> Self {
+    pub fn new(launch: &'a SharedRun<'a>, number: usize) -> Self {
         let (start, dispatch) = (&launch.start, launch.dispatch);
         let bus = Bus {
             view: View::new(launch.memory),
@@ -79,7 +79,7 @@ impl<'a> Worker<'a> {
         }
     }
 
-    pub fn run(mut self) -> Report {
+    pub fn run(mut self) -> WorkerReport {
         let (mut deadline, mut stall, mut rounds, mut polling_rounds) =
             (None, Stall::default(), 0, 0);
         while !self.launch.must_stop() && (!self.resident.is_empty() || self.admit()) {
@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
         self.launch.note_stall(self.number, false);
         self.launch.note_stall(self.number, true);
         self.report.unfinished.extend(self.resident.iter().flat_map(Block::unfinished));
-        Report {
+        WorkerReport {
             instructions: self.bus.instructions,
             stack_peak: self.bus.stack_peak,
             ..self.report

@@ -2,7 +2,7 @@
 
 use super::operand::FIRST_VGPR_CODE;
 use super::table::{Encoding, Word, code};
-use super::{Decoder, INVALID, Part, Refusal, Rest};
+use super::{Decoder, INVALID, Part, Rest, Unsupported};
 use crate::alu::lanes::Dpp;
 use crate::registers::sgpr;
 
@@ -35,7 +35,7 @@ pub(super) fn is_set(bits: u32, index: usize) -> bool {
     bits >> index & 1 != 0
 }
 
-fn sdwa_part(selector: u32) -> Result<Part, Refusal> {
+fn sdwa_part(selector: u32) -> Result<Part, Unsupported> {
     match selector {
         0..4 => Ok(Part::byte(selector)),
         4 | 5 => Ok(Part::half(selector == 5)),
@@ -62,7 +62,7 @@ impl Form {
 }
 
 impl Decoder {
-    pub(super) fn form(&self) -> Result<Form, Refusal> {
+    pub(super) fn form(&self) -> Result<Form, Unsupported> {
         let mut form = match self.encoding {
             Encoding::Vop3 | Encoding::Vop3p => Form {
                 long: true,
@@ -101,7 +101,10 @@ impl Decoder {
             code::SDWA if !form.long && self.family.generation() < 11 => {
                 (form.neg, form.abs) = (per_source(20, 28), per_source(21, 29));
                 let source = |low: u32| {
-                    Ok::<_, Refusal>((sdwa_part(extra.field(low + 2, low))?, extra.bit(low + 3)))
+                    Ok::<_, Unsupported>((
+                        sdwa_part(extra.field(low + 2, low))?,
+                        extra.bit(low + 3),
+                    ))
                 };
                 let mut destination = (Part::WHOLE, Rest::Zero);
                 if self.encoding != Encoding::Vopc {

@@ -6,17 +6,31 @@ use crate::alu::{Operation, Type};
 use crate::registers::{Operand, sgpr};
 
 /// Why the emulator does not run an instruction.
-pub(crate) type Refusal = &'static str;
+pub(crate) type Unsupported = &'static str;
+
+/// An operand, as assembly text has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the variants describe their fields")]
+pub enum TextOperand {
+    /// `count` scalar registers from `first`. VCC is 106, M0 124 and EXEC 126.
+    Sgpr { first: u32, count: u32 },
+    /// `count` vector registers from `first`. AGPRs start at 256.
+    Vgpr { first: u32, count: u32 },
+    /// An inline constant or a literal.
+    Const(u64),
+    /// `null`, or a value of the hardware's.
+    Other,
+}
 
 pub(crate) struct Instruction {
     /// LLVM's mnemonic, or nothing if the bits are not an instruction.
     pub name: &'static str,
     pub length: u64,
     /// They run in order, and a [`Flow`] can only be the last.
-    pub actions: Result<Vec<Action>, Refusal>,
+    pub actions: Result<Vec<Action>, Unsupported>,
     /// The operands that its assembly text has.
-    pub reads: Vec<crate::Operand>,
-    pub writes: Vec<crate::Operand>,
+    pub reads: Vec<TextOperand>,
+    pub writes: Vec<TextOperand>,
 }
 
 pub(crate) enum Action {

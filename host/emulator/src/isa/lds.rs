@@ -1,7 +1,7 @@
 //! DS instructions: LDS, and the lane permutations that use its hardware.
 
 use super::transfer::{COMPUTED_ADDRESS, STAGED, Shape, constant, find_atomic};
-use super::{Address, Decoder, Direction, GRAPHICS, MATRIX, Refusal, Segment};
+use super::{Address, Decoder, Direction, GRAPHICS, MATRIX, Segment, Unsupported};
 use crate::alu::lanes;
 use crate::registers::{Operand, sgpr};
 
@@ -21,7 +21,7 @@ impl Decoder {
         self.vector_destination(self.data_register(56, ACCUMULATOR), words)
     }
 
-    pub(super) fn lds(&mut self) -> Result<(), Refusal> {
+    pub(super) fn lds(&mut self) -> Result<(), Unsupported> {
         let (name, offset) = (&self.name[3..], self.field(15, 0));
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         if has(&["gs_reg", "bvh"]) {
@@ -98,7 +98,7 @@ impl Decoder {
     }
 
     /// Loads, stores or exchanges two values, whose offsets count in values or in 64 of them.
-    fn two_addresses(&mut self, loads: bool, stores: bool) -> Result<(), Refusal> {
+    fn two_addresses(&mut self, loads: bool, stores: bool) -> Result<(), Unsupported> {
         let shape = Shape::of(self.name)?;
         let (words, stride) = (
             shape.words(),
@@ -141,7 +141,7 @@ impl Decoder {
     }
 
     /// Adds or subtracts the number of active lanes, which all get the old value.
-    fn counter(&mut self, offset: u32) -> Result<(), Refusal> {
+    fn counter(&mut self, offset: u32) -> Result<(), Unsupported> {
         let atomic = find_atomic(if self.name == "ds_append" { "add" } else { "sub" })?;
         let (output, staged) = (Operand::Vgpr(self.lds_result(1)), Operand::Vgpr(STAGED));
         let address = Address::new(Segment::Lds, self.lds_base(), None, offset.cast_signed());
@@ -162,7 +162,7 @@ impl Decoder {
 
     /// The operand is in LDS too, a signed number of words away. Bit 15 of the offset says that
     /// this number is in the top of the address.
-    fn lds_from_lds(&mut self) -> Result<(), Refusal> {
+    fn lds_from_lds(&mut self) -> Result<(), Unsupported> {
         let (shape, mut target) = (Shape::of(&self.name.replace("_f", "_b"))?, self.lds_address(0));
         let (given, computed) =
             (Operand::Vgpr(self.field(39, 32) as i16), Operand::Vgpr(COMPUTED_ADDRESS));

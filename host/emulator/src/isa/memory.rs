@@ -3,7 +3,7 @@
 use super::scalar::M0;
 use super::table::Encoding;
 use super::transfer::{STAGED, Shape, constant, find_atomic};
-use super::{Action, Address, Decoder, Family, GRAPHICS, MATRIX, Refusal, Segment};
+use super::{Action, Address, Decoder, Family, GRAPHICS, MATRIX, Segment, Unsupported};
 use crate::alu::Type;
 use crate::registers::{Operand, sgpr};
 
@@ -26,7 +26,7 @@ impl Decoder {
         destination: u32,
         returns: bool,
         to_lds: bool,
-    ) -> Result<Data, Refusal> {
+    ) -> Result<Data, Unsupported> {
         let name = self.name;
         if let Some((_, operation)) = name.split_once("_atomic_") {
             let words = find_atomic(operation)?.words;
@@ -49,7 +49,7 @@ impl Decoder {
         if self.name.ends_with("_block") { 32 } else { shape.words() }
     }
 
-    fn access(&mut self, address: Address, data: Data) -> Result<(), Refusal> {
+    fn access(&mut self, address: Address, data: Data) -> Result<(), Unsupported> {
         match data {
             Data::Load(shape, into) => self.each_word(address, into, |decoder, address, into| {
                 decoder.load(address, shape, into)
@@ -97,7 +97,7 @@ impl Decoder {
         !["load", "store", "atomic"].iter().any(|kind| self.name.contains(kind))
     }
 
-    pub(super) fn flat(&mut self) -> Result<(), Refusal> {
+    pub(super) fn flat(&mut self) -> Result<(), Unsupported> {
         let (family, generation) = (self.family, self.family.generation());
         if self.is_cache_control() {
             self.actions.push(Action::Fence);
@@ -142,7 +142,7 @@ impl Decoder {
         self.access(Address { wide, ..Address::new(segment, base, vgpr, offset) }, data)
     }
 
-    pub(super) fn buffer(&mut self) -> Result<(), Refusal> {
+    pub(super) fn buffer(&mut self) -> Result<(), Unsupported> {
         let (family, is_gfx12) = (self.family, self.family == Family::Gfx1200);
         if self.name.contains("format") {
             return Err("buffer formats, which only graphics use, are not emulated");

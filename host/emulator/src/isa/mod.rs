@@ -16,6 +16,7 @@ mod transfer;
 mod vector;
 
 pub(crate) use self::family::Family;
+pub use self::instruction::TextOperand;
 pub(crate) use self::instruction::*;
 pub(crate) use self::operand::{LDS_APERTURE, SCRATCH_APERTURE};
 pub(crate) use self::program::mode;
@@ -26,10 +27,10 @@ use crate::registers::{Operand, sgpr};
 /// The longest instruction, in bytes.
 pub(crate) const MAX_LENGTH: usize = 20;
 
-const GRAPHICS: Refusal = "image and graphics instructions are not emulated";
-const MATRIX: Refusal = "matrix instructions are not emulated";
-const SYSTEM: Refusal = "it is for trap handlers, debuggers or the driver";
-const INVALID: Refusal = "it has an operand or a modifier that it cannot take";
+const GRAPHICS: Unsupported = "image and graphics instructions are not emulated";
+const MATRIX: Unsupported = "matrix instructions are not emulated";
+const SYSTEM: Unsupported = "it is for trap handlers, debuggers or the driver";
+const INVALID: Unsupported = "it has an operand or a modifier that it cannot take";
 
 /// Decodes the instruction at the start of `bytes`, which is at `address`.
 pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -> Instruction {
@@ -65,7 +66,9 @@ pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -
 }
 
 /// Every opcode's name, and why it is refused whatever its operands are.
-pub(crate) fn coverage(family: Family) -> impl Iterator<Item = (&'static str, Option<Refusal>)> {
+pub(crate) fn coverage(
+    family: Family,
+) -> impl Iterator<Item = (&'static str, Option<Unsupported>)> {
     // Vector sources in the short form, the long one and the long one with a mask, and the values
     // that a few scalar instructions need.
     const LONG: u128 = 0x100 << 32 | 0x100 << 41;
@@ -90,8 +93,8 @@ struct Decoder {
     /// The address of the next instruction.
     next: u64,
     actions: Vec<Action>,
-    reads: Vec<crate::Operand>,
-    writes: Vec<crate::Operand>,
+    reads: Vec<TextOperand>,
+    writes: Vec<TextOperand>,
 }
 
 impl Decoder {
@@ -117,7 +120,7 @@ impl Decoder {
         }
     }
 
-    fn instruction(&mut self) -> Result<(), Refusal> {
+    fn instruction(&mut self) -> Result<(), Unsupported> {
         use Encoding::*;
         match self.encoding {
             Sop1 | Sop2 | Sopc => self.scalar(),

@@ -1,8 +1,10 @@
 //! Operand fields. Each method also notes the operand among the instruction's reads or writes.
 
+use super::TextOperand;
 use super::table::code;
-use super::{Decoder, INVALID, Refusal};
-use crate::alu::{Format, Type};
+use super::{Decoder, INVALID, Unsupported};
+use crate::alu::Type;
+use crate::float::Format;
 use crate::registers::{FIRST_AGPR, Operand, sgpr};
 
 /// Flat addresses in the 4 GiB from here are in LDS, or in scratch memory.
@@ -48,16 +50,14 @@ impl Decoder {
         }
     }
 
-    fn shown(operand: Operand, words: usize) -> crate::Operand {
+    fn shown(operand: Operand, words: usize) -> TextOperand {
         let count = words as u32;
         match operand {
-            Operand::Sgpr(first @ ..sgpr::MODE) => {
-                crate::Operand::Sgpr { first: first.into(), count }
-            }
-            Operand::Vgpr(first @ 0..) => crate::Operand::Vgpr { first: first as u32, count },
-            Operand::Constant(value) if words < 2 => crate::Operand::Const(value & 0xffff_ffff),
-            Operand::Constant(value) => crate::Operand::Const(value),
-            _ => crate::Operand::Other,
+            Operand::Sgpr(first @ ..sgpr::MODE) => TextOperand::Sgpr { first: first.into(), count },
+            Operand::Vgpr(first @ 0..) => TextOperand::Vgpr { first: first as u32, count },
+            Operand::Constant(value) if words < 2 => TextOperand::Const(value & 0xffff_ffff),
+            Operand::Constant(value) => TextOperand::Const(value),
+            _ => TextOperand::Other,
         }
     }
 
@@ -71,7 +71,7 @@ impl Decoder {
         operand
     }
 
-    pub(super) fn literal(&self, kind: Type) -> Result<Operand, Refusal> {
+    pub(super) fn literal(&self, kind: Type) -> Result<Operand, Unsupported> {
         let literal = self.extension.ok_or(INVALID)?;
         Ok(Operand::Constant(match kind {
             Type::F64 => u64::from(literal) << 32,
@@ -81,7 +81,7 @@ impl Decoder {
     }
 
     /// A source field of 8 or 9 bits.
-    pub(super) fn source(&mut self, code: u32, kind: Type) -> Result<Operand, Refusal> {
+    pub(super) fn source(&mut self, code: u32, kind: Type) -> Result<Operand, Unsupported> {
         let kind = if kind == Type::Flag { self.mask_type() } else { kind };
         let operand = match code {
             ..128 => Operand::Sgpr(self.scalar_register(code).unwrap_or(sgpr::ZERO)),
@@ -89,7 +89,7 @@ impl Decoder {
             193..=208 => Operand::Constant((192 - i64::from(code)).cast_unsigned()),
             235..=238 => {
                 let base = if code < 237 { LDS_APERTURE } else { SCRATCH_APERTURE };
-                self.reads.push(crate::Operand::Other);
+                self.reads.push(TextOperand::Other);
                 return Ok(Operand::Constant(
                     base | if code.is_multiple_of(2) { 0xffff_ffff } else { 0 },
                 ));

@@ -5,12 +5,12 @@
 use super::form::{Form, is_set};
 use super::operand::FIRST_VGPR_CODE;
 use super::table::{self, Encoding};
-use super::{Action, Decoder, INVALID, Input, MATRIX, Output, Part, Refusal, Rest};
+use super::{Action, Decoder, INVALID, Input, MATRIX, Output, Part, Rest, Unsupported};
 use crate::alu::Type;
 use crate::registers::{FIRST_TEMPORARY, Operand};
 
 impl Decoder {
-    pub(super) fn packed(&mut self) -> Result<(), Refusal> {
+    pub(super) fn packed(&mut self) -> Result<(), Unsupported> {
         let form = self.form()?;
         let op_sel_hi = form.scale | form.op_sel >> 3 << 2;
         let form = Form { scale: 0, op_sel: form.op_sel & 7, ..form };
@@ -28,7 +28,7 @@ impl Decoder {
     }
 
     /// The two 32-bit halves of a source. A constant serves as both.
-    fn two_words(&mut self, code: u32) -> Result<[Operand; 2], Refusal> {
+    fn two_words(&mut self, code: u32) -> Result<[Operand; 2], Unsupported> {
         if (128..FIRST_VGPR_CODE).contains(&code) {
             return Ok([self.source(code, Type::F32)?; 2]);
         }
@@ -36,7 +36,7 @@ impl Decoder {
         Ok([pair, pair.word(1)])
     }
 
-    fn packed_move(&mut self, form: Form) -> Result<(), Refusal> {
+    fn packed_move(&mut self, form: Form) -> Result<(), Unsupported> {
         let output = Operand::Vgpr(self.vector_destination(form.destination, 2));
         let mut vectors = Vec::new();
         for index in 0..2 {
@@ -51,7 +51,12 @@ impl Decoder {
     }
 
     /// Runs the operation `name` once for each half of the destination.
-    pub(super) fn halves(&mut self, name: &str, form: Form, op_sel_hi: u32) -> Result<(), Refusal> {
+    pub(super) fn halves(
+        &mut self,
+        name: &str,
+        form: Form,
+        op_sel_hi: u32,
+    ) -> Result<(), Unsupported> {
         let mut vector = self.arithmetic(name, form.clamp)?;
         let signature = vector.operation.signature;
         let is_wide = signature.output == Type::F32;
@@ -90,7 +95,7 @@ impl Decoder {
     }
 
     /// `op_sel_hi` says which inputs are f16, and `abs` is itself.
-    fn mixed(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Refusal> {
+    fn mixed(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Unsupported> {
         let mut vector = self.arithmetic(self.name, form.clamp)?;
         let op_sel = u32::from(self.name.contains("mixhi")) << 3;
         vector.output =
@@ -115,7 +120,7 @@ impl Decoder {
         Ok(())
     }
 
-    fn dot(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Refusal> {
+    fn dot(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Unsupported> {
         // For `iu`, `neg` says which inputs are signed.
         let (chooses_signs, signs) = (self.name.contains("_iu"), form.neg & 3);
         let name = match signs {
@@ -161,7 +166,7 @@ impl Decoder {
         Ok(())
     }
 
-    pub(super) fn dual(&mut self) -> Result<(), Refusal> {
+    pub(super) fn dual(&mut self) -> Result<(), Unsupported> {
         let second = self.name;
         self.name = table::name(self.family, Encoding::Vopd, self.field(25, 22)).ok_or(INVALID)?;
         // The two destinations are one odd and one even.

@@ -1,7 +1,7 @@
 //! Scalar instructions that steer a wave: branches, barriers, messages and hardware registers.
 
 use super::scalar::M0;
-use super::{Action, Decoder, Flow, GRAPHICS, LDS_APERTURE, Refusal, SCRATCH_APERTURE, SYSTEM};
+use super::{Action, Decoder, Flow, GRAPHICS, LDS_APERTURE, SCRATCH_APERTURE, SYSTEM, Unsupported};
 use crate::alu::{Type, clock};
 use crate::registers::{Operand, sgpr};
 
@@ -26,7 +26,7 @@ mod hardware {
     pub const SHADER_CYCLES_HIGH: u32 = 30;
 }
 
-const NAMED_BARRIER: Refusal = "only the block's own barrier is emulated";
+const NAMED_BARRIER: Unsupported = "only the block's own barrier is emulated";
 
 impl Decoder {
     fn branch_target(&self) -> u64 {
@@ -52,7 +52,7 @@ impl Decoder {
         self.flow(Flow::NewMode);
     }
 
-    pub(super) fn program_control(&mut self) -> Result<(), Refusal> {
+    pub(super) fn program_control(&mut self) -> Result<(), Unsupported> {
         let (immediate, first) = (self.field(15, 0), self.field(7, 0));
         let constant = Operand::Constant(immediate.into());
         match &self.name[2..] {
@@ -171,7 +171,7 @@ impl Decoder {
     }
 
     /// The host polls, so it needs no interrupt, and registers are not shared out.
-    fn message(&self, message: u32) -> Result<(), Refusal> {
+    fn message(&self, message: u32) -> Result<(), Unsupported> {
         match (message, self.family.generation()) {
             (1, _) | (3, 11..) => Ok(()),
             _ => Err(GRAPHICS),
@@ -183,7 +183,7 @@ impl Decoder {
         (self.field(5, 0), u32::MAX >> (31 - self.field(15, 11)) << self.field(10, 6))
     }
 
-    fn get_register(&mut self) -> Result<(), Refusal> {
+    fn get_register(&mut self) -> Result<(), Unsupported> {
         let output = Operand::Sgpr(self.scalar_destination(self.field(22, 16), 1));
         let ((register, mask), generation) = (self.hardware_field(), self.family.generation());
         let value = match register {
@@ -207,7 +207,7 @@ impl Decoder {
         Ok(())
     }
 
-    fn set_register(&mut self) -> Result<(), Refusal> {
+    fn set_register(&mut self) -> Result<(), Unsupported> {
         let value = match self.extension {
             Some(literal) => self.read(Operand::Constant(literal.into()), 1),
             None => Operand::Sgpr(self.scalar_source(self.field(22, 16), 1)),

@@ -1,7 +1,7 @@
 //! Scalar arithmetic: SOP1, SOP2, SOPC and SOPK.
 
 use super::table::{Encoding, has_constant};
-use super::{Action, Decoder, INVALID, Input, Part, Refusal, Vector};
+use super::{Action, Decoder, INVALID, Input, Part, Unsupported, Vector};
 use crate::alu::{self, Type, lanes, relative};
 use crate::registers::{FIRST_TEMPORARY, Operand, sgpr};
 
@@ -10,7 +10,7 @@ const EXEC: Operand = Operand::Sgpr(sgpr::EXEC);
 pub(super) const M0: Operand = Operand::Sgpr(sgpr::M0);
 
 impl Decoder {
-    pub(super) fn scalar(&mut self) -> Result<(), Refusal> {
+    pub(super) fn scalar(&mut self) -> Result<(), Unsupported> {
         let name = self.name;
         let Some(operation) = alu::find(name) else {
             let is_float =
@@ -62,7 +62,7 @@ impl Decoder {
         }
     }
 
-    fn scalar_relative(&mut self) -> Result<(), Refusal> {
+    fn scalar_relative(&mut self) -> Result<(), Unsupported> {
         let kind = if self.name.ends_with("64") { Type::Unsigned64 } else { Type::Int32 };
         let output = Operand::Sgpr(self.scalar_destination(self.field(22, 16), kind.words()));
         let source = self.source(self.field(7, 0), kind)?;
@@ -87,7 +87,7 @@ impl Decoder {
     }
 
     /// They compute what the vector instructions of the same names do.
-    fn scalar_float(&mut self) -> Result<(), Refusal> {
+    fn scalar_float(&mut self) -> Result<(), Unsupported> {
         let name = self.name;
         let mut vector = self.arithmetic(&format!("v{}", name[1..].replace("_hi_", "_")), false)?;
         let types = vector.operation.signature.inputs;
@@ -116,7 +116,7 @@ impl Decoder {
         Ok(())
     }
 
-    pub(super) fn scalar_with_constant(&mut self) -> Result<(), Refusal> {
+    pub(super) fn scalar_with_constant(&mut self) -> Result<(), Unsupported> {
         let (name, register) = (self.name, self.field(22, 16));
         let extended = if name.ends_with("u32") {
             self.field(15, 0)

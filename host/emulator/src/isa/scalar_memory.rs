@@ -1,12 +1,12 @@
 //! SMEM instructions.
 
 use super::transfer::{COMPUTED_ADDRESS, STAGED, Shape, constant, find_atomic};
-use super::{Action, Address, Decoder, Refusal, ScalarLoad, Segment};
+use super::{Action, Address, Decoder, ScalarLoad, Segment, Unsupported};
 use crate::alu::{clock, lanes};
 use crate::registers::{Operand, sgpr};
 
 impl Decoder {
-    pub(super) fn scalar_memory(&mut self) -> Result<(), Refusal> {
+    pub(super) fn scalar_memory(&mut self) -> Result<(), Unsupported> {
         let (name, data) = (self.name, self.field(12, 6));
         match name {
             "s_memtime" | "s_memrealtime" => {
@@ -58,7 +58,7 @@ impl Decoder {
     }
 
     /// Stores and atomics are those of one lane.
-    fn scalar_write(&mut self, data: u32) -> Result<(), Refusal> {
+    fn scalar_write(&mut self, data: u32) -> Result<(), Unsupported> {
         let atomic = self
             .name
             .split_once("_atomic_")

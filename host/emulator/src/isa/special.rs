@@ -3,14 +3,14 @@
 use super::form::{Form, is_set};
 use super::operand::FIRST_VGPR_CODE;
 use super::{
-    Action, Decoder, Family, GRAPHICS, INVALID, Input, Output, Part, Refusal, Rest, Vector,
+    Action, Decoder, Family, GRAPHICS, INVALID, Input, Output, Part, Rest, Unsupported, Vector,
 };
 use crate::alu::narrow::Conversion;
 use crate::alu::{self, Operation, Type, lanes, relative};
 use crate::registers::{FIRST_AGPR, FIRST_TEMPORARY, Operand};
 
 impl Decoder {
-    pub(super) fn special(&mut self, form: Form) -> Result<(), Refusal> {
+    pub(super) fn special(&mut self, form: Form) -> Result<(), Unsupported> {
         let name = self.name;
         let [fetch_inactive, bound_control] = [0, 1].map(|bit| is_set(form.op_sel, bit));
         match &name[2..] {
@@ -65,7 +65,7 @@ impl Decoder {
         }
     }
 
-    fn custom(&mut self, operation: Operation, form: Form) -> Result<(), Refusal> {
+    fn custom(&mut self, operation: Operation, form: Form) -> Result<(), Unsupported> {
         let vector =
             self.with_operands(Vector::new(operation, Operand::NONE, Vec::new()), form, self.name)?;
         self.actions.push(Action::Vectors(vec![vector]));
@@ -73,7 +73,7 @@ impl Decoder {
     }
 
     /// An operation that takes no modifiers.
-    fn across_lanes(&mut self, operation: Operation, form: Form) -> Result<(), Refusal> {
+    fn across_lanes(&mut self, operation: Operation, form: Form) -> Result<(), Unsupported> {
         if form.dpp.is_some() || form.sdwa.is_some() {
             return Err(INVALID);
         }
@@ -97,7 +97,7 @@ impl Decoder {
         form: Form,
         from: bool,
         to: bool,
-    ) -> Result<(), Refusal> {
+    ) -> Result<(), Unsupported> {
         let first = |is_agpr: bool| if is_agpr { FIRST_AGPR as u32 } else { 0 };
         let output = Operand::Vgpr(self.vector_destination(form.destination + first(to), 1));
         let code =
@@ -112,7 +112,7 @@ impl Decoder {
     }
 
     /// Both operands are read and written.
-    fn exchange(&mut self, form: Form) -> Result<(), Refusal> {
+    fn exchange(&mut self, form: Form) -> Result<(), Unsupported> {
         let kind = if self.name.ends_with("b16") { Type::Int16 } else { Type::Int32 };
         let other = form.sources[0].checked_sub(FIRST_VGPR_CODE).ok_or(INVALID)?;
         let [first, second] = [form.destination, other].map(|destination| {
@@ -135,7 +135,7 @@ impl Decoder {
         Ok(())
     }
 
-    fn vector_relative(&mut self, form: Form) -> Result<(), Refusal> {
+    fn vector_relative(&mut self, form: Form) -> Result<(), Unsupported> {
         if form.dpp.is_some() || form.sdwa.is_some() {
             return Err("DPP and SDWA are not emulated for relative moves");
         }
@@ -158,7 +158,7 @@ impl Decoder {
     }
 
     /// Each word of the result sums one window of four bytes.
-    fn four_sums(&mut self, form: Form) -> Result<(), Refusal> {
+    fn four_sums(&mut self, form: Form) -> Result<(), Unsupported> {
         let output = Operand::Vgpr(self.vector_destination(form.destination, 4));
         let bytes = self.source(form.sources[0], Type::Unsigned64)?;
         let reference = self.source(form.sources[1], Type::Int32)?;
@@ -183,7 +183,7 @@ impl Decoder {
     }
 
     /// Here `op_sel` picks the byte or the half that is converted, or that takes the result.
-    fn narrow(&mut self, conversion: Conversion, mut form: Form) -> Result<(), Refusal> {
+    fn narrow(&mut self, conversion: Conversion, mut form: Form) -> Result<(), Unsupported> {
         let mut op_sel = std::mem::take(&mut form.op_sel);
         let (from, to) = (conversion.input_bits(), conversion.output_bits());
         if self.family.generation() >= 12

@@ -1,7 +1,7 @@
 //! What loads, stores and atomics have in common, whichever memory they are for.
 
 use super::scalar::M0;
-use super::{Action, Address, Decoder, Direction, Refusal, Segment, Transfer};
+use super::{Action, Address, Decoder, Direction, Segment, Transfer, Unsupported};
 use crate::alu::atomic::{self, Atomic};
 use crate::alu::lanes;
 use crate::registers::{FIRST_TEMPORARY, Operand, sgpr};
@@ -24,7 +24,7 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub fn of(name: &str) -> Result<Self, Refusal> {
+    pub fn of(name: &str) -> Result<Self, Unsupported> {
         let size = |word: &str| match word {
             "byte" | "ubyte" | "sbyte" => Some(1),
             "short" | "ushort" | "sshort" => Some(2),
@@ -47,7 +47,7 @@ impl Shape {
     }
 }
 
-pub(super) fn find_atomic(name: &str) -> Result<Atomic, Refusal> {
+pub(super) fn find_atomic(name: &str) -> Result<Atomic, Unsupported> {
     atomic::find(name).ok_or("this atomic is not emulated")
 }
 

@@ -3,7 +3,7 @@
 use super::form::{Form, is_set};
 use super::operand::FIRST_VGPR_CODE;
 use super::table::has_constant;
-use super::{Action, Decoder, INVALID, Input, Output, Part, Refusal, Rest, Vector};
+use super::{Action, Decoder, INVALID, Input, Output, Part, Rest, Unsupported, Vector};
 use crate::alu::{self, Type};
 use crate::registers::{Operand, sgpr};
 
@@ -17,7 +17,7 @@ fn accumulates(name: &str) -> bool {
 }
 
 impl Decoder {
-    pub(super) fn vector(&mut self) -> Result<(), Refusal> {
+    pub(super) fn vector(&mut self) -> Result<(), Unsupported> {
         let form = self.form()?;
         let Some(name) =
             Some(self.name.replace("cmpx", "cmp")).filter(|name| self.is_ordinary(name))
@@ -35,7 +35,7 @@ impl Decoder {
     }
 
     /// The operation of that name, still without operands.
-    pub(super) fn arithmetic(&self, name: &str, clamp: bool) -> Result<Vector, Refusal> {
+    pub(super) fn arithmetic(&self, name: &str, clamp: bool) -> Result<Vector, Unsupported> {
         let operation = alu::find(name).ok_or("it is not emulated")?;
         let mut vector = Vector::new(operation, Operand::NONE, Vec::new());
         let is_selection = has_any(name, &["min", "max", "med3"]);
@@ -98,7 +98,7 @@ impl Decoder {
         form: &Form,
         index: usize,
         kind: Type,
-    ) -> Result<Input, Refusal> {
+    ) -> Result<Input, Unsupported> {
         let (code, high) = match form.sources[index] {
             code @ FIRST_VGPR_CODE.. => self.split_half(form, code, kind),
             code => (code, false),
@@ -121,7 +121,7 @@ impl Decoder {
         mut vector: Vector,
         mut form: Form,
         name: &str,
-    ) -> Result<Vector, Refusal> {
+    ) -> Result<Vector, Unsupported> {
         let mut signature = vector.operation.signature;
         if name.contains("class") && signature.inputs[0] != Type::F16 {
             signature.inputs[1] = Type::Int32;

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 
 pub(crate) use self::mode::Mode;
 use crate::alu::{self, Operation};
-use crate::isa::{self, Action, Direction, Family, Flow, Refusal, ScalarLoad, Transfer};
+use crate::isa::{self, Action, Direction, Family, Flow, ScalarLoad, Transfer, Unsupported};
 use crate::memory::{Rights, View};
 use crate::registers::{FIRST_MODIFIER, Operand, Step, sgpr};
 use crate::simd::Level;
@@ -17,7 +17,7 @@ const MAX_INSTRUCTIONS: u32 = 256;
 
 /// Where in a trace something can end the run.
 #[derive(Clone, Copy)]
-pub(crate) struct Place {
+pub(crate) struct TracePlace {
     pub pc: u64,
     /// The trace's instructions up to and including this one.
     pub instructions: u32,
@@ -28,22 +28,22 @@ pub(crate) type Link = Cell<u32>;
 
 pub(crate) enum Op {
     Compute(Vec<Step>),
-    Transfer(Transfer, Place),
-    ScalarLoad(ScalarLoad, Place),
+    Transfer(Transfer, TracePlace),
+    ScalarLoad(ScalarLoad, TracePlace),
     Fence,
     /// Leaves the trace if a mask is zero, or if it is not.
     Branch {
         test: u8,
         if_zero: bool,
         target: u64,
-        place: Place,
+        place: TracePlace,
         link: Link,
     },
 }
 
 pub(crate) enum Exit {
     Flow(Flow),
-    Refused(Refusal),
+    Refused(Unsupported),
     NotCode,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Trace {
     pub reach: i16,
     /// What its last instruction does, where that is, and what follows it.
     pub exit: Exit,
-    pub last: Place,
+    pub last: TracePlace,
     pub next: u64,
     pub link: Link,
 }
@@ -103,7 +103,7 @@ impl Traces {
             reach: 0,
             spare: FIRST_MODIFIER,
         };
-        let (mut last, mut next) = (Place { pc: start, instructions: 0 }, start);
+        let (mut last, mut next) = (TracePlace { pc: start, instructions: 0 }, start);
         let exit = loop {
             let mut bytes = [0; isa::MAX_LENGTH];
             let Some(bytes) = fetch(view, next, &mut bytes) else {
@@ -115,7 +115,7 @@ impl Traces {
                 };
             };
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
-            last = Place { pc: next, instructions: last.instructions + 1 };
+            last = TracePlace { pc: next, instructions: last.instructions + 1 };
             next += instruction.length;
             let (before, is_vector) = (builder.ops.len(), !instruction.name.starts_with("s_"));
             match instruction.actions.and_then(|actions| builder.add(&actions, last)) {
@@ -176,7 +176,7 @@ struct Builder {
 
 impl Builder {
     /// Adds one instruction, and gives its flow if that ends the trace.
-    fn add(&mut self, actions: &[Action], place: Place) -> Result<Option<Flow>, Refusal> {
+    fn add(&mut self, actions: &[Action], place: TracePlace) -> Result<Option<Flow>, Unsupported> {
         for action in actions {
             match *action {
                 Action::Plain { operation, output, ref inputs } => {
@@ -210,8 +210,8 @@ impl Builder {
                 self.touch(first, kind.words());
             }
         }
-        let kernel = self.level.pick(&operation.kernels[usize::from(!self.wave32)]);
-        let mut step = Step::new(kernel, output, flag, inputs);
+        let step_fn = self.level.pick(&operation.step_fns[usize::from(!self.wave32)]);
+        let mut step = Step::new(step_fn, output, flag, inputs);
         step.detail = operation.detail;
         step.find_rows(signature.inputs.map(|kind| kind.bits() > 1), self.wave32);
         self.ops.push(Op::Compute(vec![step]));
@@ -222,7 +222,7 @@ impl Builder {
         self.step(alu::named(name), output, sgpr::SINK, inputs);
     }
 
-    fn transfer(&mut self, transfer: Transfer, place: Place) {
+    fn transfer(&mut self, transfer: Transfer, place: TracePlace) {
         let data = match transfer.direction {
             Direction::Load { into: first } | Direction::Store { from: first } => first,
             Direction::Atomic { operands: [first, second], into, .. } => {

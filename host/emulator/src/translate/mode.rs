@@ -2,7 +2,7 @@
 
 use hiprun_object::Descriptor;
 
-use crate::alu::Format;
+use crate::float::Format;
 use crate::isa::{Family, mode};
 use crate::registers::{Registers, sgpr};
 

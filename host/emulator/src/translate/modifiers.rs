@@ -2,8 +2,9 @@
 //! the usual instruction, which has none, pays nothing for them.
 
 use super::Builder;
-use crate::alu::{Format, Type, relative};
-use crate::isa::{Input, Output, Part, Refusal, Rest, Vector};
+use crate::alu::{Type, relative};
+use crate::float::Format;
+use crate::isa::{Input, Output, Part, Rest, Unsupported, Vector};
 use crate::registers::{FIRST_MODIFIER, Operand, sgpr};
 
 const EXEC: Operand = Operand::Sgpr(sgpr::EXEC);
@@ -36,7 +37,7 @@ fn reads_result_of(reader: &Vector, writer: &Vector) -> bool {
 }
 
 impl Builder {
-    pub(super) fn vectors(&mut self, vectors: &[Vector]) -> Result<(), Refusal> {
+    pub(super) fn vectors(&mut self, vectors: &[Vector]) -> Result<(), Unsupported> {
         self.spare = FIRST_MODIFIER;
         let mut waiting = Vec::new();
         for (index, vector) in vectors.iter().enumerate() {
@@ -51,7 +52,7 @@ impl Builder {
         waiting.into_iter().try_for_each(|(vector, result)| self.commit(vector, result))
     }
 
-    fn temporary(&mut self, kind: Type) -> Result<Operand, Refusal> {
+    fn temporary(&mut self, kind: Type) -> Result<Operand, Unsupported> {
         let first = self.spare;
         self.spare += kind.words() as i16;
         if self.spare > 0 {
@@ -78,7 +79,11 @@ impl Builder {
     }
 
     /// Gives the register that has the result, and whether that is all there is to do.
-    fn compute(&mut self, vector: &Vector, must_wait: bool) -> Result<(Operand, bool), Refusal> {
+    fn compute(
+        &mut self,
+        vector: &Vector,
+        must_wait: bool,
+    ) -> Result<(Operand, bool), Unsupported> {
         let operation =
             vector.without_ieee.filter(|_| !self.mode.is_ieee()).unwrap_or(vector.operation);
         let (kinds, result_kind) = (operation.signature.inputs, operation.signature.output);
@@ -148,7 +153,7 @@ impl Builder {
         input: Input,
         kind: Type,
         keeps_denormals: bool,
-    ) -> Result<Operand, Refusal> {
+    ) -> Result<Operand, Unsupported> {
         let Input { mut operand, part, sign_extend, from_half, clear, flip } = input;
         let mut spare = None;
         let mut apply =
@@ -160,7 +165,7 @@ impl Builder {
                 };
                 builder.plain(name, result, &[&[*operand], rest].concat());
                 *operand = result;
-                Ok::<_, Refusal>(())
+                Ok::<_, Unsupported>(())
             };
         if part.shift > 0 || part.bits < kind.bits().min(if from_half { 16 } else { 32 }) {
             let extract = if sign_extend { "v_bfe_i32" } else { "v_bfe_u32" };
@@ -194,7 +199,7 @@ impl Builder {
     }
 
     /// Applies the float mode and the output modifiers to a result.
-    fn finish(&mut self, vector: &Vector, result: Operand, kind: Type) -> Result<(), Refusal> {
+    fn finish(&mut self, vector: &Vector, result: Operand, kind: Type) -> Result<(), Unsupported> {
         let Some(format) = format_of(kind) else {
             return Ok(());
         };
@@ -227,7 +232,7 @@ impl Builder {
     }
 
     /// Moves a result to its place in the destination.
-    fn commit(&mut self, vector: &Vector, result: Operand) -> Result<(), Refusal> {
+    fn commit(&mut self, vector: &Vector, result: Operand) -> Result<(), Unsupported> {
         let (Output { operand, part, rest }, kind) =
             (vector.output, vector.operation.signature.output);
         if self.mode.indexes(3) && part != Part::WHOLE && rest == Rest::Keep {

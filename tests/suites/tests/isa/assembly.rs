@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use hiprun_emulator::{Decoded, Operand};
+use hiprun_emulator::{Decoded, TextOperand};
 
 use crate::sweep::plain;
 
 /// A register operand of LLVM's, without its modifiers.
-fn register(word: &str) -> Option<Operand> {
+fn register(word: &str) -> Option<TextOperand> {
     let word = word.trim_end_matches(".l").trim_end_matches(".h");
     for (name, first) in [("flat_scratch", 102), ("xnack_mask", 104), ("vcc", 106), ("exec", 126)] {
         match word.strip_prefix(name) {
-            Some("") => return Some(Operand::Sgpr { first, count: 2 }),
-            Some("_lo") => return Some(Operand::Sgpr { first, count: 1 }),
+            Some("") => return Some(TextOperand::Sgpr { first, count: 2 }),
+            Some("_lo") => return Some(TextOperand::Sgpr { first, count: 1 }),
             Some("_hi") => {
-                return Some(Operand::Sgpr { first: first + 1, count: 1 });
+                return Some(TextOperand::Sgpr { first: first + 1, count: 1 });
             }
             _ => {}
         }
@@ -25,11 +25,11 @@ fn register(word: &str) -> Option<Operand> {
     let (first, last): (u32, u32) = (first.parse().ok()?, last.parse().ok()?);
     let count = last - first + 1;
     match kind {
-        "s" => Some(Operand::Sgpr { first, count }),
-        "ttmp" => Some(Operand::Sgpr { first: 108 + first, count }),
-        "m" => Some(Operand::Sgpr { first: 124, count }),
-        "v" => Some(Operand::Vgpr { first, count }),
-        "a" => Some(Operand::Vgpr { first: 256 + first, count }),
+        "s" => Some(TextOperand::Sgpr { first, count }),
+        "ttmp" => Some(TextOperand::Sgpr { first: 108 + first, count }),
+        "m" => Some(TextOperand::Sgpr { first: 124, count }),
+        "v" => Some(TextOperand::Vgpr { first, count }),
+        "a" => Some(TextOperand::Vgpr { first: 256 + first, count }),
         _ => None,
     }
 }
@@ -79,18 +79,18 @@ fn is_constant(word: &str, ours: u64) -> bool {
     .contains(&ours)
 }
 
-fn is_same(word: &str, ours: Operand) -> bool {
+fn is_same(word: &str, ours: TextOperand) -> bool {
     match ours {
-        Operand::Const(value) => is_constant(word, value),
-        Operand::Other => word == "null" || word.starts_with("src_"),
+        TextOperand::Const(value) => is_constant(word, value),
+        TextOperand::Other => word == "null" || word.starts_with("src_"),
         _ => register(word) == Some(ours),
     }
 }
 
-fn each_register(operands: impl Iterator<Item = Operand>) -> BTreeSet<(bool, u32)> {
+fn each_register(operands: impl Iterator<Item = TextOperand>) -> BTreeSet<(bool, u32)> {
     let numbered = operands.filter_map(|operand| match operand {
-        Operand::Sgpr { first, count } => Some((first..first + count, false)),
-        Operand::Vgpr { first, count } => Some((first..first + count, true)),
+        TextOperand::Sgpr { first, count } => Some((first..first + count, false)),
+        TextOperand::Vgpr { first, count } => Some((first..first + count, true)),
         _ => None,
     });
     numbered
@@ -121,7 +121,7 @@ pub fn compare(text: &str, length: usize, ours: &Decoded) -> Result<(), String> 
             let in_order = words.len() <= all().count()
                 && words.iter().zip(all()).all(|(word, ours)| is_same(word, ours));
             // Where a compare-and-swap returns in place, LLVM names both its operands.
-            let is_first = |ours: Operand| {
+            let is_first = |ours: TextOperand| {
                 let lowest = |operand| each_register([operand].into_iter()).pop_first();
                 is_same(words[0], ours)
                     || name.contains("cmpswap")

@@ -9,11 +9,11 @@ use crate::simd::Simd;
 pub(super) fn scalar<I: Inputs, O: Outputs>(
     registers: &mut Registers,
     step: &Step,
-    apply: impl Fn(I) -> O,
+    compute: impl Fn(I) -> O,
 ) {
     let input = |index: usize| step.scalar(registers, index, I::TYPES[index].words() == 2);
     let inputs = [input(0), input(1), input(2), input(3)];
-    let (value, flag) = apply(I::from_raw(inputs)).split();
+    let (value, flag) = compute(I::from_raw(inputs)).split();
     let value = const { Signature::new::<I, O>() }.settle(inputs, value);
     match O::TYPE.words() {
         0 => {}
@@ -30,10 +30,10 @@ pub(super) fn scalar<I: Inputs, O: Outputs>(
 pub(super) fn save_exec<I: Inputs, O: Outputs>(
     registers: &mut Registers,
     step: &Step,
-    apply: impl Fn(I) -> O,
+    compute: impl Fn(I) -> O,
 ) {
     let (wide, old) = (O::TYPE.words() == 2, registers.pair(sgpr::EXEC));
-    let (new, _) = apply(I::from_raw([step.scalar(registers, 0, wide), old, 0, 0])).split();
+    let (new, _) = compute(I::from_raw([step.scalar(registers, 0, wide), old, 0, 0])).split();
     for (sgpr, value) in [(step.output as u8, old), (sgpr::EXEC, new)] {
         if wide { registers.set_pair(sgpr, value) } else { registers.set_word(sgpr, value as u32) }
     }
@@ -48,9 +48,9 @@ pub(super) fn each_lane(
     registers: &mut Registers,
     step: &Step,
     signature: &Signature,
-    apply: OneLane,
+    compute: OneLane,
 ) {
-    let flags = some_lanes(registers, step, registers.exec(), signature, apply);
+    let flags = some_lanes(registers, step, registers.exec(), signature, compute);
     if signature.flag {
         registers.set_mask(step.flag, flags);
     }
@@ -63,7 +63,7 @@ fn some_lanes(
     step: &Step,
     lanes: u64,
     signature: &Signature,
-    apply: OneLane,
+    compute: OneLane,
 ) -> u64 {
     let mut flags = 0;
     for lane in lanes_of(lanes) {
@@ -74,7 +74,7 @@ fn some_lanes(
             64 => word(index, 0) | word(index, 1) << 32,
             _ => word(index, 0),
         });
-        let (value, flag) = apply(inputs);
+        let (value, flag) = compute(inputs);
         for word in 0..signature.output.words() {
             *registers.lane_mut(step.output + word as i16, lane) = (value >> (32 * word)) as u32;
         }
@@ -87,9 +87,9 @@ fn some_lanes(
 #[inline(always)]
 pub(super) fn one_lane<I: Inputs, O: Outputs>(
     inputs: [u64; 4],
-    apply: impl Fn(I) -> O,
+    compute: impl Fn(I) -> O,
 ) -> (u64, bool) {
-    let (value, flag) = apply(I::from_raw(inputs)).split();
+    let (value, flag) = compute(I::from_raw(inputs)).split();
     (const { Signature::new::<I, O>() }.settle(inputs, value), flag)
 }
 
@@ -155,7 +155,7 @@ pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
     simd: Simd,
     registers: &mut Registers,
     step: &Step,
-    apply: impl Fn(I) -> O + Copy,
+    compute: impl Fn(I) -> O + Copy,
 ) {
     let types = I::TYPES;
     if step.spreads != 0 {
@@ -177,7 +177,7 @@ pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
         ];
         let [mut low, mut high, mut flags, mut nans] = [Row::default(); 4];
         for lane in 0..LANES {
-            let (value, flag) = apply(I::from_raw(lane_inputs::<I>(sources, lane))).split();
+            let (value, flag) = compute(I::from_raw(lane_inputs::<I>(sources, lane))).split();
             let is_nan = match O::TYPE {
                 Type::F32 => f32::from_bits(value as u32).is_nan(),
                 Type::F64 => f64::from_bits(value).is_nan(),
@@ -194,7 +194,7 @@ pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
             matches!(O::TYPE, Type::Float(_))
         };
         if may_be_nan && simd.bits(&nans) & exec != 0 {
-            return finish_with_nans(registers, step, half, all_flags, apply);
+            return finish_with_nans(registers, step, half, all_flags, compute);
         }
         let output = usize::from(step.rows[3]) + half;
         if O::TYPE.words() > 0 {
@@ -223,11 +223,11 @@ fn finish_with_nans<I: Inputs, O: Outputs>(
     step: &Step,
     half: usize,
     flags: u64,
-    apply: impl Fn(I) -> O + Copy,
+    compute: impl Fn(I) -> O + Copy,
 ) {
     let lanes = registers.exec() & u64::MAX << (32 * half);
     let signature = &const { Signature::new::<I, O>() };
-    let one_lane = move |inputs| one_lane(inputs, apply);
+    let one_lane = move |inputs| one_lane(inputs, compute);
     let flags = flags | some_lanes(registers, step, lanes, signature, &one_lane);
     if O::FLAG {
         registers.set_mask(step.flag, flags);

@@ -13,77 +13,93 @@ enum Specials {
     None,
 }
 
+/// A format. Its values are held in the low bits of a `u64`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Format {
+pub struct Format {
     exponent: u32,
-    pub mantissa: u32,
-    pub bias: i32,
+    pub(crate) mantissa: u32,
+    pub(crate) bias: i32,
     specials: Specials,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Rounding {
+/// Which neighbour stands for a value that a format lacks.
+#[derive(Clone, Copy, Debug)]
+pub enum Rounding {
+    /// The nearer, or on a tie the even one.
     NearestEven,
+    /// The one of smaller magnitude.
     TowardZero,
     /// Adds this fraction of the last place, out of 2^32, then rounds toward zero.
     Stochastic(u32),
 }
 
 impl Format {
+    /// IEEE double precision.
     pub const F64: Self = Self::new(11, 52, 1023, Specials::Ieee);
+    /// IEEE single precision.
     pub const F32: Self = Self::new(8, 23, 127, Specials::Ieee);
+    /// IEEE half precision.
     pub const F16: Self = Self::new(5, 10, 15, Specials::Ieee);
+    /// The top half of an `f32`.
     pub const BF16: Self = Self::new(8, 7, 127, Specials::Ieee);
+    /// OCP's E4M3.
     pub const FP8: Self = Self::new(4, 3, 7, Specials::TopIsNan);
+    /// OCP's E5M2.
     pub const BF8: Self = Self::new(5, 2, 15, Specials::Ieee);
+    /// gfx942's E4M3.
     pub const FP8_FNUZ: Self = Self::new(4, 3, 8, Specials::NegativeZeroIsNan);
+    /// gfx942's E5M2.
     pub const BF8_FNUZ: Self = Self::new(5, 2, 16, Specials::NegativeZeroIsNan);
+    /// OCP's E2M3.
     pub const FP6: Self = Self::new(2, 3, 1, Specials::None);
+    /// OCP's E3M2.
     pub const BF6: Self = Self::new(3, 2, 3, Specials::None);
+    /// OCP's E2M1.
     pub const FP4: Self = Self::new(2, 1, 1, Specials::None);
 
     const fn new(exponent: u32, mantissa: u32, bias: i32, specials: Specials) -> Self {
         Self { exponent, mantissa, bias, specials }
     }
 
+    /// Its width.
     #[inline(always)]
     pub const fn bits(self) -> u32 {
         1 + self.exponent + self.mantissa
     }
 
     #[inline(always)]
-    pub const fn sign(self) -> u64 {
+    pub(crate) const fn sign(self) -> u64 {
         1 << (self.exponent + self.mantissa)
     }
 
     #[inline(always)]
-    pub const fn infinity(self) -> u64 {
+    pub(crate) const fn infinity(self) -> u64 {
         self.sign() - (1 << self.mantissa)
     }
 
     #[inline(always)]
-    pub const fn quiet(self) -> u64 {
+    pub(crate) const fn quiet(self) -> u64 {
         1 << (self.mantissa - 1)
     }
 
     /// The NaN that an invalid operation gives.
     #[inline(always)]
-    pub const fn default_nan(self) -> u64 {
+    pub(crate) const fn default_nan(self) -> u64 {
         self.sign() | self.infinity() | self.quiet()
     }
 
     #[inline(always)]
-    pub const fn magnitude(self, bits: u64) -> u64 {
+    pub(crate) const fn magnitude(self, bits: u64) -> u64 {
         bits & (self.sign() - 1)
     }
 
     #[inline(always)]
-    pub const fn biased_exponent(self, bits: u64) -> i32 {
+    pub(crate) const fn biased_exponent(self, bits: u64) -> i32 {
         (self.magnitude(bits) >> self.mantissa) as i32
     }
 
     #[inline(always)]
-    pub fn is_nan(self, bits: u64) -> bool {
+    pub(crate) fn is_nan(self, bits: u64) -> bool {
         match self.specials {
             Specials::Ieee => self.magnitude(bits) > self.infinity(),
             Specials::TopIsNan => self.magnitude(bits) == self.sign() - 1,
@@ -94,13 +110,13 @@ impl Format {
 
     /// Turns a denormal into a zero of its sign.
     #[inline(always)]
-    pub fn flush(self, bits: u64) -> u64 {
+    pub(crate) fn flush(self, bits: u64) -> u64 {
         if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
     }
 
     /// A NaN of the format `from` as a quiet one of ours, with its sign and leading payload.
     #[inline(always)]
-    pub fn carry_nan(self, from: Self, bits: u64) -> u64 {
+    pub(crate) fn carry_nan(self, from: Self, bits: u64) -> u64 {
         let sign = if bits & from.sign() != 0 { self.sign() } else { 0 };
         let payload = bits & (2 * from.quiet() - 1);
         let payload = payload << self.mantissa.saturating_sub(from.mantissa)
