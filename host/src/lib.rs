@@ -27,45 +27,33 @@
 //! may change them.
 
 mod backend;
-mod backtrace;
-mod buffer;
 mod code;
-mod constructors;
 mod device;
+mod diagnosis;
 mod dim;
 mod error;
-mod explain;
-mod fault;
-mod heap;
 #[doc(hidden)]
 pub mod internal;
 mod launch;
-mod module;
 mod print;
-mod report;
-mod stack;
-mod unit;
+mod symbols;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use backend::hip::{HipError, catch_hip_aborts};
-pub use buffer::Buffer;
+pub use backend::hip::catch_hip_aborts;
 pub use bytemuck::Pod;
 pub use code::CodeObject;
-pub use device::Device;
+pub use device::{Buffer, Device};
+pub use diagnosis::{Access, Fault, FaultKind, Frame, Location, Loss, Region, WavePosition};
 pub use dim::Dim3;
-pub use error::{Cause, Error, Misfit, Result};
-pub use fault::{Access, Fault, FaultKind, Frame, Location, Region, WavePosition};
+pub use error::{Cause, Error, HipError, Misfit, Result};
 /// The decoder, for replaying dumps.
 pub use hiprun_decoder as decoder;
 #[doc(inline)]
 pub use hiprun_decoder::{Output, Problem, Record};
 #[doc(hidden)]
 pub use launch::Progress;
-pub use launch::{Arg, Cancel, Launch, Local, Value};
-pub use module::Module;
-pub use report::{End, Loss, Report};
-pub use stack::{Stack, StackUse};
+pub use launch::{Arg, Cancel, End, Launch, Local, Module, Report, Stack, StackUse, Value};
 
 /// Locks state that stays valid when a caller's callback panics.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::buffer::RawBuffer;
+use crate::device::RawBuffer;
 use crate::{Buffer, Pod};
 
 /// One kernel argument. It converts from a number, a `bool`, a reference to a [`Buffer`], a

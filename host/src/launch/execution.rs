@@ -6,11 +6,11 @@ use std::time::{Duration, Instant};
 use hiprun_decoder::Run;
 use hiprun_object::{Hidden, KernelKind};
 
+use super::explain::{Scene, group_positions};
+use super::unit::Unit;
 use super::{Callbacks, Plan, Progress, Settings};
 use crate::backend::{self, Dispatch, Pace};
-use crate::explain::{Scene, group_positions};
 use crate::print::Printing;
-use crate::unit::Unit;
 use crate::{End, Error, Fault, Report, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);

@@ -2,10 +2,10 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
+use super::unit::Unit;
 use super::{Callbacks, Launch, Passed, Settings};
-use crate::buffer::RawBuffer;
+use crate::device::RawBuffer;
 use crate::print::GPU_DEFAULT_BYTES;
-use crate::unit::Unit;
 use crate::{Arg, Device, Report, Result, Stack};
 
 const CHUNK_BYTES: usize = 1 << 20;

@@ -1,9 +1,15 @@
 //! Describing a launch.
 
 mod args;
+mod constructors;
 mod execution;
+mod explain;
 mod measure;
+mod module;
 mod plan;
+mod report;
+mod stack;
+mod unit;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,13 +18,17 @@ use std::time::{Duration, Instant};
 use hiprun_object::{Kernel, KernelKind};
 
 pub use args::{Arg, Local, Value};
+pub use module::Module;
+pub use report::{End, Report};
+pub use stack::{Stack, StackUse};
 
 pub(crate) use args::Passed;
 pub(crate) use execution::Execution;
 pub(crate) use plan::{Plan, check_lds, check_shape, check_support};
 
-use crate::unit::Unit;
-use crate::{Dim3, End, Error, Output, Report, Result, Stack};
+use unit::Unit;
+
+use crate::{Dim3, Error, Output, Result};
 
 /// A launch being described. [`Module::launch`](crate::Module::launch) starts one, and [`run`](Self::run) ends it.
 #[must_use = "nothing is launched until `run` is called"]

@@ -3,8 +3,8 @@
 //! `size` is the offset of the two counters. AMD's allocator never touches them; ours count there.
 
 use std::ops::Range;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use super::shadow::Shadow;
 use crate::backend::{Memory, Placement};
@@ -21,10 +21,6 @@ pub(crate) const GPU_DEFAULT_BYTES: u64 = 64 << 20;
 const SATURATED: u32 = 1 << 31;
 /// What a GPU's buffer holds where the kernel has not written. No UTF-8 text has these bytes.
 const UNWRITTEN: [u8; 4] = [0xf9, 0xfb, 0xf6, 0xfd];
-
-/// A GPU's last buffer with its size, kept because pinning and filling another takes long.
-#[derive(Default)]
-pub(crate) struct Spare(Mutex<Option<(Arc<dyn Memory>, u64)>>);
 
 pub(super) struct PrintfBuffer {
     pub memory: Arc<dyn Memory>,

@@ -17,7 +17,7 @@ use hiprun_decoder::{Run, Table};
 use hiprun_emulator::{Observer, WaveWrite};
 use hiprun_object::{Hidden, Object};
 
-pub(crate) use buffer::{GPU_DEFAULT_BYTES, Spare, check_size};
+pub(crate) use buffer::{GPU_DEFAULT_BYTES, check_size};
 use buffer::{HEADER, PrintfBuffer};
 use hostcall::HostcallBuffer;
 use messages::Messages;
@@ -26,8 +26,8 @@ use services::{Collected, Services};
 use writers::{Sites, Writer, Writers};
 
 use crate::backend::Program;
-use crate::backtrace::Symbolizer;
 use crate::launch::{Plan, Settings};
+use crate::symbols::Symbolizer;
 use crate::{Device, Loss, Output, Result, lock};
 
 /// Defined by objects whose allocator counts what it drops.

@@ -8,7 +8,7 @@ use hiprun_emulator::WaveWrite;
 
 use super::shadow::Shadow;
 use crate::Location;
-use crate::backtrace::Symbolizer;
+use crate::symbols::Symbolizer;
 
 const THREAD_BITS: u32 = 10;
 const SITE_BITS: u32 = 18;

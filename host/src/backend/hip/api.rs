@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use libloading::Library;
 
-use super::HipError;
+use crate::HipError;
 
 /// A `hipModule_t`, `hipFunction_t`, `hipStream_t` or pointer. HIP lets any thread use them.
 pub(super) type Handle = usize;

@@ -6,10 +6,11 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use super::abort;
 use super::api::{Api, Handle, fetch};
-use super::error::code;
-use super::{HipError, abort};
+use crate::HipError;
 use crate::backend::Description;
+use crate::error::hip::code;
 use crate::{Dim3, lock};
 
 pub(super) struct Gpu {

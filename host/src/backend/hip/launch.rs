@@ -7,11 +7,12 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
+use super::abort;
 use super::api::{Api, Handle, fetch};
-use super::error::{code, meaning};
 use super::gpu::Gpu;
-use super::{HipError, abort};
+use crate::HipError;
 use crate::backend::{Dispatch, End, Host, Pace};
+use crate::error::hip::{code, meaning};
 use crate::{FaultKind, lock};
 
 /// `hipLimitStackSize`.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use libloading::Library;
 
-use super::HipError;
+use crate::HipError;
 
 /// Newest first. The name without a version comes only with the development packages.
 const SONAMES: [&str; 4] =

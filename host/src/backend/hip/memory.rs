@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, fence};
 
-use super::HipError;
 use super::api::{Handle, fetch};
-use super::error::code;
 use super::gpu::{Gpu, Resource};
+use crate::HipError;
 use crate::Result;
 use crate::backend::{Memory, Placement};
+use crate::error::hip::code;
 
 pub(super) fn allocate(
     gpu: &Arc<Gpu>,

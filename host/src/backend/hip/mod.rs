@@ -2,7 +2,6 @@
 
 mod abort;
 mod api;
-mod error;
 mod gpu;
 mod launch;
 #[cfg(not(feature = "link"))]
@@ -13,7 +12,6 @@ mod module;
 use std::sync::Arc;
 
 pub use abort::catch_hip_aborts;
-pub use error::HipError;
 use gpu::Gpu;
 
 use super::{Backend, Description, Memory, Placement, Program};

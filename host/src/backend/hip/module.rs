@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 use hiprun_object::{Object, Symbol, SymbolKind};
 
 use super::api::{Handle, fetch};
-use super::error::code;
 use super::gpu::{Gpu, Resource};
+use super::launch;
 use super::memory::{DeviceMemory, Owner};
-use super::{HipError, launch};
+use crate::HipError;
 use crate::Result;
 use crate::backend::{Dispatch, Host, Memory, Outcome, Program};
+use crate::error::hip::code;
 
 pub(super) struct Module {
     owner: Arc<Owner>,

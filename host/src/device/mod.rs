@@ -1,19 +1,23 @@
 //! Choosing a device, and allocating on it.
 
+mod buffer;
+mod heap;
+
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use hiprun_object::Target;
 
-use crate::backend::{Backend, Description, Placement, emulator, hip};
-use crate::buffer::RawBuffer;
+pub use buffer::Buffer;
+pub(crate) use buffer::RawBuffer;
+use heap::Heap;
+
+use crate::backend::{Backend, Description, Memory, Placement, emulator, hip};
 use crate::code::parse_target;
-use crate::heap::Heap;
-use crate::print::Spare;
-use crate::{Buffer, CodeObject, Module, Pod, Result};
+use crate::{CodeObject, Pod, Result};
 
 /// A GPU, or the emulator. Clones are the same device, which stays open until the last clone,
-/// [`Module`] and [`Buffer`] of it are dropped.
+/// [`Module`](crate::Module) and [`Buffer`] of it are dropped.
 #[derive(Clone)]
 pub struct Device(pub(crate) Arc<Shared>);
 
@@ -24,6 +28,10 @@ pub(crate) struct Shared {
     // Last, so that it outlives the memory above.
     pub backend: Box<dyn Backend>,
 }
+
+/// A GPU's last printf buffer with its size, kept because pinning and filling another takes long.
+#[derive(Default)]
+pub(crate) struct Spare(pub Mutex<Option<(Arc<dyn Memory>, u64)>>);
 
 impl Device {
     fn new(backend: Box<dyn Backend>) -> Result<Self> {
@@ -94,12 +102,6 @@ impl Device {
     /// Whether this is the emulator.
     pub fn is_emulator(&self) -> bool {
         self.describe().emulated
-    }
-
-    /// Reads the objects of `code` that fit this device. Each call gives a module with globals of
-    /// its own.
-    pub fn load(&self, code: &CodeObject) -> Result<Module> {
-        Module::new(self, code)
     }
 
     /// Copies `data` to a new buffer.

@@ -1,26 +1,12 @@
-//! Puts names to the addresses in what the emulator reports.
+//! The emulator's faults, in words.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use hiprun_emulator::{self as emulator, Space};
 
-use hiprun_emulator::{self as emulator, Position, Space};
-use hiprun_object::{SymbolKind, demangle};
-
-use crate::backtrace::Symbolizer;
-use crate::launch::{Passed, Plan};
-use crate::{Access, Arg, Device, Fault, FaultKind, Frame, Region, WavePosition};
+use super::Scene;
+use crate::{Access, Fault, FaultKind, Frame, Region};
 
 /// Below this, an address is taken for a null pointer plus an offset.
 const NEAR_NULL: u64 = 1 << 32;
-
-/// What is known about a launch that faulted.
-pub(crate) struct Scene<'a> {
-    pub device: &'a Device,
-    pub symbolizer: Symbolizer<'a>,
-    pub plan: &'a Plan<'a>,
-    pub args: &'a [Arg],
-    pub printf_buffer: u64,
-}
 
 impl Scene<'_> {
     pub fn explain(&self, fault: &emulator::Fault) -> Fault {
@@ -115,82 +101,6 @@ impl Scene<'_> {
         }
     }
 
-    fn access(&self, write: bool, space: &Space, address: u64, bytes: u32) -> Access {
-        // An offset below zero has wrapped around 2^32.
-        let signed = i64::from(address as i32);
-        let (region, region_bytes, offset) = match space {
-            Space::Lds { size } => (Some(Region::Lds), (*size).into(), signed),
-            Space::Scratch { size } => (Some(Region::Stack), (*size).into(), signed),
-            Space::Global { nearest: Some(near) } => {
-                let near = self.last_variable(near, address).unwrap_or(near.clone());
-                (
-                    Some(self.region(&near)),
-                    near.end - near.start,
-                    address.wrapping_sub(near.start) as i64,
-                )
-            }
-            Space::Global { nearest: None } => (None, 0, 0),
-        };
-        Access { write, bytes, address, region, region_bytes, offset }
-    }
-
-    /// Constants are checked by the section. An access past its end has missed the variable that ends it.
-    fn last_variable(&self, range: &Range<u64>, address: u64) -> Option<Range<u64>> {
-        let base = self.symbolizer.base;
-        let end = range.end.checked_sub(base)?;
-        let symbol = self.symbolizer.object.symbol_at(end.checked_sub(1)?)?;
-        let start = base + symbol.address;
-        let is_variable = symbol.kind != SymbolKind::Function && !symbol.name.ends_with(".kd");
-        (is_variable && symbol.size == end - symbol.address && address >= start)
-            .then_some(start..range.end)
-    }
-
-    fn region(&self, range: &Range<u64>) -> Region {
-        if let Some((index, _)) = self.buffers().find(|(_, buffer)| buffer == range) {
-            return Region::Argument(index);
-        }
-        let (object, in_image) =
-            (self.symbolizer.object, range.start.wrapping_sub(self.symbolizer.base));
-        if let Some(symbol) =
-            object.symbol_at(in_image).filter(|symbol| symbol.size == range.end - range.start)
-        {
-            return Region::Global(demangle(&symbol.name).into_owned());
-        }
-        Region::Other(
-            match object.sections().iter().find(|section| section.range.contains(&in_image)) {
-                Some(section) => format!("section `{}`", section.name),
-                None if range.start == self.printf_buffer => "the printf buffer".to_owned(),
-                None if self.device.0.heap.has_block_at(range.start) => {
-                    "a block from `malloc`".to_owned()
-                }
-                None => format!("the allocation at {:#x}", range.start),
-            },
-        )
-    }
-
-    /// The buffer arguments' indices and addresses.
-    fn buffers(&self) -> impl Iterator<Item = (usize, Range<u64>)> {
-        self.args.iter().enumerate().filter_map(|(index, arg)| match &arg.0 {
-            Passed::Buffer(buffer) => {
-                Some((index, buffer.memory.address()..buffer.memory.address() + buffer.bytes))
-            }
-            _ => None,
-        })
-    }
-
-    fn describe(&self, region: &Region) -> String {
-        match region {
-            Region::Argument(index) => match &self.plan.kernel.args[*index].name {
-                Some(name) => format!("argument {index} (`{name}`)"),
-                None => format!("argument {index}"),
-            },
-            Region::Global(name) => format!("global `{name}`"),
-            Region::Lds => "the block's shared memory (LDS)".to_owned(),
-            Region::Stack => "the thread's stack".to_owned(),
-            Region::Other(description) => description.clone(),
-        }
-    }
-
     fn out_of_bounds(&self, kind: emulator::Access, access: &Access) -> String {
         let verb = match kind {
             emulator::Access::Read => "read",
@@ -218,27 +128,6 @@ impl Scene<'_> {
             }
         };
         format!("out-of-bounds {verb} of {} {place}", bytes(access.bytes))
-    }
-
-    /// Names an address that lies inside something, or nowhere.
-    fn name_of(&self, address: u64) -> String {
-        let (object, in_image) =
-            (self.symbolizer.object, address.wrapping_sub(self.symbolizer.base));
-        if let Some((index, range)) = self.buffers().find(|(_, range)| range.contains(&address)) {
-            format!(
-                "offset {} of {}",
-                address - range.start,
-                self.describe(&Region::Argument(index))
-            )
-        } else if let Some(symbol) = object.symbol_at(in_image) {
-            format!("offset {} of `{}`", in_image - symbol.address, demangle(&symbol.name))
-        } else if let Some(section) =
-            object.sections().iter().find(|section| section.range.contains(&in_image))
-        {
-            format!("offset {} of section `{}`", in_image - section.range.start, section.name)
-        } else {
-            format!("address {address:#x}")
-        }
     }
 
     fn stack_help(&self, limit: u32) -> Option<String> {
@@ -283,31 +172,4 @@ fn bytes(count: impl Into<u64>) -> String {
         1 => "1 byte".to_owned(),
         count => format!("{count} bytes"),
     }
-}
-
-/// Groups stopped waves by where they were in the source, or else by function. The group of the
-/// lowest wave comes first.
-pub(crate) fn group_positions(
-    symbolizer: Symbolizer<'_>,
-    positions: &[Position],
-) -> Vec<WavePosition> {
-    let mut groups = Vec::<WavePosition>::new();
-    let mut by_place = BTreeMap::new();
-    for &Position { block, thread, ref calls, at_barrier } in positions {
-        let found = WavePosition {
-            waves: 0,
-            block,
-            thread,
-            at_barrier,
-            backtrace: symbolizer.backtrace_near(calls),
-        };
-        let place = found.location().map(ToString::to_string);
-        let place = place.or_else(|| Some(found.backtrace.first()?.function.clone()));
-        let index = *by_place.entry((place, at_barrier)).or_insert_with(|| {
-            groups.push(found);
-            groups.len() - 1
-        });
-        groups[index].waves += 1;
-    }
-    groups
 }

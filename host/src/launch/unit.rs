@@ -8,11 +8,11 @@ use std::time::Duration;
 use hiprun_decoder::Table;
 use hiprun_object::{Edits, Kernel, KernelKind, Object, Symbol, SymbolKind};
 
+use super::{Execution, Settings, constructors};
 use crate::backend::{Memory, Program};
 use crate::code::bad_code;
-use crate::launch::{Execution, Settings};
 use crate::print::{COUNTS_LOSSES, Printing};
-use crate::{Device, End, Misfit, Result, StackUse, constructors, lock};
+use crate::{Device, End, Misfit, Result, StackUse, lock};
 
 /// A drop can neither fail nor be cancelled, so its destructors get a time limit.
 const DROP_LIMIT: Duration = Duration::from_secs(10);

@@ -67,7 +67,7 @@ pub enum HipError {
 }
 
 /// The values of `hipError_t` that the back end acts on.
-pub(super) mod code {
+pub(crate) mod code {
     pub const INVALID_VALUE: i32 = 1;
     pub const OUT_OF_MEMORY: i32 = 2;
     pub const NO_DEVICE: i32 = 100;
@@ -82,7 +82,7 @@ pub(super) mod code {
 }
 
 /// `hipGetErrorString` gives no more than the code's name on some releases.
-pub(super) fn meaning(code: i32) -> &'static str {
+pub(crate) fn meaning(code: i32) -> &'static str {
     match code {
         code::INVALID_VALUE => "a value is out of the range that this GPU accepts",
         code::OUT_OF_MEMORY => "there is not enough memory",

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::backtrace::user_location;
-
 /// What stopped a kernel. From a GPU only the kind and the message are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -185,4 +183,37 @@ impl WavePosition {
     pub fn location(&self) -> Option<&Location> {
         user_location(&self.backtrace)
     }
+}
+
+/// The innermost line of the user's code.
+fn user_location(frames: &[Frame]) -> Option<&Location> {
+    frames.iter().filter(|frame| !in_library(frame)).find_map(|frame| frame.location.as_ref())
+}
+
+/// Whether a frame belongs to AMD's device libraries, ours, Rust's, or a toolchain's headers.
+pub(crate) fn in_library(frame: &Frame) -> bool {
+    const FUNCTIONS: [&str; 8] = [
+        "__ockl_",
+        "__ocml_",
+        "__printf_alloc",
+        "__assert",
+        "__hiprun",
+        "hiprun_device::",
+        "core::",
+        "__rustc::",
+    ];
+    const PATHS: [&str; 8] = [
+        "/hiprun.h",
+        "/hiprun-device",
+        "/include/hip/",
+        "/hiprtc_runtime.h",
+        "/lib/clang/",
+        "/include/c++/",
+        "/library/core/src/",
+        "/triton/language/",
+    ];
+    let function = frame.function.trim_start_matches('<');
+    let file = frame.location.as_ref().map_or("", |location| &location.file);
+    FUNCTIONS.iter().any(|prefix| function.starts_with(prefix))
+        || PATHS.iter().any(|part| file.contains(part))
 }

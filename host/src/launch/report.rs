@@ -1,12 +1,11 @@
 //! What a launch did.
 
-use std::fmt;
 use std::time::Duration;
 
 use hiprun_decoder::{Run, Stop};
 
 use crate::print::{Printed, Refusal};
-use crate::{Error, Fault, Output, Result, StackUse, WavePosition};
+use crate::{Error, Fault, Loss, Output, Result, StackUse, WavePosition};
 
 /// What a launch printed, and how it ended. A fault is not an `Err`, because the output before it
 /// is still wanted: [`check`](Self::check) makes it one.
@@ -33,38 +32,6 @@ pub enum End {
     TimedOut(Vec<WavePosition>),
     /// The launch was cancelled. The emulator says where the waves were.
     Cancelled(Vec<WavePosition>),
-}
-
-/// Output that did not fit, or may not have fitted, in the printf buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Loss {
-    /// The buffer's size in bytes.
-    pub buffer: u64,
-    /// Exactly how many records were dropped. `None` if the kernel's allocator keeps no count, as
-    /// AMD's does not, and the buffer ended too full to rule out a loss.
-    pub records: Option<u64>,
-    /// A buffer size that would have held everything, if the allocator counts.
-    pub needed: Option<u64>,
-}
-
-impl fmt::Display for Loss {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let buffer = self.buffer;
-        match self.records {
-            Some(1) => {
-                write!(f, "1 record was lost: the printf buffer of {buffer} bytes was full")?
-            }
-            Some(n) => {
-                write!(f, "{n} records were lost: the printf buffer of {buffer} bytes was full")?
-            }
-            None => write!(
-                f,
-                "output may have been lost: the printf buffer of {buffer} bytes ended too full to tell"
-            )?,
-        }
-        self.needed.map_or(Ok(()), |needed| write!(f, "; {needed} bytes would do"))
-    }
 }
 
 impl End {

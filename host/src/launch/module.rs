@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use hiprun_object::{Kernel, KernelKind, demangle, find_kernels};
 
-use crate::buffer::RawBuffer;
+use super::unit::Unit;
 use crate::code::bad_code;
-use crate::unit::Unit;
+use crate::device::RawBuffer;
 use crate::{Buffer, CodeObject, Device, Launch, Misfit, Pod, Result};
 
 /// Code on a device, with its global variables, which keep their values from launch to launch.
@@ -22,6 +22,14 @@ pub struct Module {
 
 /// A kernel with the number of its unit.
 type Found<'a> = (usize, &'a Kernel);
+
+impl Device {
+    /// Reads the objects of `code` that fit this device. Each call gives a module with globals of
+    /// its own.
+    pub fn load(&self, code: &CodeObject) -> Result<Module> {
+        Module::new(self, code)
+    }
+}
 
 impl Module {
     pub(crate) fn new(device: &Device, code: &CodeObject) -> Result<Self> {

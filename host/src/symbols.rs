@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use hiprun_object::Object;
 
+use crate::diagnosis::in_library;
 use crate::{Frame, Location};
 
 /// Turns addresses in a loaded image into frames.
@@ -78,37 +79,4 @@ impl Symbolizer<'_> {
     pub fn call_site(&self, calls: &[u64]) -> Option<Location> {
         self.backtrace(calls).into_iter().find(|frame| !in_library(frame))?.location
     }
-}
-
-/// The innermost line of the user's code.
-pub(crate) fn user_location(frames: &[Frame]) -> Option<&Location> {
-    frames.iter().filter(|frame| !in_library(frame)).find_map(|frame| frame.location.as_ref())
-}
-
-/// Whether a frame belongs to AMD's device libraries, ours, Rust's, or a toolchain's headers.
-fn in_library(frame: &Frame) -> bool {
-    const FUNCTIONS: [&str; 8] = [
-        "__ockl_",
-        "__ocml_",
-        "__printf_alloc",
-        "__assert",
-        "__hiprun",
-        "hiprun_device::",
-        "core::",
-        "__rustc::",
-    ];
-    const PATHS: [&str; 8] = [
-        "/hiprun.h",
-        "/hiprun-device",
-        "/include/hip/",
-        "/hiprtc_runtime.h",
-        "/lib/clang/",
-        "/include/c++/",
-        "/library/core/src/",
-        "/triton/language/",
-    ];
-    let function = frame.function.trim_start_matches('<');
-    let file = frame.location.as_ref().map_or("", |location| &location.file);
-    FUNCTIONS.iter().any(|prefix| function.starts_with(prefix))
-        || PATHS.iter().any(|part| file.contains(part))
 }

@@ -1,0 +1,8 @@
+//! Puts names to the addresses in what the emulator reports.
+
+mod fault;
+mod places;
+mod positions;
+
+pub(crate) use places::Scene;
+pub(crate) use positions::group_positions;
