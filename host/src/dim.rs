@@ -16,8 +16,7 @@ pub struct Dim3 {
 
 impl Dim3 {
     /// The product of the dimensions, or `u64::MAX` if it is larger.
-    #[doc(hidden)]
-    pub fn count(self) -> u64 {
+    pub(crate) fn count(self) -> u64 {
         (u64::from(self.x) * u64::from(self.y)).saturating_mul(self.z.into())
     }
 }

@@ -2,7 +2,9 @@
 
 use hiprun_object::{Container, Kernel, Target};
 
+pub use crate::backend::ROCM_STACK_CUT;
 use crate::backend::emulator;
+pub use crate::launch::{LaunchExt, Progress};
 use crate::launch::{check_lds, check_shape, check_support};
 use crate::{CodeObject, Device, Dim3, Launch, Result};
 

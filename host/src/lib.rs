@@ -51,8 +51,6 @@ pub use error::{Cause, Error, HipError, Misfit, Result};
 pub use hiprun_decoder as decoder;
 #[doc(inline)]
 pub use hiprun_decoder::{Output, Problem, Record};
-#[doc(hidden)]
-pub use launch::Progress;
 pub use launch::{Arg, Cancel, End, Launch, Local, Module, Report, Stack, StackUse, Value};
 
 /// Locks state that stays valid when a caller's callback panics.

@@ -14,7 +14,12 @@ pub(crate) struct Symbolizer<'a> {
     pub base: u64,
 }
 
-impl Symbolizer<'_> {
+impl<'a> Symbolizer<'a> {
+    /// A back end that cannot tell an image's `base` reports no addresses either.
+    pub fn new(object: &'a Object, base: Option<u64>) -> Self {
+        Self { object, base: base.unwrap_or(0) }
+    }
+
     /// The frames of `calls`, an instruction's address and then its callers' return addresses.
     /// Each call site is listed once, where it first occurs, which folds any recursion.
     pub fn backtrace(&self, calls: &[u64]) -> Vec<Frame> {

@@ -7,7 +7,9 @@ use std::time::Duration;
 use hiprun_emulator::{Allocation, Control, Emulator, Image};
 use hiprun_object::{Object, Symbol, Target};
 
-use super::{Backend, Description, Dispatch, End, Host, Memory, Outcome, Placement, Program};
+use super::{
+    Abilities, Backend, Description, Dispatch, Dispatched, Halt, Host, Memory, Placement, Program,
+};
 use crate::{Cause, Error, Result};
 
 /// How often the calling thread looks in. Waves do not wait for it: their own threads serve them.
@@ -31,7 +33,8 @@ pub(crate) fn describe(target: &Target) -> Description {
         id: "emu".to_owned(),
         name: "hiprun emulator".to_owned(),
         target: target.to_string(),
-        emulated: true,
+        is_emulator: true,
+        abilities: Abilities::EMULATOR,
         max_block_threads: 1024,
         max_grid: [i32::MAX as u32, 65536, 65536].into(),
         lds_bytes: target.lds_size(),
@@ -109,11 +112,12 @@ impl Program for Loaded {
         self.emulator.memory().peek(address, into)
     }
 
-    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome> {
+    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Dispatched> {
         let bytes = dispatch.kernarg.len().max(1).next_multiple_of(KERNARG_ALIGN);
         let kernarg = self.emulator.memory().allocate(bytes as u64).map_err(failed)?;
         kernarg.write(0, dispatch.kernarg);
-        let (grid, block): ([u32; 3], [u32; 3]) = (dispatch.grid.into(), dispatch.block.into());
+        let grid = <[u32; 3]>::from(dispatch.grid);
+        let block = <[u32; 3]>::from(dispatch.block);
         let control = Control::default();
         let launch = hiprun_emulator::Dispatch {
             descriptor: self.image.base() + dispatch.descriptor,
@@ -126,7 +130,7 @@ impl Program for Loaded {
             control: &control,
             observer: dispatch.observer,
         };
-        let outcome = std::thread::scope(|scope| {
+        let result = std::thread::scope(|scope| {
             // Nothing is sent: the receiver learns that the sender is gone, after a panic too.
             let (running, ended) = mpsc::channel::<()>();
             let worker = scope.spawn(|| {
@@ -140,23 +144,23 @@ impl Program for Loaded {
             drop(stop);
             worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
         });
-        let end = match outcome {
+        let ran = match result {
             Err(error @ hiprun_emulator::Error::UnsupportedInstruction { address, .. }) => {
-                return Ok(Outcome {
-                    end: End::Unsupported { cause: Cause::new(error), address },
+                return Ok(Dispatched {
+                    halt: Halt::Unsupported { cause: Cause::new(error), address },
                     wave_instructions: None,
                     stack_peak: None,
                 });
             }
             other => other.map_err(failed)?,
         };
-        Ok(Outcome {
-            wave_instructions: Some(end.wave_instructions),
-            stack_peak: Some(end.stack_peak),
-            end: match end.end {
-                hiprun_emulator::End::Finished => End::Finished,
-                hiprun_emulator::End::Fault(fault) => End::Fault(fault),
-                hiprun_emulator::End::Stopped => End::Stopped(end.unfinished),
+        Ok(Dispatched {
+            wave_instructions: Some(ran.wave_instructions),
+            stack_peak: Some(ran.stack_peak),
+            halt: match ran.end {
+                hiprun_emulator::End::Finished => Halt::Finished,
+                hiprun_emulator::End::Fault(fault) => Halt::Fault(fault),
+                hiprun_emulator::End::Stopped => Halt::Stopped(ran.unfinished),
             },
         })
     }

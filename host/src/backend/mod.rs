@@ -30,7 +30,8 @@ pub(crate) struct Description {
     pub name: String,
     /// With features, such as `gfx90a:sramecc+:xnack-`.
     pub target: String,
-    pub emulated: bool,
+    pub is_emulator: bool,
+    pub abilities: Abilities,
     pub max_block_threads: u32,
     pub max_grid: Dim3,
     pub lds_bytes: u32,
@@ -38,6 +39,50 @@ pub(crate) struct Description {
     pub resident_waves: u32,
     /// Whether device atomics reach host memory, as hostcall needs.
     pub host_atomics: bool,
+}
+
+/// What a device can do. Code above the back ends asks this, and never which back end it has.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Abilities {
+    /// Whether it tells of each store to a watched range, and who made it.
+    pub sees_writes: bool,
+    /// Whether it checks each stack access and reports the peak. Only what is used then takes memory.
+    pub measures_stack: bool,
+    /// Whether an allocation takes memory only where it is written.
+    pub allocates_lazily: bool,
+    /// Whether kernels run on threads of this process.
+    pub uses_host_threads: bool,
+    /// Whether it launches kernels that the object does not export.
+    pub finds_local_kernels: bool,
+    /// The size above which a dynamic stack must be written into the image, since the runtime would cut it.
+    pub stack_cut: Option<u32>,
+    /// The most that kernels may `malloc`, if they would otherwise use up the host's memory.
+    pub heap_limit: Option<u64>,
+}
+
+/// ROCm up to 6.3 silently cuts a larger dynamic stack to this many bytes.
+pub const ROCM_STACK_CUT: u32 = 16384;
+
+impl Abilities {
+    pub const EMULATOR: Self = Self {
+        sees_writes: true,
+        measures_stack: true,
+        allocates_lazily: true,
+        uses_host_threads: true,
+        finds_local_kernels: true,
+        stack_cut: None,
+        heap_limit: Some(4 << 30),
+    };
+
+    pub const HIP: Self = Self {
+        sees_writes: false,
+        measures_stack: false,
+        allocates_lazily: false,
+        uses_host_threads: false,
+        finds_local_kernels: false,
+        stack_cut: Some(ROCM_STACK_CUT),
+        heap_limit: None,
+    };
 }
 
 /// Who uses an allocation, and when.
@@ -77,8 +122,8 @@ pub(crate) trait Program: Send + Sync {
 
     /// Runs a kernel. Until it ends, the calling thread calls `host` again and again: at once if
     /// the last call returned `Continue(Busy)`, else within a millisecond or so. `Break` stops the
-    /// kernel; a back end that cannot stop one returns `End::Stopped` and leaks what it may use.
-    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome>;
+    /// kernel; a back end that cannot stop one returns `Halt::Stopped` and leaks what it may use.
+    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Dispatched>;
 }
 
 /// The host's work during a launch. It is given the number of finished blocks, where known.
@@ -117,14 +162,15 @@ pub(crate) struct Dispatch<'a> {
 
 /// How a launch went.
 #[derive(Debug)]
-pub(crate) struct Outcome {
-    pub end: End,
+pub(crate) struct Dispatched {
+    pub halt: Halt,
     pub wave_instructions: Option<u64>,
     pub stack_peak: Option<u32>,
 }
 
+/// Why a kernel no longer runs, in the back end's terms.
 #[derive(Debug)]
-pub(crate) enum End {
+pub(crate) enum Halt {
     Finished,
     /// The host asked for it. The emulator says where the waves were.
     Stopped(Vec<Position>),

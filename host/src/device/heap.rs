@@ -10,8 +10,6 @@ use crate::backend::{Backend, Memory, Placement};
 use crate::{Result, lock};
 
 const STATE_BYTES: u64 = 128 << 10;
-/// A GPU runs out of memory by itself. On the emulator, a kernel that leaks would take the host's.
-const EMULATED_BYTES: u64 = 4 << 30;
 /// The least that a block costs the host.
 const PAGE_BYTES: u64 = 4096;
 
@@ -42,7 +40,8 @@ impl Heap {
     pub fn allocate(&self, backend: &dyn Backend, bytes: u64) -> u64 {
         let mut blocks = lock(&self.blocks);
         let cost = bytes.max(PAGE_BYTES);
-        if backend.describe().emulated && blocks.bytes.saturating_add(cost) > EMULATED_BYTES {
+        let limit = backend.describe().abilities.heap_limit;
+        if limit.is_some_and(|limit| blocks.bytes.saturating_add(cost) > limit) {
             return 0;
         }
         backend.allocate(bytes, Placement::Heap).map_or(0, |block| {
@@ -56,8 +55,11 @@ impl Heap {
     /// Frees a block. Returns whether there was one at `address`.
     pub fn free(&self, address: u64) -> bool {
         let mut blocks = lock(&self.blocks);
-        let freed = blocks.by_address.remove(&address);
-        freed.map(|(_, cost)| blocks.bytes -= cost).is_some()
+        let Some((_, cost)) = blocks.by_address.remove(&address) else {
+            return false;
+        };
+        blocks.bytes -= cost;
+        true
     }
 
     pub fn has_block_at(&self, address: u64) -> bool {

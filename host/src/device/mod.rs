@@ -12,7 +12,7 @@ pub use buffer::Buffer;
 pub(crate) use buffer::RawBuffer;
 use heap::Heap;
 
-use crate::backend::{Backend, Description, Memory, Placement, emulator, hip};
+use crate::backend::{Abilities, Backend, Description, Memory, Placement, emulator, hip};
 use crate::code::parse_target;
 use crate::{CodeObject, Pod, Result};
 
@@ -101,7 +101,7 @@ impl Device {
 
     /// Whether this is the emulator.
     pub fn is_emulator(&self) -> bool {
-        self.describe().emulated
+        self.describe().is_emulator
     }
 
     /// Copies `data` to a new buffer.
@@ -120,6 +120,10 @@ impl Device {
 
     pub(crate) fn describe(&self) -> &Description {
         self.0.backend.describe()
+    }
+
+    pub(crate) fn abilities(&self) -> Abilities {
+        self.describe().abilities
     }
 
     pub(crate) fn is(&self, other: &Self) -> bool {

@@ -11,7 +11,7 @@ use crate::{Cause, Device, Error};
 const ARRAY_WALKER: &str = "amdgcn.device.init";
 
 #[derive(Debug, thiserror::Error)]
-enum Refusal {
+enum ConstructorError {
     #[error(
         "the file has both constructor functions and globals with C++ constructors, and the compiler's code \
          for that calls the kernel `{0}` as a function; use only one of the two"
@@ -24,9 +24,9 @@ enum Refusal {
     NotExported(String),
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        Self::Constructors(Cause::new(refusal))
+impl From<ConstructorError> for Error {
+    fn from(error: ConstructorError) -> Self {
+        Self::Constructors(Cause::new(error))
     }
 }
 
@@ -39,8 +39,8 @@ pub(crate) fn kernels<'a>(object: &'a Object, device: &Device) -> Result<Vec<&'a
     };
     let name = initializer.name.clone();
     let descriptor = object.symbol_at(initializer.descriptor_address);
-    if !device.is_emulator() && descriptor.is_none_or(|symbol| !symbol.exported) {
-        return Err(Refusal::NotExported(name).into());
+    if !device.abilities().finds_local_kernels && descriptor.is_none_or(|symbol| !symbol.exported) {
+        return Err(ConstructorError::NotExported(name).into());
     }
     let array = init_array(object);
     let place = |kernel: &&Kernel| array.iter().position(|&entry| entry == kernel.entry_address());
@@ -50,7 +50,7 @@ pub(crate) fn kernels<'a>(object: &'a Object, device: &Device) -> Result<Vec<&'a
             kernels.retain(|kernel| kernel.name != ARRAY_WALKER);
             kernels.sort_by_key(place);
         }
-        _ => return Err(Refusal::Mixed(name).into()),
+        _ => return Err(ConstructorError::Mixed(name).into()),
     }
     Ok(kernels)
 }

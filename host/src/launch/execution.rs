@@ -1,49 +1,80 @@
-//! Running the kernels of one report, and being their host meanwhile.
+//! Running the kernels of one report: constructors, the kernel itself, and destructors.
 
-use std::ops::ControlFlow;
-use std::time::{Duration, Instant};
+use std::sync::{Arc, MutexGuard};
+use std::time::Duration;
 
 use hiprun_decoder::Run;
 use hiprun_object::{Hidden, KernelKind};
 
 use super::explain::{Scene, group_positions};
-use super::unit::Unit;
-use super::{Callbacks, Plan, Progress, Settings};
-use crate::backend::{self, Dispatch, Pace};
-use crate::print::Printing;
+use super::monitor::{Monitor, StopReason};
+use super::unit::{Loaded, Unit};
+use super::{Callbacks, Plan, Settings};
+use crate::backend::{Dispatch, Halt, Program};
+use crate::print::{Needs, Printing};
+use crate::symbols::Symbolizer;
 use crate::{End, Error, Fault, Report, Result};
-
-const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Execution<'a, 'c> {
     unit: &'a Unit,
     settings: &'a Settings,
+    program: Arc<dyn Program>,
     pub printing: Printing,
-    pub callbacks: Callbacks<'c>,
+    callbacks: Callbacks<'c>,
     /// How much of the time limit is used up.
     pub spent: Duration,
     elapsed: Duration,
     wave_instructions: Option<u64>,
 }
 
-/// Why the host stopped a kernel.
-enum Stop {
-    TimedOut,
-    Cancelled,
-    Failed(Error),
-}
-
-impl<'a> Execution<'a, '_> {
-    pub fn new(unit: &'a Unit, settings: &'a Settings, printing: Printing) -> Self {
+impl<'a, 'c> Execution<'a, 'c> {
+    pub fn new(unit: &'a Unit, loaded: &mut Loaded, settings: &'a Settings) -> Self {
         Self {
             unit,
             settings,
-            printing,
+            program: loaded.program.clone(),
+            printing: unit.printing(loaded),
             callbacks: Callbacks::default(),
             spent: Duration::ZERO,
             elapsed: Duration::ZERO,
             wave_instructions: None,
         }
+    }
+
+    /// Has `callbacks` told of what happens from now on.
+    pub fn watch(&mut self, callbacks: Callbacks<'c>, plan: &Plan<'_>) {
+        if callbacks.on_print.is_some() {
+            self.printing.stream(&self.describe(plan), self.settings.keep_printed);
+        }
+        self.callbacks = callbacks;
+    }
+
+    /// Runs `plan`'s kernel, after the constructors if they are due, and before the destructors if they are asked for.
+    /// `state` is the unit's, held since the image was loaded.
+    pub fn run_with_globals(
+        &mut self,
+        mut state: MutexGuard<'_, Option<Loaded>>,
+        plan: &mut Plan<'_>,
+    ) -> Result<End> {
+        let goes_on = |end: &Result<End>| matches!(end, Ok(End::Finished));
+        let mut end = Ok(End::Finished);
+        if let Some(loaded) = state.as_mut().filter(|loaded| !loaded.constructed) {
+            end = self.run_all(KernelKind::Init);
+            loaded.constructed = goes_on(&end);
+        }
+        // Other threads may launch, and a callback may read a global, while the kernel runs.
+        drop(state);
+        if goes_on(&end) {
+            end = self.run(plan);
+        }
+        if let Some(loaded) = &mut *self.unit.state() {
+            if goes_on(&end) && self.settings.finalize && loaded.constructed {
+                loaded.constructed = false;
+                end = self.run_all(KernelKind::Fini);
+            }
+            loaded.cut_short = !goes_on(&end);
+        }
+        end
     }
 
     /// Runs the init or the fini kernels, each on one thread, until one does not finish.
@@ -58,12 +89,13 @@ impl<'a> Execution<'a, '_> {
     }
 
     /// Runs one kernel, and notes its stack's peak in `plan`.
-    pub fn run(&mut self, plan: &mut Plan<'_>) -> Result<End> {
+    fn run(&mut self, plan: &mut Plan<'_>) -> Result<End> {
         if self.settings.cancel.is_cancelled() {
             return Ok(End::Cancelled(Vec::new()));
         }
-        self.printing.prepare(plan, self.settings)?;
-        let (device, printing) = (&self.unit.device.0, &self.printing);
+        self.printing.prepare(&self.needs(plan))?;
+        let device = &self.unit.device.0;
+        let printing = &self.printing;
         let kernarg = plan.with_hidden(|hidden| match hidden {
             Hidden::PrintfBuffer => Ok(printing.buffer_address()),
             Hidden::HostcallBuffer => Ok(printing.hostcall_address()),
@@ -85,91 +117,70 @@ impl<'a> Execution<'a, '_> {
             observer: Some(printing),
         };
 
-        let (begun, mut stop, mut next_progress) = (Instant::now(), None, PROGRESS_INTERVAL);
-        // The time limit counts from the first turn, since HIP takes a second to set up its first launch.
-        let mut first_turn = None;
-        let outcome = printing.program.dispatch(&dispatch, &mut |blocks_done| {
-            let spent = self.spent + first_turn.get_or_insert_with(Instant::now).elapsed();
-            let busy = printing.serve();
-            self.callbacks.deliver(printing);
-            let elapsed = begun.elapsed();
-            if let Some(on_progress) =
-                self.callbacks.on_progress.as_mut().filter(|_| elapsed >= next_progress)
-            {
-                on_progress(Progress { blocks_done, blocks: plan.grid.count(), elapsed });
-                next_progress = elapsed + PROGRESS_INTERVAL;
-            }
-            stop = match printing.failure() {
-                Err(error) => Some(Stop::Failed(error)),
-                Ok(()) if self.settings.cancel.is_cancelled() => Some(Stop::Cancelled),
-                Ok(()) if self.settings.timeout.is_some_and(|limit| spent >= limit) => {
-                    Some(Stop::TimedOut)
-                }
-                Ok(()) => return ControlFlow::Continue(if busy { Pace::Busy } else { Pace::Idle }),
-            };
-            ControlFlow::Break(())
-        });
-        self.elapsed += begun.elapsed();
-        self.spent += first_turn.map_or(Duration::ZERO, |turn| turn.elapsed());
-        // A wave that was stopped may have sent the end of a message that has not been served.
-        self.callbacks.deliver(printing);
-        printing.serve();
-        self.callbacks.deliver(printing);
-        let outcome = outcome?;
+        let blocks = plan.grid.count();
+        let mut monitor =
+            Monitor::new(printing, self.settings, &mut self.callbacks, blocks, self.spent);
+        let dispatched = self.program.dispatch(&dispatch, &mut |done| monitor.turn(done));
+        self.elapsed += monitor.elapsed();
+        self.spent = monitor.spent();
+        let stop = monitor.finish();
+
+        let dispatched = dispatched?;
         self.wave_instructions =
-            outcome.wave_instructions.map(|count| count + self.wave_instructions.unwrap_or(0));
-        plan.stack.peak = outcome.stack_peak.or(plan.stack.peak);
-        let timed_out = matches!(stop, Some(Stop::TimedOut));
-        let served = match stop {
-            Some(Stop::Failed(error)) => Err(error),
-            _ => printing.failure(),
-        };
-        match served {
-            Ok(()) => self.explain(outcome.end, plan, timed_out),
-            Err(Error::Fault(fault)) => Ok(End::Fault(fault)),
-            Err(error) => Err(error),
+            dispatched.wave_instructions.map(|count| count + self.wave_instructions.unwrap_or(0));
+        plan.stack.peak = dispatched.stack_peak.or(plan.stack.peak);
+        match stop {
+            Some(StopReason::Failed(Error::Fault(fault))) => Ok(End::Fault(fault)),
+            Some(StopReason::Failed(error)) => Err(error),
+            Some(StopReason::TimedOut) => self.explain(dispatched.halt, plan, true),
+            Some(StopReason::Cancelled) | None => self.explain(dispatched.halt, plan, false),
         }
     }
 
-    fn explain(&self, end: backend::End, plan: &Plan<'_>, timed_out: bool) -> Result<End> {
-        let symbolizer = || self.printing.symbolizer();
-        Ok(match end {
-            backend::End::Finished => End::Finished,
-            backend::End::Stopped(waves) if timed_out => {
-                End::TimedOut(group_positions(symbolizer(), &waves))
-            }
-            backend::End::Stopped(waves) => End::Cancelled(group_positions(symbolizer(), &waves)),
-            backend::End::Fault(fault) => {
+    fn needs(&self, plan: &Plan<'_>) -> Needs {
+        let asks_for = |hidden| plan.kernel.hidden_offset(hidden).is_some();
+        let waves = plan.resident_waves(self.unit.device.describe());
+        Needs {
+            buffer: asks_for(Hidden::PrintfBuffer),
+            buffer_bytes: self.settings.printf_buffer,
+            hostcall_waves: asks_for(Hidden::HostcallBuffer).then_some(waves),
+            origins: self.settings.origins,
+        }
+    }
+
+    fn explain(&self, halt: Halt, plan: &Plan<'_>, timed_out: bool) -> Result<End> {
+        let symbolizer = Symbolizer::new(&self.unit.object, self.program.base());
+        Ok(match halt {
+            Halt::Finished => End::Finished,
+            Halt::Stopped(waves) if timed_out => End::TimedOut(group_positions(symbolizer, &waves)),
+            Halt::Stopped(waves) => End::Cancelled(group_positions(symbolizer, &waves)),
+            Halt::Fault(fault) => {
                 let args = if plan.kernel.kind == KernelKind::Normal {
                     &self.settings.args[..]
                 } else {
                     &[]
                 };
                 let printf_buffer = self.printing.buffer_address();
-                let scene = Scene {
-                    device: &self.unit.device,
-                    symbolizer: symbolizer(),
-                    plan,
-                    args,
-                    printf_buffer,
-                };
+                let scene =
+                    Scene { device: &self.unit.device, symbolizer, plan, args, printf_buffer };
                 End::Fault(Box::new(scene.explain(&fault)))
             }
-            backend::End::Reported { kind, message } => End::Fault(Fault::unplaced(kind, message)),
-            backend::End::Unsupported { cause, address } => {
-                let place = symbolizer().backtrace(&[address]).into_iter().next().map(Box::new);
+            Halt::Reported { kind, message } => End::Fault(Fault::unplaced(kind, message)),
+            Halt::Unsupported { cause, address } => {
+                let place = symbolizer.backtrace(&[address]).into_iter().next().map(Box::new);
                 return Err(Error::Emulator { cause, place });
             }
         })
     }
 
     /// The launch as dumps describe it, before it has run.
-    pub fn describe(&self, plan: &Plan<'_>) -> Run {
+    fn describe(&self, plan: &Plan<'_>) -> Run {
         let mut run = Run::default();
         run.kernel.clone_from(&plan.kernel.name);
         run.device = self.unit.device.id().to_owned();
         run.target = self.unit.object.target().to_string();
-        (run.grid, run.block) = (plan.grid.into(), plan.block.into());
+        run.grid = plan.grid.into();
+        run.block = plan.block.into();
         run.origins = self.settings.origins;
         run
     }
@@ -190,13 +201,5 @@ impl<'a> Execution<'a, '_> {
             }
         };
         Ok(Report::new(printed?, run, end, plan.stack, self.wave_instructions, self.elapsed))
-    }
-}
-
-impl Callbacks<'_> {
-    fn deliver(&mut self, printing: &Printing) {
-        if let (Some(on_print), Some(batch)) = (&mut self.on_print, printing.take_batch()) {
-            on_print(&batch);
-        }
     }
 }

@@ -6,12 +6,29 @@ use super::unit::Unit;
 use super::{Callbacks, Launch, Passed, Settings};
 use crate::device::RawBuffer;
 use crate::print::GPU_DEFAULT_BYTES;
-use crate::{Arg, Device, Report, Result, Stack};
+use crate::{Arg, Device, End, Error, Report, Result, Stack, StackUse};
 
 const CHUNK_BYTES: usize = 1 << 20;
 
+/// Sizes `stack` from a run on the emulator, if the launch asks for that and its device cannot measure. Returns how
+/// that run ended.
+pub(super) fn size_stack(launch: &mut Launch<'_>, stack: &mut StackUse) -> Result<Option<End>> {
+    let is_wanted = launch.settings.stack == Stack::Measure && stack.dynamic;
+    if !is_wanted || launch.unit.device.abilities().measures_stack {
+        return Ok(None);
+    }
+    let unmeasured = |error| Error::Unmeasured(Box::new(error));
+    let rehearsal = rehearse(launch).map_err(unmeasured)?;
+    match rehearsal.end() {
+        End::Finished => *stack = stack.measured(rehearsal.stack_peak().unwrap_or(0)),
+        End::Fault(fault) => return Err(unmeasured(Error::Fault(fault.clone()))),
+        End::TimedOut(_) | End::Cancelled(_) => {}
+    }
+    Ok(Some(rehearsal.end().clone()))
+}
+
 /// Runs `launch` on an emulator, with copies of its buffers and of its module's globals.
-pub(super) fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
+fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
     let unit = launch.unit;
     let emulator = Device::emulator(&unit.object.target().to_string())?;
     let twin = Unit::new(emulator.clone(), unit.object.clone(), unit.path.clone());
@@ -60,7 +77,8 @@ fn copy_globals(from: &Unit, to: &Unit) -> Result<()> {
         return Ok(());
     };
     for symbol in from.variables() {
-        let (source, copy) = (program.global(symbol)?, to.global(symbol)?);
+        let source = program.global(symbol)?;
+        let copy = to.global(symbol)?;
         let mut bytes = vec![0; symbol.size as usize];
         source.read(0, &mut bytes)?;
         for word in bytes.as_chunks_mut().0 {

@@ -6,6 +6,7 @@ mod execution;
 mod explain;
 mod measure;
 mod module;
+mod monitor;
 mod plan;
 mod report;
 mod stack;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use hiprun_object::{Kernel, KernelKind};
+use hiprun_object::Kernel;
 
 pub use args::{Arg, Local, Value};
 pub use module::Module;
@@ -28,7 +29,7 @@ pub(crate) use plan::{Plan, check_lds, check_shape, check_support};
 
 use unit::Unit;
 
-use crate::{Dim3, Error, Output, Result};
+use crate::{Dim3, Output, Result};
 
 /// A launch being described. [`Module::launch`](crate::Module::launch) starts one, and [`run`](Self::run) ends it.
 #[must_use = "nothing is launched until `run` is called"]
@@ -139,20 +140,6 @@ impl<'a> Launch<'a> {
         self
     }
 
-    /// Keeps the records given to [`on_print`](Self::on_print) in the report too, as a dump needs.
-    #[doc(hidden)]
-    pub fn keep_printed(mut self, keep: bool) -> Self {
-        self.settings.keep_printed = keep;
-        self
-    }
-
-    /// Calls `callback` about ten times a second while the kernel runs.
-    #[doc(hidden)]
-    pub fn on_progress(mut self, callback: impl FnMut(Progress) + 'a) -> Self {
-        self.callbacks.on_progress = Some(Box::new(callback));
-        self
-    }
-
     /// Runs the destructors of the module's globals after the kernel, with their output in the same
     /// report. A later launch constructs the globals again.
     pub fn finalize(mut self, finalize: bool) -> Self {
@@ -163,54 +150,49 @@ impl<'a> Launch<'a> {
     /// Checks the launch, runs it and waits for its end. A fault, a stop or lost output is in the
     /// report, not an error: see [`Report::check`].
     pub fn run(mut self) -> Result<Report> {
-        let (unit, mut spent) = (self.unit, Duration::ZERO);
+        let unit = self.unit;
         let mut plan = Plan::new(&unit.device, self.kernel, &self.settings)?;
-        let mut end = End::Finished;
-        if self.settings.stack == Stack::Measure && plan.stack.dynamic && !unit.device.is_emulator()
-        {
-            let unmeasured = |error| Error::Unmeasured(Box::new(error));
-            let started = Instant::now();
-            let rehearsal = measure::rehearse(&mut self).map_err(unmeasured)?;
-            spent = started.elapsed();
-            match rehearsal.end() {
-                End::Finished => {
-                    plan.stack = plan.stack.measured(rehearsal.stack_peak().unwrap_or(0))
-                }
-                End::Fault(fault) => return Err(unmeasured(Error::Fault(fault.clone()))),
-                stopped => end = stopped.clone(),
-            }
-        }
+        let measuring = Instant::now();
+        let rehearsal = measure::size_stack(&mut self, &mut plan.stack)?;
+        let spent = if rehearsal.is_some() { measuring.elapsed() } else { Duration::ZERO };
 
         let mut state = unit.state();
-        let loaded =
-            unit.load(&mut state, if plan.stack.dynamic { plan.stack.limit } else { 0 })?;
+        let dynamic_stack = if plan.stack.dynamic { plan.stack.limit } else { 0 };
+        let loaded = unit.load(&mut state, dynamic_stack)?;
         if plan.stack.dynamic {
             plan.stack.limit = plan.stack.limit.max(loaded.pinned_stack.unwrap_or(0));
         }
-        let mut execution = Execution::new(unit, &self.settings, unit.printing(loaded));
-        if self.callbacks.on_print.is_some() {
-            execution.printing.stream(&execution.describe(&plan), self.settings.keep_printed);
-        }
-        (execution.callbacks, execution.spent) = (self.callbacks, spent);
-
-        let goes_on = |end: &Result<End>| matches!(end, Ok(End::Finished));
-        let mut end = Ok(end);
-        if goes_on(&end) && !loaded.constructed {
-            end = execution.run_all(KernelKind::Init);
-            loaded.constructed = goes_on(&end);
-        }
-        // Other threads may launch, and a callback may read a global, while the kernel runs.
-        drop(state);
-        if goes_on(&end) {
-            end = execution.run(&mut plan);
-        }
-        if let Some(loaded) = &mut *unit.state() {
-            if goes_on(&end) && self.settings.finalize && std::mem::take(&mut loaded.constructed) {
-                end = execution.run_all(KernelKind::Fini);
-            }
-            loaded.cut_short = !goes_on(&end);
-        }
+        let mut execution = Execution::new(unit, loaded, &self.settings);
+        execution.spent = spent;
+        execution.watch(self.callbacks, &plan);
+        let end = match rehearsal {
+            None | Some(End::Finished) => execution.run_with_globals(state, &mut plan),
+            Some(stopped) => Ok(stopped),
+        };
         execution.report(&plan, end)
+    }
+}
+
+/// Settings of a [`Launch`] that only hiprun's own fronts use.
+pub trait LaunchExt<'a> {
+    /// Keeps the records given to [`Launch::on_print`] in the report too, as a dump needs.
+    #[must_use]
+    fn keep_printed(self, keep: bool) -> Self;
+
+    /// Calls `callback` about ten times a second while the kernel runs.
+    #[must_use]
+    fn on_progress(self, callback: impl FnMut(Progress) + 'a) -> Self;
+}
+
+impl<'a> LaunchExt<'a> for Launch<'a> {
+    fn keep_printed(mut self, keep: bool) -> Self {
+        self.settings.keep_printed = keep;
+        self
+    }
+
+    fn on_progress(mut self, callback: impl FnMut(Progress) + 'a) -> Self {
+        self.callbacks.on_progress = Some(Box::new(callback));
+        self
     }
 }
 
@@ -239,8 +221,7 @@ impl Cancel {
     }
 
     /// Whether the flag was triggered.
-    #[doc(hidden)]
-    pub fn is_cancelled(&self) -> bool {
+    pub(crate) fn is_cancelled(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }
@@ -248,7 +229,6 @@ impl Cancel {
 /// How far a launch has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Progress {
     /// The blocks that have finished. Only the emulator knows.
     pub blocks_done: Option<u64>,

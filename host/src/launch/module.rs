@@ -84,7 +84,8 @@ impl Module {
             return Err(Misfit::UnknownGlobal { name: name.to_owned(), globals }.into());
         };
         if !symbol.size.is_multiple_of(size_of::<T>() as u64) {
-            let (name, element) = (name.to_owned(), size_of::<T>());
+            let name = name.to_owned();
+            let element = size_of::<T>();
             return Err(Misfit::GlobalSize { name, bytes: symbol.size, element }.into());
         }
         let memory = unit.global(symbol)?;

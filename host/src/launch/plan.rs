@@ -29,7 +29,7 @@ impl<'a> Plan<'a> {
     pub fn new(device: &Device, kernel: &'a Kernel, settings: &Settings) -> Result<Self> {
         let limits = device.describe();
         check_support(limits, kernel)?;
-        if settings.origins && !limits.emulated {
+        if settings.origins && !limits.abilities.sees_writes {
             return Err(Misfit::NoOrigins { device: limits.id.clone() }.into());
         }
         let grid = settings.grid.unwrap_or(1.into());
@@ -39,9 +39,11 @@ impl<'a> Plan<'a> {
         let kernarg = pack(device, kernel, settings, &mut lds_end)?;
         let dynamic_lds = check_lds(limits, kernel, lds_end - fixed)?;
         let stack = StackUse::choose(device, kernel, settings.stack)?;
-        settings.printf_buffer.map_or(Ok(()), crate::print::check_size)?;
+        if let Some(bytes) = settings.printf_buffer {
+            crate::print::check_size(bytes)?;
+        }
         let threads = match settings.threads {
-            _ if !limits.emulated || grid.count() == 1 => 1,
+            _ if !limits.abilities.uses_host_threads || grid.count() == 1 => 1,
             0 => std::thread::available_parallelism().map_or(1, usize::from),
             threads => threads,
         };
@@ -64,7 +66,8 @@ impl<'a> Plan<'a> {
         &self,
         mut address_of: impl FnMut(Hidden) -> Result<u64>,
     ) -> Result<Vec<u8>> {
-        let (grid, block): ([u32; 3], [u32; 3]) = (self.grid.into(), self.block.into());
+        let grid = <[u32; 3]>::from(self.grid);
+        let block = <[u32; 3]>::from(self.block);
         let mut kernarg = self.kernarg.clone();
         for arg in &self.kernel.hidden {
             let value = match arg.kind {
@@ -104,7 +107,8 @@ pub(crate) fn check_lds(
     kernel: &Kernel,
     dynamic: u64,
 ) -> Result<u32, Misfit> {
-    let (fixed, max) = (kernel.descriptor.lds_size, limits.lds_bytes);
+    let fixed = kernel.descriptor.lds_size;
+    let max = limits.lds_bytes;
     if dynamic.saturating_add(fixed.into()) > max.into() {
         return Err(Misfit::SharedTooLarge { fixed, dynamic, max });
     }
@@ -132,7 +136,9 @@ pub(crate) fn check_shape(
     if block.count() > max.into() {
         return Err(Misfit::BlockTooLarge { kernel: name(), block, max });
     }
-    let [blocks, threads, device_max] = [grid, block, limits.max_grid].map(<[u32; 3]>::from);
+    let blocks = <[u32; 3]>::from(grid);
+    let threads = <[u32; 3]>::from(block);
+    let device_max = <[u32; 3]>::from(limits.max_grid);
     for (index, axis) in ['x', 'y', 'z'].into_iter().enumerate() {
         // The dispatch packet counts threads in 32 bits.
         let max = device_max[index]
@@ -152,7 +158,8 @@ fn pack(
     settings: &Settings,
     lds_end: &mut u64,
 ) -> Result<Vec<u8>, Misfit> {
-    let (wanted, found) = (kernel.args.len(), settings.args.len());
+    let wanted = kernel.args.len();
+    let found = settings.args.len();
     if wanted != found {
         return Err(Misfit::ArgumentCount { signature: kernel.signature(), wanted, found });
     }
@@ -173,7 +180,8 @@ fn pack(
             }
         };
         if bytes.len() != slot.size as usize || !accepts(parameter, &arg.0) {
-            let (wanted, found) = (describe(parameter), arg.0.to_string());
+            let wanted = describe(parameter);
+            let found = arg.0.to_string();
             return Err(Misfit::Argument { signature: kernel.signature(), index, wanted, found });
         }
         kernarg[slot.offset as usize..][..bytes.len()].copy_from_slice(&bytes);

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use hiprun_decoder::{Run, Stop};
 
-use crate::print::{Printed, Refusal};
-use crate::{Error, Fault, Loss, Output, Result, StackUse, WavePosition};
+use super::StackUse;
+use crate::print::{HostcallError, Printed};
+use crate::{Error, Fault, Loss, Output, Result, WavePosition};
 
 /// What a launch printed, and how it ended. A fault is not an `Err`, because the output before it
 /// is still wanted: [`check`](Self::check) makes it one.
@@ -50,7 +51,8 @@ fn summarize(fault: &Fault) -> hiprun_decoder::Fault {
     let mut summary = hiprun_decoder::Fault::default();
     summary.kind = fault.kind.name().to_owned();
     summary.message.clone_from(&fault.message);
-    (summary.block, summary.thread) = (fault.block, fault.thread);
+    summary.block = fault.block;
+    summary.thread = fault.thread;
     (summary.file, summary.line) =
         fault.location().map(|place| (place.file.clone(), place.line)).unzip();
     summary
@@ -78,7 +80,8 @@ impl Report {
             End::Cancelled(_) => run.stop = Some(Stop::Interrupt),
         }
         run.unfinished = unfinished_messages;
-        (run.stack_peak, run.wave_instructions) = (stack.peak.map(u64::from), wave_instructions);
+        run.stack_peak = stack.peak.map(u64::from);
+        run.wave_instructions = wave_instructions;
         *output.run_mut() = run;
         Self { output, end, loss, stack, wave_instructions, elapsed }
     }
@@ -104,13 +107,6 @@ impl Report {
     /// Says so if output was, or may have been, lost to a full printf buffer.
     pub fn loss(&self) -> Option<Loss> {
         self.loss
-    }
-
-    /// How many hostcall messages were begun and not finished, mostly because the kernel faulted or
-    /// was stopped. Half-written packets of the buffer are [`Problem`](crate::Problem)s of the output.
-    #[doc(hidden)]
-    pub fn incomplete(&self) -> u64 {
-        self.output.run().unfinished
     }
 
     /// The stack that the launch had, and how much of it was used.
@@ -139,8 +135,9 @@ impl Report {
         if let Some(loss) = self.loss {
             return Err(Error::Loss(loss));
         }
-        if self.incomplete() > 0 {
-            return Err(Refusal::Unfinished { count: self.incomplete() }.into());
+        let count = self.output.run().unfinished;
+        if count > 0 {
+            return Err(HostcallError::Unfinished { count }.into());
         }
         self.output.first_problem().map_or(Ok(()), |problem| Err(Error::Damaged(problem)))
     }

@@ -2,6 +2,7 @@
 
 use hiprun_object::Kernel;
 
+use crate::backend::ROCM_STACK_CUT;
 use crate::{Device, Misfit};
 
 /// How to size the stack of a kernel that recurses, calls through pointers or uses `alloca`.
@@ -38,21 +39,19 @@ pub struct StackUse {
 impl StackUse {
     /// The stack that HIP gives unless `hipDeviceSetLimit` is called.
     pub const HIP_DEFAULT: u32 = 1024;
-    /// ROCm up to 6.3 silently cuts a larger dynamic stack to this size.
-    #[doc(hidden)]
-    pub const ROCM_CUT: u32 = 16384;
     /// The most that ROCm up to 6.3 accepts for any target.
     const ROCM_MAX: u32 = 131_056;
 
     /// The stack for a launch that has not been measured.
     pub(crate) fn choose(device: &Device, kernel: &Kernel, stack: Stack) -> Result<Self, Misfit> {
-        let (dynamic, fixed) = (kernel.descriptor.dynamic_stack, kernel.descriptor.private_size);
+        let dynamic = kernel.descriptor.dynamic_stack;
+        let fixed = kernel.descriptor.private_size;
         let max = device.0.target.max_stack();
         let wanted = match stack {
             _ if !dynamic => 0,
             Stack::Bytes(bytes) => bytes,
-            _ if device.is_emulator() => max.into(),
-            _ => fixed.saturating_mul(2).clamp(Self::ROCM_CUT, Self::ROCM_MAX).into(),
+            _ if device.abilities().measures_stack => max.into(),
+            _ => fixed.saturating_mul(2).clamp(ROCM_STACK_CUT, Self::ROCM_MAX).into(),
         };
         match wanted.max(fixed.into()) {
             bytes if bytes > max.into() => {

@@ -12,7 +12,7 @@ use super::{Execution, Settings, constructors};
 use crate::backend::{Memory, Program};
 use crate::code::bad_code;
 use crate::print::{COUNTS_LOSSES, Printing};
-use crate::{Device, End, Misfit, Result, StackUse, lock};
+use crate::{Device, End, Misfit, Result, lock};
 
 /// A drop can neither fail nor be cancelled, so its destructors get a time limit.
 const DROP_LIMIT: Duration = Duration::from_secs(10);
@@ -97,12 +97,12 @@ impl Unit {
 
     /// The image, loaded so that it can give a dynamic stack of `stack` bytes.
     pub fn load<'a>(&self, state: &'a mut Option<Loaded>, stack: u32) -> Result<&'a mut Loaded> {
-        let pin = Some(stack.max(self.reserved_stack))
-            .filter(|&bytes| bytes > StackUse::ROCM_CUT && !self.device.is_emulator());
+        let cut = self.device.abilities().stack_cut.unwrap_or(u32::MAX);
+        let pin = Some(stack.max(self.reserved_stack)).filter(|&bytes| bytes > cut);
         match state.as_ref().map(|loaded| loaded.pinned_stack) {
             Some(pinned) if pinned == pin => {}
             Some(pinned) if self.has_state() && pinned < pin => {
-                let loaded = pinned.unwrap_or(StackUse::ROCM_CUT);
+                let loaded = pinned.unwrap_or(cut);
                 return Err(Misfit::StackNotReserved { bytes: stack, loaded }.into());
             }
             Some(_) if self.has_state() => {}
@@ -149,7 +149,7 @@ impl Unit {
         let loaded = self.load(&mut state, stack)?;
         if !loaded.constructed {
             let settings = Settings::default();
-            let mut execution = Execution::new(self, &settings, self.printing(loaded));
+            let mut execution = Execution::new(self, loaded, &settings);
             execution.run_all(KernelKind::Init)?.check()?;
             loaded.constructed = true;
             loaded.pending = (!execution.printing.is_empty()?).then_some(execution.printing);
@@ -163,8 +163,8 @@ impl Drop for Unit {
         let loaded = self.state().take();
         if let Some(mut loaded) = loaded.filter(|loaded| loaded.constructed && !loaded.cut_short) {
             let settings = Settings { timeout: Some(DROP_LIMIT), ..Settings::default() };
-            let _: Result<End> = Execution::new(self, &settings, self.printing(&mut loaded))
-                .run_all(KernelKind::Fini);
+            let _: Result<End> =
+                Execution::new(self, &mut loaded, &settings).run_all(KernelKind::Fini);
         }
     }
 }

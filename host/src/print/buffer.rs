@@ -42,7 +42,7 @@ impl PrintfBuffer {
         match bytes {
             Some(bytes) => Self::with_size(device, bytes),
             // Address space is limited in some containers and batch jobs.
-            None if device.is_emulator() => Self::with_size(device, MAX_BYTES)
+            None if device.abilities().allocates_lazily => Self::with_size(device, MAX_BYTES)
                 .or_else(|_| Self::with_size(device, GPU_DEFAULT_BYTES)),
             None => Self::with_size(device, GPU_DEFAULT_BYTES),
         }
@@ -55,7 +55,7 @@ impl PrintfBuffer {
             Some((memory, _)) => memory,
             None => {
                 let memory = device.0.backend.allocate(bytes, Placement::Printf)?;
-                if !device.is_emulator() {
+                if !device.abilities().sees_writes {
                     mark_unwritten(&*memory, bytes)?;
                 }
                 memory
@@ -69,7 +69,7 @@ impl PrintfBuffer {
 
     /// Keeps a GPU's buffer, in which `used` bytes were claimed, for the next launch.
     pub fn recycle(self, device: &Device, used: u64) -> Result<()> {
-        if !device.is_emulator() {
+        if !device.abilities().sees_writes {
             mark_unwritten(&*self.memory, (HEADER + used).min(self.bytes))?;
             *lock(&device.0.spare.0) = Some((self.memory, self.bytes));
         }

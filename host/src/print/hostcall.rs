@@ -1,10 +1,16 @@
 //! The host's side of ROCm's hostcall buffer: two lock-free stacks of packets, one free and one
 //! ready. A wave pops a free packet, fills it, pushes it on the ready stack, rings the doorbell and
 //! waits until the host clears the packet's control bit.
+//!
+//! The host takes the whole ready stack with one exchange and answers it from the bottom, so that each
+//! wave's requests keep their order. The wave itself frees the packet.
+//!
+//! The buffer is ordinary memory to the kernel. Of a stray store into it, only a list that never ends
+//! is noticed; a changed request is answered as it stands.
 
 use std::sync::Arc;
 
-use super::Refusal;
+use super::HostcallError;
 use crate::Result;
 use crate::backend::{Backend, Memory, Placement};
 
@@ -74,7 +80,7 @@ impl HostcallBuffer {
         let mut link = self.memory.swap(READY_STACK, 0);
         while link != 0 {
             if ready.len() as u64 == self.packets {
-                return Err(Refusal::EndlessList.into());
+                return Err(HostcallError::EndlessList.into());
             }
             let index = link & (self.packets - 1);
             let [next, lanes, service] = self.read(HEADERS + index * HEADER_BYTES)?;
@@ -100,7 +106,7 @@ impl HostcallBuffer {
     fn check_protocol(&self) -> Result<()> {
         match self.read(DOORBELL)? {
             [0] => Ok(()),
-            _ => Err(Refusal::PhaseProtocol.into()),
+            _ => Err(HostcallError::PhaseProtocol.into()),
         }
     }
 

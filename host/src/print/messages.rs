@@ -1,6 +1,6 @@
 //! Joining hostcall packets into messages. Each lane sends its own, seven words at a time.
 
-use super::Refusal;
+use super::HostcallError;
 
 const BEGIN: u64 = 1;
 const END: u64 = 2;
@@ -31,7 +31,7 @@ impl<T> Messages<T> {
         &mut self,
         words: &mut [u64; 8],
         note: impl FnOnce() -> T,
-    ) -> Result<Option<(Vec<u8>, T)>, Refusal> {
+    ) -> Result<Option<(Vec<u8>, T)>, HostcallError> {
         if words[0] & BEGIN != 0 {
             let id = self.free_ids.pop().unwrap_or_else(|| {
                 self.open.push(None);
@@ -43,14 +43,14 @@ impl<T> Messages<T> {
         }
         let id = (words[0] >> ID_SHIFT) as usize;
         let Some(Some((message, _))) = self.open.get_mut(id) else {
-            return Err(Refusal::NotBegun { id });
+            return Err(HostcallError::NotBegun { id });
         };
         let data: &[u8] =
             bytemuck::cast_slice(&words[1..][..(words[0] >> COUNT_SHIFT & 7) as usize]);
         message.extend(data);
         self.open_bytes += data.len();
         if self.open_bytes > MAX_OPEN_BYTES {
-            return Err(Refusal::TooMuchOpen { limit: MAX_OPEN_BYTES });
+            return Err(HostcallError::TooMuchOpen { limit: MAX_OPEN_BYTES });
         }
         if words[0] & END == 0 {
             return Ok(None);

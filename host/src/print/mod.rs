@@ -1,9 +1,9 @@
 //! The host's side of printf: the buffer, and hostcall.
 
 mod buffer;
+mod error;
 mod hostcall;
 mod messages;
-mod refusal;
 mod services;
 mod shadow;
 mod witness;
@@ -15,18 +15,17 @@ use std::sync::{Arc, Mutex};
 
 use hiprun_decoder::{Run, Table};
 use hiprun_emulator::{Observer, WaveWrite};
-use hiprun_object::{Hidden, Object};
+use hiprun_object::Object;
 
 pub(crate) use buffer::{GPU_DEFAULT_BYTES, check_size};
 use buffer::{HEADER, PrintfBuffer};
+pub(crate) use error::HostcallError;
 use hostcall::HostcallBuffer;
 use messages::Messages;
-pub(crate) use refusal::Refusal;
 use services::{Collected, Services};
 use writers::{Sites, Writer, Writers};
 
 use crate::backend::Program;
-use crate::launch::{Plan, Settings};
 use crate::symbols::Symbolizer;
 use crate::{Device, Loss, Output, Result, lock};
 
@@ -46,8 +45,20 @@ pub(crate) struct Printing {
     has_lines: bool,
     table: Arc<Table>,
     object: Arc<Object>,
-    pub program: Arc<dyn Program>,
+    program: Arc<dyn Program>,
     device: Device,
+}
+
+/// What one kernel needs in order to print.
+pub(crate) struct Needs {
+    /// Whether it takes a printf buffer.
+    pub buffer: bool,
+    /// That buffer's size, unless it is the device's default.
+    pub buffer_bytes: Option<u64>,
+    /// If it takes a hostcall buffer, how many of its waves can be in flight at once.
+    pub hostcall_waves: Option<u64>,
+    /// Whether to note who prints each record.
+    pub origins: bool,
 }
 
 /// All that was printed.
@@ -95,19 +106,17 @@ impl Printing {
         Collected { output, bytes: 0 }
     }
 
-    /// Makes the buffers that `plan`'s kernel asks for, unless an earlier kernel's will do.
-    pub fn prepare(&mut self, plan: &Plan<'_>, settings: &Settings) -> Result<()> {
-        let asks_for = |hidden| plan.kernel.hidden_offset(hidden).is_some();
-        if asks_for(Hidden::PrintfBuffer) && self.buffer.is_none() {
-            self.buffer = Some(PrintfBuffer::new(&self.device, settings.printf_buffer)?);
+    /// Makes the buffers that a kernel needs, unless an earlier kernel's will do.
+    pub fn prepare(&mut self, needs: &Needs) -> Result<()> {
+        if needs.buffer && self.buffer.is_none() {
+            self.buffer = Some(PrintfBuffer::new(&self.device, needs.buffer_bytes)?);
         }
-        let waves = plan.resident_waves(self.device.describe());
-        if asks_for(Hidden::HostcallBuffer)
+        if let Some(waves) = needs.hostcall_waves
             && self.hostcall.as_ref().is_none_or(|buffer| buffer.packets < waves)
         {
             self.hostcall = Some(HostcallBuffer::new(&*self.device.0.backend, waves)?);
         }
-        if settings.origins {
+        if needs.origins {
             self.writers =
                 self.writers.take().or_else(|| Some(Writers::new(self.buffer.as_ref()?.bytes)));
             self.senders = self.hostcall.as_ref().map(|buffer| Writers::new(buffer.bytes));
@@ -122,10 +131,6 @@ impl Printing {
 
     pub fn hostcall_address(&self) -> u64 {
         self.hostcall.as_ref().map_or(0, |buffer| buffer.memory.address())
-    }
-
-    pub fn symbolizer(&self) -> Symbolizer<'_> {
-        Symbolizer { object: &self.object, base: self.program.base().unwrap_or(0) }
     }
 
     /// Answers the waves that wait for the host. Returns whether there were any. The emulator's
@@ -162,17 +167,15 @@ impl Printing {
 
     /// Reads the buffer. `stopped_early` says that waves may have stopped in the middle of a packet.
     pub fn finish(mut self, stopped_early: bool) -> Result<Printed> {
-        let (mut output, unfinished_messages) = {
-            let mut services = lock(&self.services);
-            (std::mem::take(&mut services.kept.output), services.messages.unfinished())
-        };
+        let mut output = std::mem::take(&mut lock(&self.services).kept.output);
+        let unfinished_messages = lock(&self.services).messages.unfinished();
         let Some(buffer) = self.buffer.take() else {
             return Ok(Printed { output, loss: None, unfinished_messages });
         };
         let mut packets = buffer.packets()?;
         let used = packets.len() as u64;
-        let infers =
-            !self.device.is_emulator() && (stopped_early || self.table.needs_write_tracking());
+        let sees_writes = self.device.abilities().sees_writes;
+        let infers = !sees_writes && (stopped_early || self.table.needs_write_tracking());
         if infers {
             buffer.infer_writes(&mut packets, stopped_early);
         }
@@ -181,7 +184,7 @@ impl Printing {
             program: &*self.program,
             sites: &sites,
             writers: self.writers.as_ref(),
-            tracked: (infers || self.device.is_emulator()).then_some(&buffer),
+            tracked: (infers || sees_writes).then_some(&buffer),
             stopped_early,
             strings: HashMap::new(),
         };
@@ -203,7 +206,7 @@ impl Printing {
         if !self.has_lines {
             return Sites::UNKNOWN;
         }
-        lock(&self.sites).number(write, self.symbolizer())
+        lock(&self.sites).number(write, Symbolizer::new(&self.object, self.program.base()))
     }
 
     fn wrote_packets(&self, buffer: &PrintfBuffer, write: &WaveWrite<'_>) {

@@ -4,7 +4,7 @@ use super::hostcall::Request;
 use super::messages::Messages;
 use super::witness::OfMessage;
 use super::writers::Writer;
-use super::{Printing, Refusal};
+use super::{HostcallError, Printing};
 use crate::{Error, Fault, FaultKind, Output, Result, lock};
 
 const PRINTF: u32 = 2;
@@ -59,7 +59,7 @@ impl Services {
                 }
                 Ok(())
             }
-            service => Err(Refusal::Service(service).into()),
+            service => Err(HostcallError::Service(service).into()),
         }
     }
 
@@ -69,7 +69,7 @@ impl Services {
             return Ok(());
         };
         if self.kept.bytes > MAX_KEPT_BYTES {
-            return Err(Refusal::TooMuchKept { limit: MAX_KEPT_BYTES }.into());
+            return Err(HostcallError::TooMuchKept { limit: MAX_KEPT_BYTES }.into());
         }
         let used = printing.buffer.as_ref().map_or(Ok(0), |buffer| buffer.used())?;
         let sites = lock(&printing.sites);

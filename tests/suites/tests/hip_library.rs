@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use hiprun::internal::LaunchExt;
 use hiprun::{CodeObject, Device, End, Error, FaultKind, HipError, Module, Report, Stack};
 use hiprun_suites::*;
 

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 use super::abort;
 use super::api::{Api, Handle, fetch};
 use crate::HipError;
-use crate::backend::Description;
+use crate::backend::{Abilities, Description};
 use crate::error::hip::code;
 use crate::{Dim3, lock};
 
@@ -202,7 +202,8 @@ fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
         id: format!("hip:{index}"),
         name: text(NAME),
         target: text(TARGET),
-        emulated: false,
+        is_emulator: false,
+        abilities: Abilities::HIP,
         max_block_threads: attribute(BLOCK_THREADS)?,
         max_grid: Dim3::from([attribute(GRID[0])?, attribute(GRID[1])?, attribute(GRID[2])?]),
         lds_bytes: attribute(BLOCK_LDS)?,

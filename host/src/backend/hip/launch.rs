@@ -11,7 +11,7 @@ use super::abort;
 use super::api::{Api, Handle, fetch};
 use super::gpu::Gpu;
 use crate::HipError;
-use crate::backend::{Dispatch, End, Host, Pace};
+use crate::backend::{Dispatch, Halt, Host, Pace};
 use crate::error::hip::{code, meaning};
 use crate::{FaultKind, lock};
 
@@ -26,7 +26,7 @@ pub(super) fn run(
     has_arguments: bool,
     dispatch: &Dispatch,
     host: &mut Host,
-) -> Result<End, HipError> {
+) -> Result<Halt, HipError> {
     let _turn = lock(&gpu.turn);
     let (api, stream) = (gpu.enter()?, gpu.stream()?);
     let _limit =
@@ -38,7 +38,7 @@ pub(super) fn run(
         return Err(error);
     }
     let end = wait(gpu, stream, host)?;
-    if matches!(end, End::Finished) {
+    if matches!(end, Halt::Finished) {
         flight.finish();
     }
     Ok(end)
@@ -79,7 +79,7 @@ fn start(
 }
 
 /// Serves the kernel until it ends. Another thread waits inside HIP, since after a fault that wait may never return.
-fn wait(gpu: &Arc<Gpu>, stream: Handle, host: &mut Host) -> Result<End, HipError> {
+fn wait(gpu: &Arc<Gpu>, stream: Handle, host: &mut Host) -> Result<Halt, HipError> {
     let (sender, ended) = mpsc::channel();
     let gpu = gpu.clone();
     // SAFETY: streams are never destroyed.
@@ -91,15 +91,15 @@ fn wait(gpu: &Arc<Gpu>, stream: Handle, host: &mut Host) -> Result<End, HipError
         let status = ended.recv_timeout(pause);
         if abort::happened() {
             let (kind, message) = abort::fault();
-            return Ok(End::Reported { kind, message });
+            return Ok(Halt::Reported { kind, message });
         }
         match status {
-            Ok(status) => return status.map_or_else(as_fault, |()| Ok(End::Finished)),
+            Ok(status) => return status.map_or_else(as_fault, |()| Ok(Halt::Finished)),
             Err(RecvTimeoutError::Disconnected) => return Err(HipError::Lost),
             Err(RecvTimeoutError::Timeout) => {}
         }
         pause = match host(None) {
-            ControlFlow::Break(()) => return Ok(End::Stopped(Vec::new())),
+            ControlFlow::Break(()) => return Ok(Halt::Stopped(Vec::new())),
             ControlFlow::Continue(Pace::Busy) => Duration::ZERO,
             ControlFlow::Continue(Pace::Idle) => (pause * 2).clamp(PAUSES[0], PAUSES[1]),
         };
@@ -107,7 +107,7 @@ fn wait(gpu: &Arc<Gpu>, stream: Handle, host: &mut Host) -> Result<End, HipError
 }
 
 /// Releases that do not abort report a fault as the wait's error.
-fn as_fault(error: HipError) -> Result<End, HipError> {
+fn as_fault(error: HipError) -> Result<Halt, HipError> {
     let (kind, code) = match error {
         HipError::Call { code: code @ code::ILLEGAL_ADDRESS, .. } => (FaultKind::OutOfBounds, code),
         HipError::Call { code: code @ (code::ASSERT | code::LAUNCH_FAILURE), .. } => {
@@ -115,7 +115,7 @@ fn as_fault(error: HipError) -> Result<End, HipError> {
         }
         other => return Err(other),
     };
-    Ok(End::Reported { kind, message: format!("{} (HIP error {code})", meaning(code)) })
+    Ok(Halt::Reported { kind, message: format!("{} (HIP error {code})", meaning(code)) })
 }
 
 /// The device's stack limit, changed for one launch.

@@ -11,7 +11,7 @@ use super::launch;
 use super::memory::{DeviceMemory, Owner};
 use crate::HipError;
 use crate::Result;
-use crate::backend::{Dispatch, Host, Memory, Outcome, Program};
+use crate::backend::{Dispatch, Dispatched, Host, Memory, Program};
 use crate::error::hip::code;
 
 pub(super) struct Module {
@@ -135,7 +135,7 @@ impl Program for Module {
         }
     }
 
-    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Outcome> {
+    fn dispatch(&self, dispatch: &Dispatch, host: &mut Host) -> Result<Dispatched> {
         let gpu = &self.owner.gpu;
         let api = gpu.enter()?;
         // After a fault HIP can no longer be asked, and string literals are still wanted.
@@ -148,6 +148,6 @@ impl Program for Module {
         let has_arguments =
             kernels.any(|kernel| kernel.name == dispatch.kernel && !kernel.args.is_empty());
         let end = launch::run(gpu, function, has_arguments, dispatch, host)?;
-        Ok(Outcome { end, wave_instructions: None, stack_peak: None })
+        Ok(Dispatched { halt: end, wave_instructions: None, stack_peak: None })
     }
 }

@@ -12,7 +12,8 @@ impl Scene<'_> {
     pub fn explain(&self, fault: &emulator::Fault) -> Fault {
         let position = &fault.position;
         let backtrace = self.symbolizer.backtrace(&position.calls);
-        let (mut access, mut help) = (None, None);
+        let mut access = None;
+        let mut help = None;
         let (kind, message) = match fault.kind {
             emulator::FaultKind::OutOfBounds { access: kind, ref space, address, size } => {
                 let missed = self.access(kind != emulator::Access::Read, space, address, size);
@@ -48,7 +49,8 @@ impl Scene<'_> {
             emulator::FaultKind::StackOverflow { needed, limit, access: kind, size }
                 if !self.plan.stack.dynamic && self.symbolizer.object.version() >= 5 =>
             {
-                let (space, offset) = (Space::Scratch { size: limit }, needed - u64::from(size));
+                let space = Space::Scratch { size: limit };
+                let offset = needed - u64::from(size);
                 let missed = access.insert(self.access(
                     kind != emulator::Access::Read,
                     &space,

@@ -53,8 +53,8 @@ impl Scene<'_> {
         if let Some((index, _)) = self.buffers().find(|(_, buffer)| buffer == range) {
             return Region::Argument(index);
         }
-        let (object, in_image) =
-            (self.symbolizer.object, range.start.wrapping_sub(self.symbolizer.base));
+        let object = self.symbolizer.object;
+        let in_image = range.start.wrapping_sub(self.symbolizer.base);
         if let Some(symbol) =
             object.symbol_at(in_image).filter(|symbol| symbol.size == range.end - range.start)
         {
@@ -97,8 +97,8 @@ impl Scene<'_> {
 
     /// Names an address that lies inside something, or nowhere.
     pub(super) fn name_of(&self, address: u64) -> String {
-        let (object, in_image) =
-            (self.symbolizer.object, address.wrapping_sub(self.symbolizer.base));
+        let object = self.symbolizer.object;
+        let in_image = address.wrapping_sub(self.symbolizer.base);
         if let Some((index, range)) = self.buffers().find(|(_, range)| range.contains(&address)) {
             format!(
                 "offset {} of {}",

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use hiprun::decoder::{ProblemKind, Stream};
+use hiprun::internal::LaunchExt;
 use hiprun::{Arg, Cancel, End, Error, Fault, FaultKind, Launch, Misfit, Region, Stack};
 use hiprun_suites::FAMILIES;
 
@@ -151,7 +152,7 @@ fn a_stopped_kernel_keeps_its_output_and_says_where_it_was() -> Outcome {
     let (flag, cancel) = (device.zeroed::<u32>(1)?, Cancel::new());
     let spin = || module.launch("spin").unwrap().block(192).arg(&flag);
 
-    let on_progress = |progress: hiprun::Progress| {
+    let on_progress = |progress: hiprun::internal::Progress| {
         assert_eq!((progress.blocks_done, progress.blocks), (Some(0), 1));
         if progress.elapsed > Duration::from_millis(300) {
             cancel.cancel();

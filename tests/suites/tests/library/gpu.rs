@@ -3,7 +3,8 @@
 
 use std::process::Command;
 
-use hiprun::{Error, Misfit, Stack, StackUse};
+use hiprun::internal::ROCM_STACK_CUT;
+use hiprun::{Error, Misfit, Stack};
 use hiprun_suites::{Run, rocm};
 
 use crate::{Outcome, faults, hostcall, load, on_hip};
@@ -62,10 +63,7 @@ fn measuring_leaves_the_arguments_alone_and_gets_past_the_cut() -> Outcome {
         report.check()?;
         assert_eq!(out.to_vec()?, [1 + 500 * 501 / 2], "the kernel adds to what it finds");
         let stack = report.stack();
-        assert!(
-            stack.peak > Some(StackUse::ROCM_CUT) && Some(stack.limit) > stack.peak,
-            "{stack:?}"
-        );
+        assert!(stack.peak > Some(ROCM_STACK_CUT) && Some(stack.limit) > stack.peak, "{stack:?}");
 
         let by_address =
             module.launch("deep")?.arg(1).arg(out.address()).stack(Stack::Measure).run();

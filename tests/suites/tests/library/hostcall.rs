@@ -1,5 +1,6 @@
 //! Kernels that call the host. All of these run on both back ends.
 
+use hiprun::internal::LaunchExt;
 use hiprun::{Device, Error, Module};
 use hiprun_suites::{CLANG, rocm};
 

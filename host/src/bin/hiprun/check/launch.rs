@@ -100,10 +100,14 @@ impl Launch<'_> {
 /// What HIP does with such a launch, and the fix.
 fn advice(misfit: &Misfit) -> (&'static str, &'static str) {
     match misfit {
-        Misfit::BlockTooLarge { block, .. } if block.count() <= 1024 => (
-            "HIP refuses the launch with hipErrorLaunchFailure, which reads like a crash",
-            "use a smaller block, or raise the kernel's __launch_bounds__",
-        ),
+        Misfit::BlockTooLarge { block, .. }
+            if u128::from(block.x) * u128::from(block.y) * u128::from(block.z) <= 1024 =>
+        {
+            (
+                "HIP refuses the launch with hipErrorLaunchFailure, which reads like a crash",
+                "use a smaller block, or raise the kernel's __launch_bounds__",
+            )
+        }
         Misfit::BlockTooLarge { .. } => ("HIP refuses the launch", "use a smaller block"),
         Misfit::RequiredBlock { .. } => (
             "ROCm 6 gives no error, and launches the required block in its place",

@@ -1,6 +1,7 @@
 //! The findings that an object's metadata and descriptors give.
 
 use hiprun::StackUse;
+use hiprun::internal::ROCM_STACK_CUT;
 use hiprun_decoder::Table;
 use hiprun_object::{Hidden, Kernel, Object};
 
@@ -78,7 +79,7 @@ fn dynamic_stack(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Opt
     let colon = if causes.is_empty() { "" } else { ": " };
     let fixed = kernel.descriptor.private_size;
     let given = match fixed {
-        ..=StackUse::ROCM_CUT => format!(
+        ..=ROCM_STACK_CUT => format!(
             "HIP gives each thread {} unless its limit is raised",
             count(fixed.max(StackUse::HIP_DEFAULT).into(), "byte")
         ),

@@ -15,6 +15,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, anyhow};
+use hiprun::internal::LaunchExt;
 use hiprun::{Cancel, CodeObject, Device, End, Error, Launch, Misfit, Report};
 
 use crate::devices::{self, Choice};

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use hiprun::internal::ROCM_STACK_CUT;
 use hiprun::{Access, End, Fault, FaultKind, Loss, Region, Report, Stack, StackUse};
 use indicatif::HumanCount;
 
@@ -16,10 +17,10 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
     if let Some(loss) = report.loss() {
         say::warning(format_args!("{loss}\n{}", more_room(loss)));
     }
-    if report.incomplete() > 0 {
+    if run.unfinished > 0 {
         say::warning(format_args!(
             "left out {}",
-            say::count(report.incomplete(), "half-written record")
+            say::count(run.unfinished, "half-written record")
         ));
     }
     if args.stack != Stack::Auto && !report.stack().dynamic {
@@ -48,7 +49,7 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
         }
         _ => {
             note_stack(report.stack(), &run.kernel);
-            if report.loss().is_some() || report.incomplete() > 0 {
+            if report.loss().is_some() || run.unfinished > 0 {
                 Exit::Suspect
             } else {
                 Exit::Success
@@ -83,7 +84,7 @@ fn more_room(loss: Loss) -> String {
 
 /// Tells how to make the user's own HIP program give the kernel what it was seen to need.
 fn note_stack(stack: StackUse, kernel: &str) {
-    let enough_by_default = stack.fixed.clamp(StackUse::HIP_DEFAULT, StackUse::ROCM_CUT);
+    let enough_by_default = stack.fixed.clamp(StackUse::HIP_DEFAULT, ROCM_STACK_CUT);
     let Some(peak) = stack.peak.filter(|&peak| stack.dynamic && peak > enough_by_default) else {
         return;
     };
@@ -94,8 +95,8 @@ fn note_stack(stack: StackUse, kernel: &str) {
         hiprun_object::demangle(kernel),
         StackUse::HIP_DEFAULT,
     );
-    if peak > StackUse::ROCM_CUT {
-        let cut = StackUse::ROCM_CUT;
+    if peak > ROCM_STACK_CUT {
+        let cut = ROCM_STACK_CUT;
         let _ = write!(
             note,
             "\nROCm up to 6.3 silently cuts a dynamic stack to {cut} bytes; hiprun gets around that."

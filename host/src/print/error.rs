@@ -3,7 +3,7 @@
 use crate::{Cause, Error};
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Refusal {
+pub(crate) enum HostcallError {
     #[error(
         "the kernel uses the phase protocol for hostcall (device libraries built with USE_NEW_HOSTCALL_IMPL), \
          which hiprun does not serve; compile with -mprintf-kind=buffered and -DNDEBUG, or with other device libraries"
@@ -27,8 +27,8 @@ pub(crate) enum Refusal {
     TooMuchKept { limit: u64 },
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Self {
-        Self::Hostcall(Cause::new(refusal))
+impl From<HostcallError> for Error {
+    fn from(error: HostcallError) -> Self {
+        Self::Hostcall(Cause::new(error))
     }
 }
