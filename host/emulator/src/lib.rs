@@ -17,10 +17,9 @@ mod simd;
 mod translate;
 
 pub use crate::dispatch::{Control, Dispatch, DispatchEnd, DispatchOutcome, WaveWrite, WriteWatch};
-pub use crate::dispatch::{DispatchEnd as End, WriteWatch as Observer};
 pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
 pub use crate::image::Image;
-pub use crate::isa::{TextOperand, TextOperand as Operand};
+pub use crate::isa::TextOperand;
 pub use crate::listing::{Decoded, disassemble, opcodes};
 pub use crate::memory::{Allocation, Memory};
 

@@ -158,9 +158,9 @@ impl Program for Loaded {
             wave_instructions: Some(ran.wave_instructions),
             stack_peak: Some(ran.stack_peak),
             halt: match ran.end {
-                hiprun_emulator::End::Finished => Halt::Finished,
-                hiprun_emulator::End::Fault(fault) => Halt::Fault(fault),
-                hiprun_emulator::End::Stopped => Halt::Stopped(ran.unfinished),
+                hiprun_emulator::DispatchEnd::Finished => Halt::Finished,
+                hiprun_emulator::DispatchEnd::Fault(fault) => Halt::Fault(fault),
+                hiprun_emulator::DispatchEnd::Stopped => Halt::Stopped(ran.unfinished),
             },
         })
     }

@@ -6,7 +6,7 @@ pub(crate) mod hip;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use hiprun_emulator::{Fault, Observer, Position};
+use hiprun_emulator::{Fault, Position, WriteWatch};
 
 use crate::{Cause, Dim3, Result};
 
@@ -157,7 +157,7 @@ pub(crate) struct Dispatch<'a> {
     /// Host threads, for the emulator.
     pub threads: usize,
     /// Told of writes, by a back end that can see them.
-    pub observer: Option<&'a dyn Observer>,
+    pub observer: Option<&'a dyn WriteWatch>,
 }
 
 /// How a launch went.

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
 use hiprun_decoder::{Run, Table};
-use hiprun_emulator::{Observer, WaveWrite};
+use hiprun_emulator::{WaveWrite, WriteWatch};
 use hiprun_object::Object;
 
 pub(crate) use buffer::{GPU_DEFAULT_BYTES, check_size};
@@ -256,7 +256,7 @@ fn offsets<'a>(
         .filter(move |lane| lane.1 < limit)
 }
 
-impl Observer for Printing {
+impl WriteWatch for Printing {
     fn ranges(&self) -> Vec<Range<u64>> {
         let buffer = self.buffer.iter().map(|buffer| (buffer.memory.address(), buffer.bytes));
         let hostcall = self.hostcall.iter().map(|buffer| (buffer.memory.address(), buffer.bytes));

@@ -1,6 +1,6 @@
 //! Runs a dispatch packet on the emulator.
 
-use hiprun_emulator::{Control, Dispatch, End, Fault, FaultKind, Space};
+use hiprun_emulator::{Control, Dispatch, DispatchEnd, Fault, FaultKind, Space};
 
 use crate::gpu::Gpu;
 use crate::loader::kernel_name;
@@ -46,9 +46,9 @@ impl DispatchPacket {
             observer: None,
         });
         match outcome.map(|outcome| outcome.end) {
-            Ok(End::Finished) => Ok(()),
-            Ok(End::Stopped) => unreachable!("nothing else holds the control"),
-            Ok(End::Fault(fault)) => Err(raise(&name, &fault)),
+            Ok(DispatchEnd::Finished) => Ok(()),
+            Ok(DispatchEnd::Stopped) => unreachable!("nothing else holds the control"),
+            Ok(DispatchEnd::Fault(fault)) => Err(raise(&name, &fault)),
             Err(error) => {
                 eprintln!("hsa-standin: {name}: {error}");
                 Err(Status::ILLEGAL_INSTRUCTION)

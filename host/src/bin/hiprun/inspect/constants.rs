@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use hiprun_emulator::{Decoded, Operand};
+use hiprun_emulator::{Decoded, TextOperand};
 
 /// Where the image is imagined to be, so that its addresses differ from small numbers.
 pub const BASE: u64 = 0x5a5a << 32;
@@ -47,28 +47,28 @@ impl Constants {
         }
     }
 
-    fn word(&self, operand: &Operand) -> Option<u32> {
+    fn word(&self, operand: &TextOperand) -> Option<u32> {
         match *operand {
-            Operand::Sgpr { first, .. } => self.get(Slot::Sgpr(first)),
-            Operand::Const(value) => Some(value as u32),
+            TextOperand::Sgpr { first, .. } => self.get(Slot::Sgpr(first)),
+            TextOperand::Const(value) => Some(value as u32),
             _ => None,
         }
     }
 
     /// The value of a 64-bit operand.
-    pub fn pair(&self, operand: &Operand) -> Option<u64> {
+    pub fn pair(&self, operand: &TextOperand) -> Option<u64> {
         match *operand {
-            Operand::Sgpr { first, .. } => Some(
+            TextOperand::Sgpr { first, .. } => Some(
                 u64::from(self.get(Slot::Sgpr(first + 1))?) << 32 | u64::from(self.word(operand)?),
             ),
-            Operand::Const(value) => Some(value),
+            TextOperand::Const(value) => Some(value),
             _ => None,
         }
     }
 
-    fn lane(&self, vgpr: Option<&Operand>, lane: Option<&Operand>) -> Option<Slot> {
+    fn lane(&self, vgpr: Option<&TextOperand>, lane: Option<&TextOperand>) -> Option<Slot> {
         match (vgpr?, lane?) {
-            (&Operand::Vgpr { first, .. }, &Operand::Const(lane)) => {
+            (&TextOperand::Vgpr { first, .. }, &TextOperand::Const(lane)) => {
                 Some(Slot::Lane { vgpr: first, lane: lane as u32 })
             }
             _ => None,
@@ -88,7 +88,7 @@ impl Constants {
         let mut result = self.result(instruction, next, load);
         for operand in writes {
             let value = result.take();
-            if let Operand::Sgpr { first, count } = *operand {
+            if let TextOperand::Sgpr { first, count } = *operand {
                 for index in 0..count {
                     self.set(
                         Slot::Sgpr(first + index),
@@ -123,8 +123,8 @@ impl Constants {
             "s_add_u32" | "s_add_co_u32" => add(self, Some(false)),
             "s_addc_u32" | "s_add_co_ci_u32" => add(self, self.carry),
             "s_load_dwordx2" | "s_load_b64" => {
-                let offset = |operand: &Operand| {
-                    if matches!(operand, Operand::Other) { Some(0) } else { self.word(operand) }
+                let offset = |operand: &TextOperand| {
+                    if matches!(operand, TextOperand::Other) { Some(0) } else { self.word(operand) }
                 };
                 let offsets = reads
                     .iter()

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use hiprun_emulator::{Decoded, Operand, disassemble};
+use hiprun_emulator::{Decoded, TextOperand, disassemble};
 use hiprun_object::{Object, SymbolKind};
 
 use super::constants::{BASE, Constants, UNDEFINED_WEAK};
@@ -138,7 +138,7 @@ impl<'a> Reader<'a> {
                 "s_setpc_b64"
                     if matches!(
                         first_source,
-                        Some(Operand::Sgpr { first: RETURN_ADDRESS, .. })
+                        Some(TextOperand::Sgpr { first: RETURN_ADDRESS, .. })
                     ) =>
                 {
                     break;
@@ -231,11 +231,11 @@ fn is_float_atomic(mnemonic: &str) -> bool {
 
 /// Frames add a constant to the stack pointer, or restore it from the frame or base pointer after it.
 fn is_alloca(instruction: &Decoded) -> bool {
-    let is_of_frame = |source: &Operand| match *source {
-        Operand::Sgpr { first, .. } => (STACK_POINTER..STACK_POINTER + 3).contains(&first),
-        Operand::Vgpr { .. } => false,
+    let is_of_frame = |source: &TextOperand| match *source {
+        TextOperand::Sgpr { first, .. } => (STACK_POINTER..STACK_POINTER + 3).contains(&first),
+        TextOperand::Vgpr { .. } => false,
         _ => true,
     };
-    matches!(instruction.writes.first(), Some(Operand::Sgpr { first: STACK_POINTER, count: 1 }))
+    matches!(instruction.writes.first(), Some(TextOperand::Sgpr { first: STACK_POINTER, count: 1 }))
         && !instruction.reads.iter().all(is_of_frame)
 }
