@@ -1,4 +1,9 @@
 //! Runs a launch: shares its blocks out among host threads, and gathers how they ended.
+//!
+//! Each host thread is a worker, which claims blocks in order and gives their waves turns. A turn
+//! ends at a barrier, at a sleep, or when its fuel is used up. A worker whose blocks only poll
+//! memory takes more. A deadlock is reported when the state of every worker has repeated for a
+//! second. That misses a wait that counts its polls, which is left to the time limit.
 
 mod access;
 mod block;
@@ -84,8 +89,8 @@ impl SharedRun<'_> {
 
 pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<DispatchOutcome, Error> {
     let start = StartState::new(emulator, dispatch)?;
-    let (blocks, workers) =
-        (start.blocks, start.blocks.min(dispatch.threads.max(1) as u64) as usize);
+    let blocks = start.blocks;
+    let workers = blocks.min(dispatch.threads.max(1) as u64) as usize;
     let launch = &SharedRun {
         dispatch,
         memory: &emulator.memory,

@@ -47,7 +47,8 @@ fn hash_memories(blocks: &[Block]) -> u64 {
 
 impl Stall {
     pub fn after_round(&mut self, blocks: &[Block], has_read: bool) -> Verdict {
-        (self.rounds, self.since_mark) = (self.rounds + 1, self.since_mark + 1);
+        self.rounds += 1;
+        self.since_mark += 1;
         self.has_read |= has_read;
         let is_due = self.period.map_or(self.rounds > PATIENCE, |period| period == self.since_mark);
         if is_due {
@@ -58,8 +59,9 @@ impl Stall {
             }
         }
         if self.period.is_none() && self.rounds >= PATIENCE && self.rounds.is_power_of_two() {
-            (self.mark, self.since_mark, self.has_read) =
-                ((hash_registers(blocks), hash_memories(blocks)), 0, false);
+            self.mark = (hash_registers(blocks), hash_memories(blocks));
+            self.since_mark = 0;
+            self.has_read = false;
         }
         match self.period {
             None => Verdict::Unknown,

@@ -59,7 +59,8 @@ fn packet(emulator: &Emulator, dispatch: &Dispatch) -> Result<Arc<Allocation>, E
 
 impl StartState {
     pub fn new(emulator: &Emulator, dispatch: &Dispatch) -> Result<Self, Error> {
-        let (target, mut bytes) = (&emulator.target, [0; Descriptor::SIZE]);
+        let target = &emulator.target;
+        let mut bytes = [0; Descriptor::SIZE];
         if emulator.memory.peek(dispatch.descriptor, &mut bytes) < bytes.len() {
             return Err(Error::NoDescriptor { address: dispatch.descriptor });
         }
@@ -73,8 +74,8 @@ impl StartState {
         check("stack size", dispatch.stack.into(), 0, target.max_stack().into())?;
 
         let packet = packet(emulator, dispatch)?;
-        let (wanted, pair) =
-            (&descriptor.user_sgprs, |value: u64| vec![value as u32, (value >> 32) as u32]);
+        let wanted = &descriptor.user_sgprs;
+        let pair = |value: u64| vec![value as u32, (value >> 32) as u32];
         let all = [
             (wanted.private_segment_buffer, buffer::BufferDescriptor::SCRATCH.to_vec()),
             (wanted.dispatch_ptr, pair(packet.address())),
@@ -93,7 +94,8 @@ impl StartState {
         user_sgprs.extend(preloaded);
         user_sgprs.resize(descriptor.user_sgpr_count as usize, 0);
 
-        let (Dispatch { grid, block, .. }, family) = (*dispatch, emulator.family);
+        let Dispatch { grid, block, .. } = *dispatch;
+        let family = emulator.family;
         let blocks = product(std::array::from_fn(|axis| grid[axis].div_ceil(block[axis])));
         let entry = dispatch
             .descriptor
@@ -121,7 +123,8 @@ impl StartState {
     }
 
     pub fn begin(&self, wave: &mut Wave, block: u64, place: &BlockPlace, number: usize) {
-        let (registers, descriptor) = (&mut wave.registers, &self.descriptor);
+        let registers = &mut wave.registers;
+        let descriptor = &self.descriptor;
         let first_thread = number * registers.lane_count();
         let lanes = registers.lane_count().min(product(place.size) as usize - first_thread);
         registers.reset();
@@ -153,8 +156,10 @@ impl StartState {
 
         registers.reach(3);
         let [width, height, _] = place.size;
-        let (row, mut x) = (first_thread as u32 / width, first_thread as u32 % width);
-        let (mut y, mut z) = (row % height, row / height);
+        let row = first_thread as u32 / width;
+        let mut x = first_thread as u32 % width;
+        let mut y = row % height;
+        let mut z = row / height;
         // Ids that the descriptor does not ask for are zero: LLVM then reads x without a mask.
         let wanted_ids = !(u32::MAX << (10 * (descriptor.workitem_id_dimension.min(2) + 1)));
         for lane in 0..lanes {
@@ -167,15 +172,23 @@ impl StartState {
             }
             x += 1;
             if x == width {
-                (x, y, z) = if y + 1 == height { (0, 0, z + 1) } else { (0, y + 1, z) };
+                x = 0;
+                y += 1;
+            }
+            if y == height {
+                y = 0;
+                z += 1;
             }
         }
 
         wave.scratch.reset();
         wave.returns.clear();
-        (wave.pc, wave.came_from, wave.state, wave.signalled) =
-            (self.entry, self.entry, State::Ready, 0);
-        (wave.block, wave.first_thread) = (block, first_thread as u32);
+        wave.pc = self.entry;
+        wave.came_from = self.entry;
+        wave.state = State::Ready;
+        wave.signalled = 0;
+        wave.block = block;
+        wave.first_thread = first_thread as u32;
     }
 }
 

@@ -56,16 +56,14 @@ pub(super) enum Pause {
 
 impl Wave {
     pub fn new(halves: usize) -> Self {
-        let (registers, scratch, state) =
-            (Registers::new(halves), Scratch::default(), State::Ended);
         Self {
-            registers,
-            scratch,
+            registers: Registers::new(halves),
+            scratch: Scratch::default(),
             pc: 0,
             came_from: 0,
             returns: Vec::new(),
             callers: Vec::new(),
-            state,
+            state: State::Ended,
             signalled: 0,
             block: 0,
             first_thread: 0,
@@ -103,12 +101,11 @@ impl Wave {
 
     /// Runs for about `fuel` instructions, and adds them to the bus's count.
     pub fn run(&mut self, traces: &mut Traces, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
-        let (mut index, mut limit) = (
-            traces.find(&mut bus.view, self.pc, Mode::of(&self.registers)),
-            bus.instructions + fuel,
-        );
+        let mut index = traces.find(&mut bus.view, self.pc, Mode::of(&self.registers));
+        let mut limit = bus.instructions + fuel;
         loop {
-            let (trace, stack_rows) = (&traces.all[index as usize], self.scratch.rows());
+            let trace = &traces.all[index as usize];
+            let stack_rows = self.scratch.rows();
             let (link, slot) = match self.run_trace(trace, bus, lds) {
                 Ok(left) => left,
                 Err(pause) => return pause,
@@ -119,7 +116,8 @@ impl Wave {
             } else if bus.instructions >= limit {
                 return Pause::OutOfFuel;
             }
-            let (mode, linked) = (Mode::of(&self.registers), &traces.all[link.get() as usize]);
+            let mode = Mode::of(&self.registers);
+            let linked = &traces.all[link.get() as usize];
             if linked.start == self.pc && linked.mode == mode {
                 index = link.get();
                 continue;
@@ -180,7 +178,8 @@ impl Wave {
     #[inline(always)]
     fn leave(&mut self, bus: &mut Bus, place: TracePlace, next: u64) {
         bus.instructions += u64::from(place.instructions);
-        (self.came_from, self.pc) = (place.pc, next);
+        self.came_from = place.pc;
+        self.pc = next;
     }
 
     #[inline(always)]

@@ -48,7 +48,8 @@ pub(super) struct Worker<'a> {
 
 impl<'a> Worker<'a> {
     pub fn new(launch: &'a SharedRun<'a>, number: usize) -> Self {
-        let (start, dispatch) = (&launch.start, launch.dispatch);
+        let start = &launch.start;
+        let dispatch = launch.dispatch;
         let bus = Bus {
             view: View::new(launch.memory),
             observer: dispatch.observer,
@@ -65,23 +66,25 @@ impl<'a> Worker<'a> {
             has_changed: false,
         };
         let traces = Traces::new(start.family, start.descriptor.wave32);
-        let (resident, spare, report) = Default::default();
+
         Self {
             launch,
             number,
             bus,
             traces,
-            resident,
-            spare,
-            report,
+            resident: Vec::new(),
+            spare: Block::default(),
+            report: WorkerReport::default(),
             has_ended: false,
             has_lingered: false,
         }
     }
 
     pub fn run(mut self) -> WorkerReport {
-        let (mut deadline, mut stall, mut rounds, mut polling_rounds) =
-            (None, Stall::default(), 0, 0);
+        let mut deadline = None;
+        let mut stall = Stall::default();
+        let mut rounds = 0;
+        let mut polling_rounds = 0;
         while !self.launch.must_stop() && (!self.resident.is_empty() || self.admit()) {
             self.round();
             if self.launch.has_faulted() {
@@ -91,8 +94,8 @@ impl<'a> Worker<'a> {
                 }
                 continue;
             }
-            let (has_read, has_changed) =
-                (std::mem::take(&mut self.bus.has_read), std::mem::take(&mut self.bus.has_changed));
+            let has_read = std::mem::take(&mut self.bus.has_read);
+            let has_changed = std::mem::take(&mut self.bus.has_changed);
             rounds = if self.has_ended { 0 } else { rounds + 1 };
             polling_rounds = if self.has_ended || has_changed {
                 0
@@ -155,7 +158,8 @@ impl<'a> Worker<'a> {
 
     /// Gives every wave that can run one turn.
     fn round(&mut self) {
-        (self.has_ended, self.has_lingered) = (false, false);
+        self.has_ended = false;
+        self.has_lingered = false;
         self.bus.view.refresh();
         for block in 0..self.resident.len() {
             for wave in 0..self.resident[block].waves.len() {
@@ -175,7 +179,8 @@ impl<'a> Worker<'a> {
     }
 
     fn turn(&mut self, block: usize, number: usize) {
-        let (block, began) = (&mut self.resident[block], self.bus.instructions);
+        let block = &mut self.resident[block];
+        let began = self.bus.instructions;
         loop {
             let wave = &mut block.waves[number];
             match wave.run(&mut self.traces, &mut self.bus, &mut block.lds, FUEL) {
@@ -196,17 +201,19 @@ impl<'a> Worker<'a> {
                     }
                 }
                 Pause::End => {
-                    (wave.state, self.has_ended) = (State::Ended, true);
+                    wave.state = State::Ended;
+                    self.has_ended = true;
                     block.release();
                 }
                 Pause::Fault(LaneFault { kind, lane }) => {
                     self.report.faults.push(Fault { kind, position: wave.position(lane) });
-                    (wave.state, wave.scratch) = (State::Faulted, Default::default());
+                    wave.state = State::Faulted;
+                    wave.scratch = Default::default();
                     self.launch.fault();
                 }
                 Pause::Refused(reason) => {
-                    let (address, mnemonic) =
-                        (wave.pc, self.traces.name_at(&mut self.bus.view, wave.pc));
+                    let address = wave.pc;
+                    let mnemonic = self.traces.name_at(&mut self.bus.view, address);
                     let offset = self
                         .launch
                         .memory

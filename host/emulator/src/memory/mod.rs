@@ -1,4 +1,11 @@
 //! The GPU's address space.
+//!
+//! An allocation gets an address of its own, far from all others, and host pages behind it. An access
+//! is checked against the zone that its address lies in: a whole buffer, or a section or variable of
+//! an image. So an index that is too large lands in empty space, and is caught to the byte.
+//!
+//! That misses an access that lands wholly inside another zone, as it may among an image's
+//! variables, and a stale pointer whose address has been handed out again.
 
 mod storage;
 mod view;
@@ -114,7 +121,8 @@ impl Memory {
     ) -> Arc<Allocation> {
         zones.retain(|zone| zone.range.end <= size && (!zone.range.is_empty() || size == 0));
         zones.sort_by_key(|zone| zone.range.start);
-        let (storage, memory) = (Arc::new(storage), self.clone());
+        let storage = Arc::new(storage);
+        let memory = self.clone();
         let allocation = Arc::new(Allocation { address, size, storage, zones, memory });
         self.map().entries.insert(address, (address + size, Arc::downgrade(&allocation)));
         allocation

@@ -1,8 +1,11 @@
 //! The host pages behind an allocation.
 //!
-//! Threads share them, and a racy kernel must not be undefined behaviour in the host, so every
-//! access is atomic. Loads acquire and stores release, which is at least as strong as any GPU's
-//! ordering and costs nothing on x86-64.
+//! Threads share them, so every access is atomic. Loads acquire and stores release, which costs
+//! nothing on x86-64. A store is ordered before a later load only by a fence.
+//!
+//! A race between accesses of one size is thus defined. One between different sizes, such as a
+//! byte stored into a word that another thread loads, is not defined by Rust: there we rely on
+//! LLVM and the processor, which give each byte one of the values written.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Release};
@@ -60,9 +63,8 @@ impl<'a> Bytes<'a> {
     #[inline(always)]
     fn cells<C: Cell>(self, offset: usize, count: usize) -> Option<&'a [C]> {
         let first = self.0[offset..][..count * size_of::<C>()].as_ptr().cast::<C>();
-        // SAFETY: the bytes are in bounds and aligned, and are only ever accessed atomically. Rust
-        // leaves a race between atomics of different sizes undefined, but every supported
-        // processor and LLVM give each byte one of the values written.
+        // SAFETY: the bytes are in bounds and aligned, and are only ever accessed atomically. For
+        // races between sizes, see the head of this file.
         first.is_aligned().then(|| unsafe { std::slice::from_raw_parts(first, count) })
     }
 
