@@ -8,6 +8,11 @@ pub use crate::launch::{LaunchExt, Progress};
 use crate::launch::{check_lds, check_shape, check_support};
 use crate::{CodeObject, Device, Dim3, Launch, Result};
 
+/// Small pieces of messages.
+pub mod words {
+    pub use crate::words::*;
+}
+
 /// The file's entries.
 pub fn container(code: &CodeObject) -> &Container {
     &code.container

@@ -37,6 +37,7 @@ pub mod internal;
 mod launch;
 mod print;
 mod symbols;
+mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

@@ -5,6 +5,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::AnsiColor;
+pub use hiprun::internal::words::count;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
 
@@ -45,10 +46,4 @@ fn labelled(label: &str, colour: AnsiColor, message: impl Display) {
     let style = colour.on_default().bold();
     let message = message.to_string().replace('\n', "\n  ");
     plain(format_args!("{style}{label}:{style:#} {message}"));
-}
-
-/// A number with its noun: `1 line`, `1,000 lines`.
-pub fn count(number: u64, noun: &str) -> String {
-    let plural = if number == 1 { "" } else { "s" };
-    format!("{} {noun}{plural}", indicatif::HumanCount(number))
 }

@@ -1,14 +1,14 @@
 //! Building a Cargo package for the GPU, with a stable toolchain and nothing from LLVM.
 
 use std::ffi::{OsStr, OsString};
+use std::io::Seek;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs};
+use std::process::Command;
+use std::{env, fs, io};
 
-use anyhow::{Context, bail};
 use hiprun_object::Target;
 
-use crate::say;
+use super::{CompileError, Messages};
 
 /// The target has no prebuilt `core`, and links only whole programs.
 const CARGO_FLAGS: &str = "rustc --lib --crate-type=cdylib --release --target=amdgcn-amd-amdhsa -Zbuild-std=core \
@@ -17,9 +17,14 @@ const CARGO_FLAGS: &str = "rustc --lib --crate-type=cdylib --release --target=am
 /// The linker optimises, so that it inlines hiprun-device's bitcode. It would otherwise also insist on
 /// a kernel descriptor for every exported name.
 const RUSTC_FLAGS: [&str; 2] = ["-Clinker-plugin-lto", "-Clink-arg=--undefined-version"];
-const INSTALL_RUST: &str = "building a package needs Rust; install it with `rustup default stable`";
 
-pub fn compile(manifest: &Path, target: &Target, flags: &[OsString]) -> anyhow::Result<Vec<u8>> {
+pub fn compile(
+    manifest: &Path,
+    target: &Target,
+    flags: &[OsString],
+    messages: &mut Messages<'_>,
+) -> Result<Vec<u8>, CompileError> {
+    let unreadable = |path: &Path, cause| CompileError::Unreadable { path: path.to_owned(), cause };
     let (for_rustc, for_cargo) = split_flags(flags);
     let rustflags =
         [target_flags(target), RUSTC_FLAGS.map(OsString::from).into(), for_rustc].concat();
@@ -28,8 +33,11 @@ pub fn compile(manifest: &Path, target: &Target, flags: &[OsString]) -> anyhow::
     cargo
         .args(CARGO_FLAGS.split_whitespace())
         .arg("--manifest-path")
-        .arg(std::path::absolute(manifest)?);
-    cargo.args(say::is_quiet().then_some("--quiet")).args(for_cargo).stderr(Stdio::inherit());
+        .arg(std::path::absolute(manifest).map_err(|cause| unreadable(manifest, cause))?);
+    cargo.args(messages.quiet.then_some("--quiet")).args(for_cargo);
+    if messages.colour {
+        cargo.env("CARGO_TERM_COLOR", "always");
+    }
     // The first lets a stable toolchain use unstable features. The second overrides RUSTFLAGS, which is meant for the host.
     cargo
         .env("RUSTC_BOOTSTRAP", "1")
@@ -37,12 +45,18 @@ pub fn compile(manifest: &Path, target: &Target, flags: &[OsString]) -> anyhow::
     // Cargo has no other way to name the library's source.
     cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", library_source()?);
 
-    let output = cargo.output().context(INSTALL_RUST)?;
-    if !output.status.success() {
-        bail!("Cargo could not build {} for {target}", manifest.display());
+    let mut artifacts = tempfile::tempfile().map_err(CompileError::Scratch)?;
+    cargo.stdout(artifacts.try_clone().map_err(CompileError::Scratch)?);
+    if !messages.run(&mut cargo).map_err(CompileError::NoRust)?.succeeded {
+        return Err(CompileError::PackageRejected {
+            manifest: manifest.to_owned(),
+            target: target.to_string(),
+        });
     }
-    let object = last_object(&output.stdout).context("Cargo built no code object")?;
-    fs::read(&object).with_context(|| format!("cannot read {}", object.display()))
+    let artifacts = artifacts.rewind().and_then(|()| io::read_to_string(artifacts));
+    let object = last_object(&artifacts.map_err(CompileError::Scratch)?)
+        .ok_or(CompileError::NoObject { compiler: "Cargo".into() })?;
+    fs::read(&object).map_err(|cause| unreadable(&object, cause))
 }
 
 /// `gfx90a:xnack+` is the processor `gfx90a` with the feature `+xnack`.
@@ -70,34 +84,26 @@ fn split_flags(flags: &[OsString]) -> (Vec<OsString>, Vec<OsString>) {
 }
 
 /// The `library` folder of the rust-src component, or else of `RUST_SRC_PATH`.
-fn library_source() -> anyhow::Result<PathBuf> {
+fn library_source() -> Result<PathBuf, CompileError> {
     let sysroot = Command::new("rustc")
         .args(["--print", "sysroot"])
-        .stderr(Stdio::inherit())
         .output()
-        .context(INSTALL_RUST)?;
+        .map_err(CompileError::NoRust)?;
     let sysroot = PathBuf::from(String::from_utf8_lossy(&sysroot.stdout).trim_end());
     let named = env::var_os("RUST_SRC_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
     let places = [Some(&sysroot), named.as_ref()].into_iter().flatten();
     let mut folders = places.flat_map(|place| {
         ["", "library", "lib/rustlib/src/rust/library"].map(|under| place.join(under))
     });
-    if let Some(library) = folders.find(|folder| folder.join("core/Cargo.toml").is_file()) {
-        return Ok(library.canonicalize()?);
-    }
-    let cause = match &named {
-        Some(path) => format!("RUST_SRC_PATH={} does not hold it", path.display()),
-        None => "it is not installed".into(),
-    };
-    bail!(
-        "a Rust kernel needs the source of `core`, and {cause}\n\
-         install it with `rustup component add rust-src`, or set RUST_SRC_PATH to the `library` folder of this Rust release"
-    )
+    let library = folders.find(|folder| folder.join("core/Cargo.toml").is_file());
+    library
+        .and_then(|library| library.canonicalize().ok())
+        .ok_or_else(|| CompileError::NoRustSource { named: named.clone() })
 }
 
 /// The package itself is the last thing that Cargo builds.
-fn last_object(messages: &[u8]) -> Option<PathBuf> {
-    String::from_utf8_lossy(messages).lines().rev().find_map(|line| {
+fn last_object(artifacts: &str) -> Option<PathBuf> {
+    artifacts.lines().rev().find_map(|line| {
         let message: serde_json::Value = serde_json::from_str(line).ok()?;
         let mut files = message["filenames"].as_array()?.iter().filter_map(|file| file.as_str());
         files.find(|file| file.ends_with(".elf")).map(PathBuf::from)

@@ -5,11 +5,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{env, fs, io};
 
-use anyhow::{Context, bail};
-use hiprun_device::__private::HEADER;
 use hiprun_object::Target;
 
-use super::find_clang;
+use super::{CompileError, Messages, find_clang};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -17,6 +15,7 @@ pub enum Language {
     OpenCl,
 }
 
+const HEADER: &str = include_str!("hiprun.h");
 const OPENCL_BUILTINS: &str = include_str!("opencl_builtins.h");
 /// How clang's messages say that a name or a header is missing.
 const LACKS_A_DECLARATION: [&str; 6] = [
@@ -33,14 +32,13 @@ pub fn compile(
     language: Language,
     target: &Target,
     flags: &[OsString],
-) -> anyhow::Result<Vec<u8>> {
+    messages: &mut Messages<'_>,
+) -> Result<Vec<u8>, CompileError> {
     let clang = find_clang::find()?;
     let rocm = Rocm::find(flags);
-    let work = tempfile::Builder::new()
-        .prefix("hiprun")
-        .tempdir()
-        .context("cannot make a temporary folder")?;
-    write_headers(work.path(), &rocm).context("cannot write hiprun.h to a temporary folder")?;
+    let work =
+        tempfile::Builder::new().prefix("hiprun").tempdir().map_err(CompileError::Scratch)?;
+    write_headers(work.path(), &rocm).map_err(CompileError::Scratch)?;
 
     let command = || {
         let mut command = Command::new(&clang);
@@ -58,12 +56,12 @@ pub fn compile(
         command.args(flags).arg(Path::new(if guarded { "." } else { "" }).join(source));
         command
     };
-    let cannot_start = || format!("cannot start {}", clang.display());
+    let cannot_start = |cause| CompileError::CannotStart { program: clang.clone(), cause };
     let preprocessed = command()
         .args(["-E", "-dD", "-o", "-"])
         .stderr(Stdio::null())
         .output()
-        .with_context(cannot_start)?;
+        .map_err(cannot_start)?;
 
     let object = work.path().join("kernel.co");
     let mut command = command();
@@ -71,12 +69,18 @@ pub fn compile(
         .args(prelude(&String::from_utf8_lossy(&preprocessed.stdout), language, &rocm))
         .arg("-o")
         .arg(&object);
-    if !command.stdout(io::stderr()).status().with_context(cannot_start)?.success() {
-        let advice = [rocm.advice(language, &mut command), find_clang::missing_linker(&clang)];
-        let advice: String = advice.iter().flatten().flat_map(|line| ["\n", line]).collect();
-        bail!("{} could not compile {} for {target}{advice}", clang.display(), source.display());
+    command.args(messages.colour.then_some("-fcolor-diagnostics")).stdout(Stdio::null());
+    let ended = messages.run(&mut command).map_err(cannot_start)?;
+    if !ended.succeeded {
+        let advice = [rocm.advice(language, &ended.said), find_clang::missing_linker(&clang)];
+        return Err(CompileError::Rejected {
+            compiler: clang,
+            path: source.to_owned(),
+            target: target.to_string(),
+            advice: advice.into_iter().flatten().collect(),
+        });
     }
-    fs::read(object).with_context(|| format!("{} wrote no code object", clang.display()))
+    fs::read(object).map_err(|_| CompileError::NoObject { compiler: clang })
 }
 
 fn language_flags(language: Language, target: &Target) -> Vec<String> {
@@ -151,9 +155,8 @@ impl Rocm {
         flags
     }
 
-    /// What to do if the `failed` compilation lacked something that ROCm may have. Its messages went straight to the
-    /// user, so it runs again to be read.
-    fn advice(&self, language: Language, failed: &mut Command) -> Option<String> {
+    /// What to do if a failed compilation, by its `messages`, lacked something that ROCm may have.
+    fn advice(&self, language: Language, messages: &str) -> Option<String> {
         let (lacking, wanted) = match language {
             Language::Hip if !self.headers => (
                 "headers were not found, so only the basics of hiprun.h are declared",
@@ -165,8 +168,6 @@ impl Rocm {
             ),
             _ => return None,
         };
-        let messages = failed.stdout(Stdio::null()).output().ok()?.stderr;
-        let messages = String::from_utf8_lossy(&messages);
         let signs: &[&str] = match language {
             Language::Hip => &LACKS_A_DECLARATION,
             Language::OpenCl => &["undefined hidden symbol", "undefined symbol"],

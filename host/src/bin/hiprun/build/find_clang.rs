@@ -4,21 +4,19 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-use anyhow::{Context, bail};
+use super::CompileError;
 
 /// The first release with `-mprintf-kind`.
 const OLDEST: u32 = 17;
-const INSTALL: &str =
-    "install it with `apt install clang-19 lld-19` or `dnf install clang lld`, or set HIPRUN_CLANG";
 
 /// `HIPRUN_CLANG`, or else the newest clang on `PATH`.
-pub fn find() -> anyhow::Result<PathBuf> {
+pub fn find() -> Result<PathBuf, CompileError> {
     if let Some(chosen) = env::var_os("HIPRUN_CLANG").filter(|chosen| !chosen.is_empty()) {
-        let started = Command::new(&chosen).arg("-dumpversion").output();
-        started.with_context(|| {
-            format!("cannot start HIPRUN_CLANG={}\nunset it, or {INSTALL}", chosen.display())
-        })?;
-        return Ok(chosen.into());
+        let path = PathBuf::from(chosen);
+        return match Command::new(&path).arg("-dumpversion").output() {
+            Ok(_) => Ok(path),
+            Err(cause) => Err(CompileError::BadChosenClang { path, cause }),
+        };
     }
     let folders: Vec<PathBuf> =
         env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
@@ -29,11 +27,8 @@ pub fn find() -> anyhow::Result<PathBuf> {
     // Of equal releases, the first on PATH.
     match clangs.into_iter().rev().max_by_key(|(release, _)| *release) {
         Some((OLDEST.., clang)) => Ok(clang),
-        Some((release, clang)) => bail!(
-            "{} is clang {release}, and kernels need {OLDEST} or later\n{INSTALL}",
-            clang.display()
-        ),
-        None => bail!("compiling a kernel needs clang, and there is none on PATH\n{INSTALL}"),
+        Some((release, path)) => Err(CompileError::OldClang { path, release, oldest: OLDEST }),
+        None => Err(CompileError::NoClang),
     }
 }
 

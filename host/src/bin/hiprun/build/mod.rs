@@ -3,20 +3,22 @@
 mod bundle;
 mod cargo;
 mod clang;
+mod error;
 mod find_clang;
+mod messages;
+mod source;
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use hiprun_object::{Object, Target};
+use hiprun_object::Target;
 
 use crate::exit::{self, Exit};
-use crate::{devices, files};
-
-/// What to compile for where there is no GPU.
-pub const DEFAULT_TARGET: &str = "gfx942";
+use crate::{devices, files, say};
+use error::CompileError;
+use messages::Messages;
+use source::Compile;
+pub use source::{DEFAULT_TARGET, is_source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -51,7 +53,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut objects: Vec<(Target, Vec<u8>)> = Vec::new();
     for target in if args.target.is_empty() { vec![default_target()?] } else { args.target } {
         if objects.iter().all(|(done, _)| *done != target) {
-            let object = compile_with(&args.source, &target, &args.flags)?;
+            let object =
+                run_compiler(&Compile::new(&args.source, target.clone()).flags(&args.flags))?;
             objects.push((target, object));
         }
     }
@@ -66,52 +69,19 @@ fn default_target() -> anyhow::Result<Target> {
     Ok(devices::gpu_target(devices::Choice::Auto).as_deref().unwrap_or(DEFAULT_TARGET).parse()?)
 }
 
-/// Whether `path` is something to compile, by its name alone.
-pub fn is_source(path: &Path) -> bool {
-    Source::recognise(path).is_some()
-}
-
 /// A bare ELF with line tables, for `hiprun SOURCE`.
 pub fn compile(source: &Path, target: &str) -> anyhow::Result<Vec<u8>> {
-    compile_with(source, &target.parse().map_err(exit::usage)?, &[])
+    run_compiler(&Compile::new(source, target.parse().map_err(exit::usage)?))
 }
 
-fn compile_with(path: &Path, target: &Target, flags: &[OsString]) -> anyhow::Result<Vec<u8>> {
-    let name = path.display();
-    fs::metadata(path).with_context(|| format!("cannot read {name}"))?;
-    let elf = match Source::recognise(path) {
-        Some(Source::File(language)) => clang::compile(path, language, target, flags)?,
-        Some(Source::Package(manifest)) => cargo::compile(&manifest, target, flags)?,
-        None => {
-            return Err(exit::usage(format!(
-                "{name} is not a .hip file, a .cl file or a folder with a Cargo.toml"
-            )));
+/// The compiler's messages go to stderr.
+fn run_compiler(compile: &Compile) -> anyhow::Result<Vec<u8>> {
+    let mut stderr = std::io::stderr();
+    let colour = anstream::AutoStream::choice(&stderr) != anstream::ColorChoice::Never;
+    compile.run(Messages { sink: &mut stderr, colour, quiet: say::is_quiet() }).map_err(|error| {
+        match error {
+            CompileError::NotSource { .. } => exit::usage(error),
+            _ => error.into(),
         }
-    };
-    let object = Object::parse(elf)
-        .with_context(|| format!("cannot use what the compiler made of {name}"))?;
-    // Compilers list a format once per call, and ROCm 6 prints nothing if one repeats.
-    Ok(object.without_repeated_formats()?)
-}
-
-enum Source {
-    File(clang::Language),
-    Package(PathBuf),
-}
-
-impl Source {
-    fn recognise(path: &Path) -> Option<Self> {
-        let manifest = path.join("Cargo.toml");
-        if manifest.is_file() {
-            return Some(Self::Package(manifest));
-        }
-        if path.ends_with("Cargo.toml") {
-            return Some(Self::Package(path.to_owned()));
-        }
-        match path.extension()?.to_ascii_lowercase().to_str()? {
-            "hip" => Some(Self::File(clang::Language::Hip)),
-            "cl" => Some(Self::File(clang::Language::OpenCl)),
-            _ => None,
-        }
-    }
+    })
 }

@@ -1,8 +1,8 @@
-//! The findings that an object's machine code gives.
+//! The hazards that an object's machine code gives.
 
 use hiprun_object::{Kernel, Object, Target};
 
-use super::finding::{Finding, Name, Place};
+use super::finding::{Hazard, HazardKind, Site};
 use crate::inspect::Picked;
 use crate::inspect::calls::CallGraph;
 use crate::inspect::flow::{Callee, Function};
@@ -10,16 +10,16 @@ use crate::inspect::flow::{Callee, Function};
 pub const FIND_REMOVED: &str = "LLVM removes a function that was built for another target or wave size; \
     compile with -Rpass=amdgpu-remove-incompatible-functions to see which";
 
-pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
+pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Hazard> {
     let object = picked.object;
     let kernels = picked.kernels.iter();
     let mut found: Vec<_> =
         kernels.filter_map(|kernel| empty_kernel(object, kernel, graph)).collect();
 
     let reach = graph.reach(&picked.kernels);
-    found.extend(reach.calls_to(Callee::Null).map(|address| Finding {
-        name: Name::NullCall,
-        place: Place::instruction(object, address),
+    found.extend(reach.calls_to(Callee::Null).map(|address| Hazard {
+        kind: HazardKind::NullCall,
+        place: Site::instruction(object, address),
         message: "a call to a constant null".into(),
         consequence: "a wave that gets here faults, and ROCm 6 aborts the process".into(),
         fix: format!("define the callee for this target: {FIND_REMOVED}"),
@@ -30,9 +30,9 @@ pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
         );
     }
     if let Some(address) = reach.functions.values().find_map(|function| function.unread) {
-        found.push(Finding {
-            name: Name::CodeNotRead,
-            place: Place::instruction(object, address),
+        found.push(Hazard {
+            kind: HazardKind::CodeNotRead,
+            place: Site::instruction(object, address),
             message: "hiprun cannot decode some of the machine code".into(),
             consequence: "float atomics, null calls and empty kernels there go unreported".into(),
             fix: "check a build for a target that the emulator runs".into(),
@@ -41,7 +41,7 @@ pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Finding> {
     found
 }
 
-fn empty_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Option<Finding> {
+fn empty_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Option<Hazard> {
     let (message, consequence) = if !kernel.has_code {
         (
             "the kernel has no code, not even an s_endpgm",
@@ -55,9 +55,9 @@ fn empty_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Opti
     } else {
         return None;
     };
-    Some(Finding {
-        name: Name::EmptyKernel,
-        place: Place::kernel(object, kernel),
+    Some(Hazard {
+        kind: HazardKind::EmptyKernel,
+        place: Site::kernel(object, kernel),
         message: message.into(),
         consequence: consequence.into(),
         fix: format!("look for undefined behaviour or a removed callee: {FIND_REMOVED}"),
@@ -70,16 +70,16 @@ fn drops_float_atomics(target: &Target) -> bool {
     !matches!(target.version(), (9, 4.., _) | (12.., ..))
 }
 
-/// One finding for all of a function's hardware float atomics.
-fn float_atomics(object: &Object, function: &Function) -> Option<Finding> {
+/// One hazard for all of a function's hardware float atomics.
+fn float_atomics(object: &Object, function: &Function) -> Option<Hazard> {
     let (&address, mnemonic) = function.float_atomics.first_key_value()?;
     let others = match function.float_atomics.len() - 1 {
         0 => String::new(),
         more => format!(", and {more} more in this function"),
     };
-    Some(Finding {
-        name: Name::UnsafeFpAtomics,
-        place: Place::instruction(object, address),
+    Some(Hazard {
+        kind: HazardKind::UnsafeFpAtomics,
+        place: Site::instruction(object, address),
         message: format!("a hardware floating-point atomic, {mnemonic}{others}"),
         consequence: format!(
             "on {} it silently does nothing on fine-grained memory, such as that of hipHostMalloc and hipMallocManaged",

@@ -1,17 +1,11 @@
-//! What `check` can say, and how it is written.
+//! What `check` can say.
 
-use std::io::{self, Write};
-
-use anstyle::{AnsiColor, Style};
 use hiprun_object::{Kernel, Object};
 use serde::Serialize;
 
-use crate::inspect::{Picked, label, printable};
-
-/// The stable name of a finding or a note.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Name {
+/// The kinds of hazard and of note. Their names are stable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HazardKind {
     DynamicStack,
     UnsafeFpAtomics,
     WaveSize,
@@ -29,7 +23,35 @@ pub enum Name {
     CodeNotRead,
 }
 
-impl Name {
+impl HazardKind {
+    /// Every kind, with the name that people and JSON know it by.
+    pub const ALL: &[(Self, &str)] = &[
+        (Self::DynamicStack, "dynamic-stack"),
+        (Self::UnsafeFpAtomics, "unsafe-fp-atomics"),
+        (Self::WaveSize, "wave-size"),
+        (Self::NullCall, "null-call"),
+        (Self::EmptyKernel, "empty-kernel"),
+        (Self::Spills, "spills"),
+        (Self::MisprintedFormat, "misprinted-format"),
+        (Self::Unloadable, "unloadable"),
+        (Self::LaunchShape, "launch-shape"),
+        (Self::WrongTarget, "wrong-target"),
+        (Self::NoHostAtomics, "no-host-atomics"),
+        (Self::NeedsHostcall, "needs-hostcall"),
+        (Self::SeveralNotes, "several-notes"),
+        (Self::NoKernels, "no-kernels"),
+        (Self::CodeNotRead, "code-not-read"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL.iter().find(|(kind, _)| *kind == self).expect("ALL has every kind").1
+    }
+
+    /// The kind with this name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.iter().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|(kind, _)| *kind)
+    }
+
     /// Whether this is a plain fact, which leaves the exit code alone.
     pub fn is_note(self) -> bool {
         matches!(
@@ -39,9 +61,15 @@ impl Name {
     }
 }
 
+impl Serialize for HazardKind {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
 /// Where in an object something was found. With no field set, it is the whole object.
 #[derive(Default, Serialize)]
-pub struct Place {
+pub struct Site {
     kernel: Option<String>,
     function: Option<String>,
     offset: Option<u64>,
@@ -49,7 +77,7 @@ pub struct Place {
     line: Option<u32>,
 }
 
-impl Place {
+impl Site {
     /// A kernel as a whole.
     pub fn kernel(object: &Object, kernel: &Kernel) -> Self {
         // The address of a kernel without code belongs to the next function.
@@ -76,7 +104,8 @@ impl Place {
         }
     }
 
-    fn parts(&self) -> impl Iterator<Item = String> {
+    /// The source line, the kernel and the instruction, as far as they are known.
+    pub fn parts(&self) -> impl Iterator<Item = String> {
         let source = self.file.as_ref().zip(self.line).map(|(file, line)| format!("{file}:{line}"));
         let code = self.offset.map(|offset| match &self.function {
             Some(function) => format!("{function}+{offset:#x}"),
@@ -88,58 +117,14 @@ impl Place {
     }
 }
 
+/// Something that will go wrong on a GPU, or is worth knowing before a launch.
 #[derive(Serialize)]
-pub struct Finding {
-    pub name: Name,
+pub struct Hazard {
+    #[serde(rename = "name")]
+    pub kind: HazardKind,
     #[serde(flatten)]
-    pub place: Place,
+    pub place: Site,
     pub message: String,
     pub consequence: String,
     pub fix: String,
-}
-
-#[derive(Serialize)]
-struct Line<'a> {
-    r#type: &'a str,
-    target: Option<String>,
-    unit: Option<usize>,
-    #[serde(flatten)]
-    finding: &'a Finding,
-}
-
-impl Finding {
-    /// `within` is the object that it is in, unless it is about the whole file.
-    pub fn write_json(&self, out: &mut impl Write, within: Option<&Picked>) -> io::Result<()> {
-        let line = Line {
-            r#type: if self.name.is_note() { "note" } else { "finding" },
-            target: within.map(|picked| picked.object.target().to_string()),
-            unit: within.map(|picked| picked.unit.unwrap_or(0)),
-            finding: self,
-        };
-        serde_json::to_writer(&mut *out, &line)?;
-        writeln!(out)
-    }
-
-    pub fn write_text(&self, out: &mut impl Write, within: Option<&Picked>) -> io::Result<()> {
-        let (level, colour) = if self.name.is_note() {
-            ("note", AnsiColor::Cyan)
-        } else {
-            ("warning", AnsiColor::Yellow)
-        };
-        let (style, bold) = (colour.on_default().bold(), Style::new().bold());
-        let name = clap::ValueEnum::to_possible_value(&self.name).unwrap_or_default();
-        writeln!(
-            out,
-            "{style}{level}[{}]:{style:#} {bold}{}{bold:#}",
-            name.get_name(),
-            printable(&self.message)
-        )?;
-        if let Some(picked) = within {
-            let place: Vec<String> =
-                self.place.parts().chain([label(picked.object.target(), picked.unit)]).collect();
-            writeln!(out, "  --> {}", printable(&place.join(", ")))?;
-        }
-        writeln!(out, "  effect: {}", printable(&self.consequence))?;
-        writeln!(out, "  fix: {}\n", printable(&self.fix))
-    }
 }

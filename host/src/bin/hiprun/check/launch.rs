@@ -1,95 +1,68 @@
 //! Whether a launch fits the kernels and the device.
 
-use hiprun::{Device, Error, Misfit};
-use hiprun_object::{Kernel, KernelKind, Object, Target};
+use hiprun::{Device, Dim3, Error, Misfit};
+use hiprun_object::{Entry, Kernel, KernelKind, Object, Target};
 
-use super::finding::{Finding, Name, Place};
+use super::finding::{Hazard, HazardKind, Site};
 use super::metadata::AVOID_HOSTCALL;
-use crate::devices::{self, Choice};
-use crate::inspect::File;
-use crate::values;
 
-#[derive(clap::Args)]
-#[group(skip)]
-#[command(next_help_heading = "A launch to check")]
-pub struct Options {
-    /// Blocks in the grid
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::dimensions)]
-    grid: Option<[u32; 3]>,
-    /// Threads in a block
-    #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::dimensions)]
-    block: Option<[u32; 3]>,
-    /// Dynamic LDS for each block
-    #[arg(long, value_name = "SIZE", value_parser = values::size)]
-    shared: Option<u64>,
-    /// Check only the objects that this device would load, and against its limits
-    #[arg(long, value_name = "auto|emu|hip[:N]")]
-    device: Option<Choice>,
+/// A launch that someone means to make.
+pub struct Proposal {
+    pub grid: Dim3,
+    /// `None` is each kernel's default.
+    pub block: Option<Dim3>,
+    pub shared: u64,
+    /// `None` is any GPU of each object's target.
+    pub device: Option<Device>,
 }
 
-/// The options, with the device opened.
-pub struct Launch<'a> {
-    options: &'a Options,
-    device: Option<Device>,
-}
-
-impl Options {
-    /// Narrows `file` to what the device would load. The finding says that this is nothing.
-    pub fn resolve(&self, file: &mut File) -> anyhow::Result<(Launch<'_>, Option<Finding>)> {
-        let device =
-            self.device.map(|choice| devices::open(choice, &file.code, None)).transpose()?;
-        let mut finding = None;
-        if let Some(device) = &device {
-            let target: Target = device.target().parse()?;
-            let mut held: Vec<_> =
-                file.entries.iter().map(|entry| entry.target().to_string()).collect();
-            held.sort();
-            held.dedup();
-            file.entries = target.best_of_each_unit(&file.entries).into_iter().cloned().collect();
-            finding = file.entries.is_empty().then(|| Finding {
-                name: Name::WrongTarget,
-                place: Place::default(),
-                message: format!(
-                    "the code is for {}, but {} is a {target}",
-                    held.join(", "),
-                    device.id()
-                ),
-                consequence: "HIP refuses to load it (hipErrorNoBinaryForGpu)".into(),
-                fix: format!("compile it with --offload-arch={}", target.processor()),
-            });
-        }
-        Ok((Launch { options: self, device }, finding))
+impl Proposal {
+    /// Narrows `entries` to what the device would load. The hazard says that this is nothing.
+    pub fn narrow(&self, entries: &mut Vec<Entry>) -> Option<Hazard> {
+        let device = self.device.as_ref()?;
+        let target: Target = device.target().parse().ok()?;
+        let mut held: Vec<_> = entries.iter().map(|entry| entry.target().to_string()).collect();
+        held.sort();
+        held.dedup();
+        *entries = target.best_of_each_unit(&*entries).into_iter().cloned().collect();
+        entries.is_empty().then(|| Hazard {
+            kind: HazardKind::WrongTarget,
+            place: Site::default(),
+            message: format!(
+                "the code is for {}, but {} is a {target}",
+                held.join(", "),
+                device.id()
+            ),
+            consequence: "HIP refuses to load it (hipErrorNoBinaryForGpu)".into(),
+            fix: format!("compile it with --offload-arch={}", target.processor()),
+        })
     }
-}
 
-impl Launch<'_> {
-    pub fn check(&self, object: &Object, kernel: &Kernel) -> Option<Finding> {
-        let Options { grid, block, shared, .. } = *self.options;
+    pub fn check(&self, object: &Object, kernel: &Kernel) -> Option<Hazard> {
         if kernel.kind != KernelKind::Normal {
             return None;
         }
-        let (grid, block) = (grid.unwrap_or([1; 3]).into(), block.map(Into::into));
         let checked = hiprun::internal::check_launch(
             kernel,
             object.target(),
             self.device.as_ref(),
-            grid,
-            block,
-            shared.unwrap_or(0),
+            self.grid,
+            self.block,
+            self.shared,
         );
-        let (name, message, (consequence, fix)) = match checked.err()? {
-            Error::Misfit(misfit) => (Name::LaunchShape, misfit.to_string(), advice(&misfit)),
+        let (kind, message, (consequence, fix)) = match checked.err()? {
+            Error::Misfit(misfit) => (HazardKind::LaunchShape, misfit.to_string(), advice(&misfit)),
             Error::NoHostAtomics { device, .. } => (
-                Name::NoHostAtomics,
+                HazardKind::NoHostAtomics,
                 format!("the kernel needs hostcall, but {device} has no PCIe atomics"),
                 ("every launch fails (hipErrorIllegalState)", AVOID_HOSTCALL),
             ),
             // An argument that only hiprun cannot supply is no fault of the kernel.
             _ => return None,
         };
-        Some(Finding {
-            name,
-            place: Place::kernel(object, kernel),
+        Some(Hazard {
+            kind,
+            place: Site::kernel(object, kernel),
             message,
             consequence: consequence.into(),
             fix: fix.into(),

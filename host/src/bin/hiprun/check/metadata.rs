@@ -1,33 +1,34 @@
-//! The findings that an object's metadata and descriptors give.
+//! The hazards that an object's metadata and descriptors give.
 
 use hiprun::StackUse;
 use hiprun::internal::ROCM_STACK_CUT;
 use hiprun_decoder::Table;
 use hiprun_object::{Hidden, Kernel, Object};
 
-use super::finding::{Finding, Name, Place};
+use super::finding::{Hazard, HazardKind, Site};
+use crate::inspect::Picked;
 use crate::inspect::calls::CallGraph;
-use crate::inspect::{Picked, quoted};
-use crate::say::count;
+use hiprun::internal::words::{count, quoted};
 
 pub const AVOID_HOSTCALL: &str =
     "compile with -mprintf-kind=buffered, and with -DNDEBUG if it asserts";
 
-pub fn of_object(picked: &Picked) -> Vec<Finding> {
-    let (object, mut found) = (picked.object, Vec::new());
+pub fn of_object(picked: &Picked) -> Vec<Hazard> {
+    let object = picked.object;
+    let mut found = Vec::new();
     if let Err(error) = object.stored_pointers() {
-        found.push(Finding {
-            name: Name::Unloadable,
-            place: Place::default(),
+        found.push(Hazard {
+            kind: HazardKind::Unloadable,
+            place: Site::default(),
             message: error.to_string(),
             consequence: "HIP refuses to load the object".into(),
             fix: "link it again, with `ld.lld -shared --no-undefined`".into(),
         });
     }
     if object.note_count() > 1 {
-        found.push(Finding {
-            name: Name::SeveralNotes,
-            place: Place::default(),
+        found.push(Hazard {
+            kind: HazardKind::SeveralNotes,
+            place: Site::default(),
             message: format!(
                 "the object has {} metadata notes, from files that were compiled apart",
                 object.note_count()
@@ -39,9 +40,9 @@ pub fn of_object(picked: &Picked) -> Vec<Finding> {
     }
     if picked.kernels.iter().any(|kernel| kernel.hidden_offset(Hidden::PrintfBuffer).is_some()) {
         found.extend(Table::parse(object.printf_entries()).misprints().into_iter().map(
-            |misprint| Finding {
-                name: Name::MisprintedFormat,
-                place: Place::default(),
+            |misprint| Hazard {
+                kind: HazardKind::MisprintedFormat,
+                place: Site::default(),
                 message: format!("AMD's runtime misprints the format {}", quoted(misprint.format)),
                 consequence: misprint.reason,
                 fix: misprint.fix.into(),
@@ -51,17 +52,17 @@ pub fn of_object(picked: &Picked) -> Vec<Finding> {
     found
 }
 
-pub fn no_kernels() -> Finding {
-    Finding {
-        name: Name::NoKernels,
-        place: Place::default(),
+pub fn no_kernels() -> Hazard {
+    Hazard {
+        kind: HazardKind::NoKernels,
+        place: Site::default(),
         message: "the file has no kernels".into(),
         consequence: "there is nothing to launch".into(),
         fix: format!("if it should have some: {}", super::code::FIND_REMOVED),
     }
 }
 
-pub fn of_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Vec<Finding> {
+pub fn of_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Vec<Hazard> {
     let found = [
         dynamic_stack(object, kernel, graph),
         wave_size(object, kernel),
@@ -71,7 +72,7 @@ pub fn of_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Vec
     found.into_iter().flatten().collect()
 }
 
-fn dynamic_stack(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Option<Finding> {
+fn dynamic_stack(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Option<Hazard> {
     if !kernel.descriptor.dynamic_stack {
         return None;
     }
@@ -88,9 +89,9 @@ fn dynamic_stack(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Opt
             count(fixed.into(), "byte")
         ),
     };
-    Some(Finding {
-        name: Name::DynamicStack,
-        place: Place::kernel(object, kernel),
+    Some(Hazard {
+        kind: HazardKind::DynamicStack,
+        place: Site::kernel(object, kernel),
         message: format!("the kernel has a dynamic stack{colon}{causes}"),
         consequence: format!("{given}, and nothing detects an overflow"),
         fix: "measure the peak with `hiprun --device emu --stats`, and pass more than that to \
@@ -99,14 +100,14 @@ fn dynamic_stack(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Opt
     })
 }
 
-fn wave_size(object: &Object, kernel: &Kernel) -> Option<Finding> {
+fn wave_size(object: &Object, kernel: &Kernel) -> Option<Hazard> {
     let target = object.target();
     let lanes = [kernel.wave_size, kernel.descriptor.wave_size()]
         .into_iter()
         .find(|&lanes| !target.has_wave_size(lanes))?;
-    Some(Finding {
-        name: Name::WaveSize,
-        place: Place::kernel(object, kernel),
+    Some(Hazard {
+        kind: HazardKind::WaveSize,
+        place: Site::kernel(object, kernel),
         message: format!(
             "a wave{lanes} kernel, but {} has only wave{}",
             target.processor(),
@@ -120,7 +121,7 @@ fn wave_size(object: &Object, kernel: &Kernel) -> Option<Finding> {
     })
 }
 
-fn spills(object: &Object, kernel: &Kernel) -> Option<Finding> {
+fn spills(object: &Object, kernel: &Kernel) -> Option<Hazard> {
     let kinds = [(kernel.vgpr_spills, "VGPR"), (kernel.sgpr_spills, "SGPR")]
         .into_iter()
         .filter(|kind| kind.0 != 0);
@@ -137,20 +138,20 @@ fn spills(object: &Object, kernel: &Kernel) -> Option<Finding> {
     };
     let home =
         if kernel.vgpr_spills == 0 { "VGPR lanes" } else { "scratch memory or other registers" };
-    (!counts.is_empty()).then(|| Finding {
-        name: Name::Spills,
-        place: Place::kernel(object, kernel),
+    (!counts.is_empty()).then(|| Hazard {
+        kind: HazardKind::Spills,
+        place: Site::kernel(object, kernel),
         message: format!("the registers ran out: {}", counts.join(" and ")),
         consequence: format!("results stay right, but moving values to {home} and back costs time"),
         fix: format!("{bounds}keep fewer values live: compile with optimisation, unroll less, or split the kernel"),
     })
 }
 
-fn hostcall(object: &Object, kernel: &Kernel) -> Option<Finding> {
+fn hostcall(object: &Object, kernel: &Kernel) -> Option<Hazard> {
     kernel.hidden_offset(Hidden::HostcallBuffer)?;
-    Some(Finding {
-        name: Name::NeedsHostcall,
-        place: Place::kernel(object, kernel),
+    Some(Hazard {
+        kind: HazardKind::NeedsHostcall,
+        place: Site::kernel(object, kernel),
         message: "the kernel needs hostcall; printf, assert, malloc and indirect calls ask for it"
             .into(),
         consequence: "HIP refuses to launch it on a machine without PCIe atomics".into(),

@@ -4,14 +4,20 @@ mod code;
 mod finding;
 mod launch;
 mod metadata;
+mod options;
+mod write;
 
 use std::io::{ErrorKind, Write};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::exit::Exit;
 use crate::inspect::calls::CallGraph;
 use crate::inspect::{Input, Picked};
-use crate::say;
-use finding::{Finding, Name};
+use crate::{devices, say};
+use finding::{Hazard, HazardKind};
+use launch::Proposal;
+use options::LaunchOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "Findings exit 4; notes do not.
@@ -26,43 +32,50 @@ pub struct Args {
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
     /// Say nothing of this finding or note; repeat the option, or list several with commas
-    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true)]
-    allow: Vec<Name>,
+    #[arg(long, value_name = "NAME", value_delimiter = ',', ignore_case = true, value_parser = hazard_kinds())]
+    allow: Vec<HazardKind>,
     /// Write one JSON object per line
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    launch: launch::Options,
+    launch: LaunchOptions,
+}
+
+fn hazard_kinds() -> impl TypedValueParser<Value = HazardKind> {
+    PossibleValuesParser::new(HazardKind::ALL.iter().map(|(_, name)| name))
+        .map(|name| HazardKind::named(&name).expect("clap has checked the name"))
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut file = args.input.open()?;
     let mut out = Vec::new();
-    let (mut findings, mut kernels) = (0, 0);
-    let mut report = |finding: Finding, within: Option<&Picked>| {
-        if args.allow.contains(&finding.name) || (finding.name.is_note() && say::is_quiet()) {
+    let mut findings = 0;
+    let mut kernels = 0;
+    let mut report = |hazard: Hazard, within: Option<&Picked>| {
+        if args.allow.contains(&hazard.kind) || (hazard.kind.is_note() && say::is_quiet()) {
             return Ok(());
         }
-        findings += u64::from(!finding.name.is_note());
-        if args.json {
-            finding.write_json(&mut out, within)
-        } else {
-            finding.write_text(&mut out, within)
-        }
+        findings += u64::from(!hazard.kind.is_note());
+        let write = if args.json { write::json } else { write::text };
+        write(&mut out, &hazard, within)
     };
 
-    let (launch, wrong_target) = args.launch.resolve(&mut file)?;
-    wrong_target.map_or(Ok(()), |finding| report(finding, None))?;
+    let device = args.launch.device.map(|choice| devices::open(choice, &file.code, None));
+    let proposal = Proposal {
+        grid: args.launch.grid.unwrap_or([1; 3]).into(),
+        block: args.launch.block.map(Into::into),
+        shared: args.launch.shared.unwrap_or(0),
+        device: device.transpose()?,
+    };
+    if let Some(wrong_target) = proposal.narrow(&mut file.entries) {
+        report(wrong_target, None)?;
+    }
     let exit = file.for_each_object(args.kernel.as_deref(), |picked| {
-        let mut graph = CallGraph::new(picked.object);
-        let mut found = metadata::of_object(picked);
-        for kernel in &picked.kernels {
-            found.extend(metadata::of_kernel(picked.object, kernel, &mut graph));
-            found.extend(launch.check(picked.object, kernel));
-        }
-        found.extend(code::check(picked, &mut graph));
         kernels += picked.kernels.len() as u64;
-        Ok(found.into_iter().try_for_each(|finding| report(finding, Some(picked)))?)
+        for hazard in hazards(picked, &proposal) {
+            report(hazard, Some(picked))?;
+        }
+        Ok(())
     })?;
     if kernels == 0 && exit == Exit::Success && !file.entries.is_empty() {
         report(metadata::no_kernels(), None)?;
@@ -88,4 +101,16 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         ));
     }
     Ok(exit.max(if findings == 0 { Exit::Success } else { Exit::Suspect }))
+}
+
+/// All that is wrong with the picked kernels, their object, and `proposal` for each of them.
+pub fn hazards(picked: &Picked, proposal: &Proposal) -> Vec<Hazard> {
+    let mut graph = CallGraph::new(picked.object);
+    let mut found = metadata::of_object(picked);
+    for kernel in &picked.kernels {
+        found.extend(metadata::of_kernel(picked.object, kernel, &mut graph));
+        found.extend(proposal.check(picked.object, kernel));
+    }
+    found.extend(code::check(picked, &mut graph));
+    found
 }

@@ -1,9 +1,9 @@
 //! The file that `inspect`, `check` and `extract` read, and the objects and kernels they pick from it.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use hiprun::internal::words::printable;
 use hiprun::{CodeObject, Error, Misfit};
 use hiprun_object::{Entry, Kernel, Object, Target, find_kernels};
 
@@ -135,22 +135,4 @@ impl File {
 /// How an object is told from the file's others: `gfx942`, or `gfx942, unit 2`.
 pub fn label(target: &Target, unit: Option<usize>) -> String {
     unit.map_or_else(|| target.to_string(), |unit| format!("{target}, unit {unit}"))
-}
-
-/// Text from a file, with the characters that would steer a terminal escaped.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(char::is_control) {
-        return text.into();
-    }
-    text.chars()
-        .map(|c| if c.is_control() { c.escape_default().to_string() } else { c.into() })
-        .collect()
-}
-
-/// A format as a string literal.
-pub fn quoted(format: &[u8]) -> String {
-    match str::from_utf8(format) {
-        Ok(text) => format!("{text:?}"),
-        Err(_) => format!("\"{}\"", format.escape_ascii()),
-    }
 }

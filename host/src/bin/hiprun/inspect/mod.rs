@@ -9,7 +9,7 @@ mod text;
 
 use std::io::{BufWriter, Write};
 
-pub use input::{File, Input, Picked, label, printable, quoted};
+pub use input::{Input, Picked, label};
 
 use crate::exit::Exit;
 use report::ObjectReport;

@@ -4,8 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use super::report::{KernelReport, ObjectReport};
-use super::{printable, quoted};
-use crate::say::count;
+use hiprun::internal::words::{count, printable, quoted};
 
 const COLUMNS: [&str; 10] =
     ["SGPRs", "VGPRs", "AGPRs", "spills", "scratch", "LDS", "occupancy", "wave", "block", "printf"];

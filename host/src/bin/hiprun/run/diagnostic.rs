@@ -1,4 +1,4 @@
-//! Reports on a kernel that faulted or was stopped, in the style of rustc's.
+//! Reports on a kernel that faulted or was stopped, in the style of rustc's. The text has ANSI styles.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,7 +6,7 @@ use std::path::Path;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
 use hiprun::{Dim3, Fault, Frame, Location, WavePosition};
 
-use crate::say;
+use hiprun::internal::words::count;
 
 /// Source files over this size get no excerpt.
 const MAX_SOURCE_BYTES: u64 = 64 << 20;
@@ -31,8 +31,11 @@ impl Setting {
 
 /// `5`, or in more than one dimension `5 (x=1, y=2)`.
 fn index(flat: u64, extent: Dim3) -> String {
-    let (width, height) = (u64::from(extent.x).max(1), u64::from(extent.y).max(1));
-    let (x, y, z) = (flat % width, flat / width % height, flat / width / height);
+    let width = u64::from(extent.x).max(1);
+    let height = u64::from(extent.y).max(1);
+    let x = flat % width;
+    let y = flat / width % height;
+    let z = flat / width / height;
     match extent {
         Dim3 { y: 1, z: 1, .. } => flat.to_string(),
         Dim3 { z: 1, .. } => format!("{flat} (x={x}, y={y})"),
@@ -40,8 +43,8 @@ fn index(flat: u64, extent: Dim3) -> String {
     }
 }
 
-/// `help` is advice that names this command's options.
-pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) {
+/// `help` is advice that names the caller's own options.
+pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) -> String {
     let title = Level::ERROR.primary_title(fault.message.as_str()).id(fault.kind.name());
     let who = fault.block.zip(fault.thread).map(|(block, thread)| setting.name(block, thread));
     let mut group = place(title, fault.location(), &fault.backtrace, who.unwrap_or_default());
@@ -53,10 +56,11 @@ pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) {
             Level::HELP.message("run with `--device emu` to see the thread and the source line"),
         );
     }
-    show(&[with_line_table_advice(group, &fault.backtrace, setting)]);
+    render(&[with_line_table_advice(group, &fault.backtrace, setting)])
 }
 
-pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) {
+/// Why the kernel was stopped, and where its waves were.
+pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) -> String {
     let mut groups = vec![Group::with_title(Level::ERROR.primary_title(reason))];
     let (shown, others) = positions.split_at(positions.len().min(MAX_POSITIONS));
     for (number, position) in shown.iter().enumerate() {
@@ -74,20 +78,19 @@ pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) {
     }
     if !others.is_empty() {
         let waves = waves_were(others.iter().map(|position| position.waves).sum());
-        let title = format!("{waves} in {}", say::count(others.len() as u64, "other place"));
+        let title = format!("{waves} in {}", count(others.len() as u64, "other place"));
         groups.push(Group::with_title(Level::NOTE.primary_title(title)));
     }
-    show(&groups);
+    render(&groups)
 }
 
 fn waves_were(waves: usize) -> String {
-    format!("{} {}", say::count(waves as u64, "wave"), if waves == 1 { "was" } else { "were" })
+    format!("{} {}", count(waves as u64, "wave"), if waves == 1 { "was" } else { "were" })
 }
 
-fn show(groups: &[Group<'_>]) {
-    for group in groups.chunks(1) {
-        say::plain(Renderer::styled().render(group));
-    }
+fn render(groups: &[Group<'_>]) -> String {
+    let reports: Vec<_> = groups.chunks(1).map(|group| Renderer::styled().render(group)).collect();
+    reports.join("\n")
 }
 
 fn with_line_table_advice<'a>(group: Group<'a>, frames: &[Frame], setting: Setting) -> Group<'a> {
@@ -144,7 +147,7 @@ fn frame(frame: &Frame) -> String {
         None => frame.to_string(),
     };
     if frame.count > 1 {
-        let _ = write!(text, " ({})", say::count(frame.count as u64, "time"));
+        let _ = write!(text, " ({})", count(frame.count as u64, "time"));
     }
     text
 }

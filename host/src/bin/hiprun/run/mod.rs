@@ -86,9 +86,16 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
         .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()))
         .keep_printed(args.dump.is_some() || args.lines.sort)
         .finalize(true);
-    launch = args.block.into_iter().fold(launch, Launch::block);
-    launch = args.printf_buffer.into_iter().fold(launch, Launch::printf_buffer);
-    args.timeout.into_iter().fold(launch, Launch::timeout)
+    if let Some(block) = args.block {
+        launch = launch.block(block);
+    }
+    if let Some(bytes) = args.printf_buffer {
+        launch = launch.printf_buffer(bytes);
+    }
+    if let Some(limit) = args.timeout {
+        launch = launch.timeout(limit);
+    }
+    launch
 }
 
 /// Runs the kernel, printing hostcall lines as they come. Also returns how that printing went.
@@ -127,7 +134,8 @@ fn deliver(
     let settle = |step: anyhow::Result<()>| {
         step.map_or_else(|error| Exit::report(&error), |()| Exit::Success)
     };
-    let (output, is_finished) = (report.output(), *report.end() == End::Finished);
+    let output = report.output();
+    let is_finished = *report.end() == End::Finished;
     let mut exit = Exit::Success;
     if let Some(path) = &args.dump {
         exit = settle(files::write(path, |out| output.write_dump(out)));

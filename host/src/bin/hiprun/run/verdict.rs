@@ -31,20 +31,17 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
     }
     match report.end() {
         End::Fault(fault) => {
-            diagnostic::fault(fault, setting, option_to_try(fault, args));
+            say::plain(diagnostic::fault(fault, setting, option_to_try(fault, args)));
             Exit::Fault
         }
         End::TimedOut(waves) => {
             let limit = humantime::format_duration(args.timeout.unwrap_or_default());
-            diagnostic::stopped(
-                &format!("the kernel was stopped at its time limit of {limit}"),
-                waves,
-                setting,
-            );
+            let reason = format!("the kernel was stopped at its time limit of {limit}");
+            say::plain(diagnostic::stopped(&reason, waves, setting));
             Exit::TimedOut
         }
         End::Cancelled(waves) => {
-            diagnostic::stopped("the kernel was interrupted", waves, setting);
+            say::plain(diagnostic::stopped("the kernel was interrupted", waves, setting));
             interrupt::exit()
         }
         _ => {
@@ -128,6 +125,8 @@ pub fn stats(report: &Report, records: Option<u64>) {
         ),
     ];
     for (name, value) in rows {
-        value.into_iter().for_each(|value| say::plain(format_args!("{name:19}{value}")));
+        if let Some(value) = value {
+            say::plain(format_args!("{name:19}{value}"));
+        }
     }
 }
