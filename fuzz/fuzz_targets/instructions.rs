@@ -1,21 +1,15 @@
 //! Machine code, decoded for every family. A whole code object is also read as `hiprun check` reads it.
 
 #![no_main]
-#![allow(dead_code)]
 
-#[path = "../../host/src/bin/hiprun/inspect/calls.rs"]
-mod calls;
-#[path = "../../host/src/bin/hiprun/inspect/constants.rs"]
-mod constants;
-#[path = "../../host/src/bin/hiprun/inspect/flow.rs"]
-mod flow;
+use hiprun::internal::analysis::CallGraph;
 
 const PROCESSORS: [&str; 8] =
     ["gfx900", "gfx90a", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1151", "gfx1201"];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if let Ok(object) = hiprun_object::Object::parse(data.to_vec()) {
-        let mut graph = calls::CallGraph::new(&object);
+        let mut graph = CallGraph::new(&object);
         for kernel in object.kernels() {
             graph.reach(&[kernel]);
             graph.dynamic_stack_causes(kernel);

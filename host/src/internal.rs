@@ -1,14 +1,34 @@
-//! What only the `hiprun` command needs. Nothing here is a stable interface.
+//! What only hiprun's own fronts and fuzzers need. Nothing here is a stable interface.
 
-use hiprun_object::{Container, Kernel, Target};
+use hiprun_object::{Container, Kernel};
 
 pub use crate::backend::ROCM_STACK_CUT;
-use crate::backend::emulator;
 pub use crate::launch::{LaunchExt, Progress};
-use crate::launch::{check_lds, check_shape, check_support};
-use crate::{CodeObject, Device, Dim3, Launch, Result};
+use crate::{CodeObject, Launch};
 
-/// Small pieces of messages.
+#[cfg(feature = "analysis")]
+pub mod analysis {
+    pub use crate::analysis::*;
+}
+
+pub mod array {
+    pub use crate::array::*;
+}
+
+#[cfg(feature = "compile")]
+pub mod compile {
+    pub use crate::compile::*;
+}
+
+#[cfg(feature = "report-text")]
+pub mod report_text {
+    pub use crate::report_text::*;
+}
+
+pub mod syntax {
+    pub use crate::syntax::*;
+}
+
 pub mod words {
     pub use crate::words::*;
 }
@@ -26,21 +46,4 @@ pub fn kernel<'a>(launch: &Launch<'a>) -> &'a Kernel {
 /// Whether the object that `launch` is of has line tables.
 pub fn has_line_tables(launch: &Launch<'_>) -> bool {
     launch.unit.object.has_line_tables()
-}
-
-/// Checks all of a launch but its arguments, against `device`, or else any GPU of `target`.
-/// A block of `None` is the kernel's default.
-pub fn check_launch(
-    kernel: &Kernel,
-    target: &Target,
-    device: Option<&Device>,
-    grid: Dim3,
-    block: Option<Dim3>,
-    shared: u64,
-) -> Result<()> {
-    let limits =
-        device.map_or_else(|| emulator::describe(target), |device| device.describe().clone());
-    check_shape(&limits, kernel, grid, block)?;
-    check_lds(&limits, kernel, shared)?;
-    check_support(&limits, kernel)
 }

@@ -26,8 +26,16 @@
 //! `default-features = false`. Items that these pages leave out serve that command, and any release
 //! may change them.
 
+#[cfg(feature = "analysis")]
+#[allow(missing_docs, reason = "internal")]
+mod analysis;
+#[allow(missing_docs, reason = "internal")]
+mod array;
 mod backend;
 mod code;
+#[cfg(feature = "compile")]
+#[allow(missing_docs, reason = "internal")]
+mod compile;
 mod device;
 mod diagnosis;
 mod dim;
@@ -36,7 +44,12 @@ mod error;
 pub mod internal;
 mod launch;
 mod print;
+#[cfg(feature = "report-text")]
+#[allow(missing_docs, reason = "internal")]
+mod report_text;
 mod symbols;
+#[allow(missing_docs, reason = "internal")]
+mod syntax;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -9,7 +9,7 @@ use crate::compression::{Method, expand, expand_start};
 use crate::error::slice;
 use crate::{Error, MAX_EXPANDED_SIZE, Result};
 
-const PLAIN_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
+pub(crate) const PLAIN_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
 /// How much of a compressed bundle is expanded to list it: room for several hundred entries.
 const DIRECTORY_SIZE: usize = 32 << 10;

@@ -7,6 +7,7 @@
 //! is, offsets from the base at which its image is loaded.
 
 mod bundle;
+mod bundle_writer;
 mod compression;
 mod container;
 mod descriptor;
@@ -22,6 +23,7 @@ mod signature;
 mod source;
 mod target;
 
+pub use crate::bundle_writer::write_bundle;
 pub use crate::container::{Container, Entry};
 pub use crate::descriptor::{Descriptor, UserSgprs};
 pub use crate::edit::Edits;

@@ -13,7 +13,6 @@ mod lines;
 mod progress;
 mod run;
 mod say;
-mod values;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -1,22 +1,16 @@
 //! `hiprun check`: what will go wrong at launch or at run time, and the fix.
 
-mod code;
-mod finding;
-mod launch;
-mod metadata;
 mod options;
 mod write;
 
 use std::io::{ErrorKind, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use hiprun::internal::analysis::{Hazard, HazardKind, Picked, Proposal, hazards, no_kernels};
 
 use crate::exit::Exit;
-use crate::inspect::calls::CallGraph;
-use crate::inspect::{Input, Picked};
+use crate::inspect::Input;
 use crate::{devices, say};
-use finding::{Hazard, HazardKind};
-use launch::Proposal;
 use options::LaunchOptions;
 
 #[derive(clap::Args)]
@@ -78,7 +72,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         Ok(())
     })?;
     if kernels == 0 && exit == Exit::Success && !file.entries.is_empty() {
-        report(metadata::no_kernels(), None)?;
+        report(no_kernels(), None)?;
     }
 
     if args.json {
@@ -101,16 +95,4 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         ));
     }
     Ok(exit.max(if findings == 0 { Exit::Success } else { Exit::Suspect }))
-}
-
-/// All that is wrong with the picked kernels, their object, and `proposal` for each of them.
-pub fn hazards(picked: &Picked, proposal: &Proposal) -> Vec<Hazard> {
-    let mut graph = CallGraph::new(picked.object);
-    let mut found = metadata::of_object(picked);
-    for kernel in &picked.kernels {
-        found.extend(metadata::of_kernel(picked.object, kernel, &mut graph));
-        found.extend(proposal.check(picked.object, kernel));
-    }
-    found.extend(code::check(picked, &mut graph));
-    found
 }

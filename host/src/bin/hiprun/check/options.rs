@@ -1,7 +1,8 @@
 //! The options that describe a launch to check.
 
+use hiprun::internal::syntax::values;
+
 use crate::devices::Choice;
-use crate::values;
 
 #[derive(clap::Args)]
 #[group(skip)]

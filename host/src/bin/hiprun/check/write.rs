@@ -3,11 +3,9 @@
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
+use hiprun::internal::analysis::{Hazard, Picked, label};
 use hiprun::internal::words::printable;
 use serde::Serialize;
-
-use super::finding::Hazard;
-use crate::inspect::{Picked, label};
 
 #[derive(Serialize)]
 struct Line<'a> {

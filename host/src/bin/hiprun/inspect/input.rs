@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use hiprun::internal::analysis::{Picked, label};
+use hiprun::internal::compile::{DEFAULT_TARGET, is_source};
 use hiprun::internal::words::printable;
 use hiprun::{CodeObject, Error, Misfit};
-use hiprun_object::{Entry, Kernel, Object, Target, find_kernels};
+use hiprun_object::{Entry, Target, find_kernels};
 
 use crate::exit::{Exit, usage};
 use crate::{build, say};
@@ -23,10 +25,10 @@ pub struct Input {
 impl Input {
     pub fn open(&self) -> anyhow::Result<File> {
         let target = self.target.as_ref().map(Target::to_string);
-        let code = match build::is_source(&self.file) {
+        let code = match is_source(&self.file) {
             true => CodeObject::from_bytes(build::compile(
                 &self.file,
-                target.as_deref().unwrap_or(build::DEFAULT_TARGET),
+                target.as_deref().unwrap_or(DEFAULT_TARGET),
             )?)?,
             false => CodeObject::open(&self.file)?,
         };
@@ -53,14 +55,6 @@ pub struct File {
     pub code: CodeObject,
     pub entries: Vec<Entry>,
     several_units: bool,
-}
-
-/// An object, and those of its kernels that `-k` asks for.
-pub struct Picked<'a> {
-    pub object: &'a Object,
-    pub kernels: Vec<&'a Kernel>,
-    /// Which of the file's bundles holds it, where there are several.
-    pub unit: Option<usize>,
 }
 
 impl File {
@@ -130,9 +124,4 @@ impl File {
             _ => Ok(exit),
         }
     }
-}
-
-/// How an object is told from the file's others: `gfx942`, or `gfx942, unit 2`.
-pub fn label(target: &Target, unit: Option<usize>) -> String {
-    unit.map_or_else(|| target.to_string(), |unit| format!("{target}, unit {unit}"))
 }

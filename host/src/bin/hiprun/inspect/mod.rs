@@ -1,18 +1,14 @@
 //! `hiprun inspect`: a file's targets, kernels, arguments, resources and formats.
 
-pub mod calls;
-mod constants;
-pub mod flow;
 mod input;
-mod report;
 mod text;
 
 use std::io::{BufWriter, Write};
 
-pub use input::{Input, Picked, label};
+use hiprun::internal::analysis::ObjectSummary;
+pub use input::Input;
 
 use crate::exit::Exit;
-use report::ObjectReport;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -32,7 +28,7 @@ pub struct Args {
 
 #[derive(serde::Serialize)]
 struct Document {
-    objects: Vec<ObjectReport>,
+    objects: Vec<ObjectSummary>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
@@ -41,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut document = Document { objects: Vec::new() };
     let mut separator = "";
     let exit = file.for_each_object(args.kernel.as_deref(), |picked| {
-        let report = ObjectReport::new(picked, args.json || args.kernel.is_some());
+        let report = ObjectSummary::new(picked, args.json || args.kernel.is_some());
         if args.json {
             document.objects.push(report);
             return Ok(());

@@ -3,13 +3,13 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use super::report::{KernelReport, ObjectReport};
+use hiprun::internal::analysis::{KernelSummary, ObjectSummary};
 use hiprun::internal::words::{count, printable, quoted};
 
 const COLUMNS: [&str; 10] =
     ["SGPRs", "VGPRs", "AGPRs", "spills", "scratch", "LDS", "occupancy", "wave", "block", "printf"];
 
-pub fn write_rows(out: &mut impl Write, object: &ObjectReport) -> io::Result<()> {
+pub fn write_rows(out: &mut impl Write, object: &ObjectSummary) -> io::Result<()> {
     let (kernels, formats) = (
         count(object.kernels.len() as u64, "kernel"),
         count(object.formats.len() as u64, "format"),
@@ -30,7 +30,7 @@ pub fn write_rows(out: &mut impl Write, object: &ObjectReport) -> io::Result<()>
     Ok(())
 }
 
-fn cells(kernel: &KernelReport) -> [String; COLUMNS.len()] {
+fn cells(kernel: &KernelSummary) -> [String; COLUMNS.len()] {
     [
         kernel.sgprs.to_string(),
         kernel.vgprs.to_string(),
@@ -47,12 +47,12 @@ fn cells(kernel: &KernelReport) -> [String; COLUMNS.len()] {
     ]
 }
 
-fn heading(object: &ObjectReport) -> String {
+fn heading(object: &ObjectSummary) -> String {
     let lines = if object.line_tables { " with line tables" } else { "" };
     format!("{}: code object v{}{lines}", object.label, object.version)
 }
 
-fn title(kernel: &KernelReport) -> String {
+fn title(kernel: &KernelSummary) -> String {
     let signature = printable(&kernel.signature);
     match kernel.kind {
         "normal" => signature.into_owned(),
@@ -60,7 +60,7 @@ fn title(kernel: &KernelReport) -> String {
     }
 }
 
-pub fn write_details(out: &mut impl Write, object: &ObjectReport) -> io::Result<()> {
+pub fn write_details(out: &mut impl Write, object: &ObjectSummary) -> io::Result<()> {
     writeln!(out, "{}", heading(object))?;
     for kernel in &object.kernels {
         writeln!(out, "\n{}", title(kernel))?;
@@ -72,7 +72,7 @@ pub fn write_details(out: &mut impl Write, object: &ObjectReport) -> io::Result<
     object.formats.iter().try_for_each(|format| writeln!(out, "  {}", quoted(format)))
 }
 
-fn write_kernel(out: &mut impl Write, kernel: &KernelReport) -> io::Result<()> {
+fn write_kernel(out: &mut impl Write, kernel: &KernelSummary) -> io::Result<()> {
     let mut line = |name: &str, value: &dyn Display| {
         writeln!(out, "  {name:14} {}", printable(&value.to_string()))
     };

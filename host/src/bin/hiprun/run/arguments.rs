@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use anyhow::Context;
+use hiprun::internal::array::{Class, Element, Layout, Number};
+use hiprun::internal::syntax::argument::{self, Fill, Form};
+use hiprun::internal::syntax::values;
 use hiprun::{Arg, Buffer, Device, Local};
 use hiprun_object::{ArgumentKind, Kernel, Parameter, Scalar};
 
 use super::data;
-use super::element::{Class, Element, Number};
-use super::syntax::{self, Fill, Form, Layout};
 use crate::exit::usage;
-use crate::{say, values};
+use crate::say;
 
 /// Generated contents go to the device in pieces of this many elements.
 const PIECE: usize = 1 << 16;
@@ -130,7 +131,7 @@ fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, Refusal> {
             Err(format!("it is {}, but the kernel takes {size}", say::count(given as u64, "byte")))
         }
     };
-    let form = syntax::parse(word);
+    let form = argument::parse(word);
     let is_pointer = parameter.argument.kind == ArgumentKind::Buffer;
     if is_pointer && matches!(form, Err(_) | Ok(Form::Literal(_))) && Path::new(word).is_file() {
         Err(format!("to pass the file's contents, write @{word}"))?
@@ -272,7 +273,7 @@ fn upload(device: &Device, layout: &Layout, fill: &Fill) -> hiprun::Result<Buffe
 fn note_guessed_integers(words: &[String], parameters: &[Parameter<'_>], arguments: &Arguments) {
     let mut guessed = Vec::new();
     for (word, parameter) in words.iter().zip(parameters) {
-        match (syntax::parse(word), parameter.argument.size) {
+        match (argument::parse(word), parameter.argument.size) {
             (Ok(Form::Typed(..)), _) => return,
             (Ok(Form::Literal(text)), size @ (4 | 8)) if parameter.scalar.is_none() => {
                 if Element::of_literal(&text, size as usize).is_ok_and(Element::is_float) {

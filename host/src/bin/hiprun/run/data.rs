@@ -3,9 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-
-use super::npy;
-use super::syntax::Layout;
+use hiprun::internal::array::{Layout, npy};
 
 /// A file's elements, little-endian.
 pub struct Data {

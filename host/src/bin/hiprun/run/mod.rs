@@ -2,13 +2,9 @@
 
 mod arguments;
 mod data;
-mod diagnostic;
-mod element;
 mod interrupt;
-mod npy;
 mod options;
 mod results;
-mod syntax;
 mod verdict;
 
 use std::io;
@@ -16,6 +12,7 @@ use std::path::Path;
 
 use anyhow::{Context, anyhow};
 use hiprun::internal::LaunchExt;
+use hiprun::internal::compile::{DEFAULT_TARGET, is_source};
 use hiprun::{Cancel, CodeObject, Device, End, Error, Launch, Misfit, Report};
 
 use crate::devices::{self, Choice};
@@ -58,11 +55,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<CodeObject> {
-    if build::is_source(file) {
+    if is_source(file) {
         let target = target.map(String::from).or_else(|| devices::gpu_target(device));
         return Ok(CodeObject::from_bytes(build::compile(
             file,
-            target.as_deref().unwrap_or(build::DEFAULT_TARGET),
+            target.as_deref().unwrap_or(DEFAULT_TARGET),
         )?)?);
     }
     let code = CodeObject::open(file).map_err(|error| {

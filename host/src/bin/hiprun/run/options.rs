@@ -7,9 +7,11 @@ use std::time::Duration;
 
 use clap::ValueHint;
 use hiprun::Stack;
+use hiprun::internal::array::is_number;
+use hiprun::internal::syntax::values;
 
-use super::{element, results};
-use crate::{devices, lines, values};
+use super::results;
+use crate::{devices, lines};
 
 const AFTER_HELP: &str = "\
 Kernel arguments, in the kernel's order:
@@ -117,7 +119,7 @@ pub fn mask_negative_numbers(words: &mut [OsString], command: &clap::Command) {
     }
     for at in 2..words.len() {
         if let Some(word) =
-            words[at].to_str().filter(|word| word.starts_with('-') && element::is_number(word))
+            words[at].to_str().filter(|word| word.starts_with('-') && is_number(word))
             && !takes_value(&words[at - 1])
         {
             words[at] = format!("{MASK}{word}").into();

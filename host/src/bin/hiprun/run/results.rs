@@ -3,11 +3,11 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use hiprun::internal::array::{Element, Layout, Number, npy};
+use hiprun::internal::syntax::argument;
+
 use super::arguments::Bound;
 use super::data::{self, Data};
-use super::element::{Element, Number};
-use super::npy;
-use super::syntax::{self, Layout};
 use crate::exit::{Exit, usage};
 use crate::{files, say};
 
@@ -46,7 +46,7 @@ fn indexed_file(text: &str) -> Result<(usize, PathBuf), String> {
     let (number, path) = text.split_once('=').ok_or("expected N=FILE, such as 0=out.npy")?;
     // Kernel arguments mark a file with `@`, so people type it here too.
     let path = path.strip_prefix('@').unwrap_or(path);
-    Ok((index(number)?, syntax::file(path)?))
+    Ok((index(number)?, argument::file(path)?))
 }
 
 fn tolerance(text: &str) -> Result<f64, String> {

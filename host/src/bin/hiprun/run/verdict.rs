@@ -3,10 +3,10 @@
 use std::fmt::Write;
 
 use hiprun::internal::ROCM_STACK_CUT;
+use hiprun::internal::report_text::{self, Setting};
 use hiprun::{Access, End, Fault, FaultKind, Loss, Region, Report, Stack, StackUse};
 use indicatif::HumanCount;
 
-use super::diagnostic::{self, Setting};
 use super::{Args, interrupt};
 use crate::exit::Exit;
 use crate::say;
@@ -31,17 +31,17 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
     }
     match report.end() {
         End::Fault(fault) => {
-            say::plain(diagnostic::fault(fault, setting, option_to_try(fault, args)));
+            say::plain(report_text::fault(fault, setting, option_to_try(fault, args)));
             Exit::Fault
         }
         End::TimedOut(waves) => {
             let limit = humantime::format_duration(args.timeout.unwrap_or_default());
             let reason = format!("the kernel was stopped at its time limit of {limit}");
-            say::plain(diagnostic::stopped(&reason, waves, setting));
+            say::plain(report_text::stopped(&reason, waves, setting));
             Exit::TimedOut
         }
         End::Cancelled(waves) => {
-            say::plain(diagnostic::stopped("the kernel was interrupted", waves, setting));
+            say::plain(report_text::stopped("the kernel was interrupted", waves, setting));
             interrupt::exit()
         }
         _ => {

@@ -1,9 +1,11 @@
 //! Whether a launch fits the kernels and the device.
 
-use hiprun::{Device, Dim3, Error, Misfit};
+use crate::backend::emulator;
+use crate::launch::{check_lds, check_shape, check_support};
+use crate::{Device, Dim3, Error, Misfit, Result};
 use hiprun_object::{Entry, Kernel, KernelKind, Object, Target};
 
-use super::finding::{Hazard, HazardKind, Site};
+use super::hazard::{Hazard, HazardKind, Site};
 use super::metadata::AVOID_HOSTCALL;
 
 /// A launch that someone means to make.
@@ -42,7 +44,7 @@ impl Proposal {
         if kernel.kind != KernelKind::Normal {
             return None;
         }
-        let checked = hiprun::internal::check_launch(
+        let checked = check_launch(
             kernel,
             object.target(),
             self.device.as_ref(),
@@ -73,14 +75,10 @@ impl Proposal {
 /// What HIP does with such a launch, and the fix.
 fn advice(misfit: &Misfit) -> (&'static str, &'static str) {
     match misfit {
-        Misfit::BlockTooLarge { block, .. }
-            if u128::from(block.x) * u128::from(block.y) * u128::from(block.z) <= 1024 =>
-        {
-            (
-                "HIP refuses the launch with hipErrorLaunchFailure, which reads like a crash",
-                "use a smaller block, or raise the kernel's __launch_bounds__",
-            )
-        }
+        Misfit::BlockTooLarge { block, .. } if block.count() <= 1024 => (
+            "HIP refuses the launch with hipErrorLaunchFailure, which reads like a crash",
+            "use a smaller block, or raise the kernel's __launch_bounds__",
+        ),
         Misfit::BlockTooLarge { .. } => ("HIP refuses the launch", "use a smaller block"),
         Misfit::RequiredBlock { .. } => (
             "ROCm 6 gives no error, and launches the required block in its place",
@@ -95,4 +93,21 @@ fn advice(misfit: &Misfit) -> (&'static str, &'static str) {
             "use fewer blocks, and let each thread loop over more work",
         ),
     }
+}
+
+/// Checks all of a launch but its arguments, against `device`, or else any GPU of `target`.
+/// A block of `None` is the kernel's default.
+fn check_launch(
+    kernel: &Kernel,
+    target: &Target,
+    device: Option<&Device>,
+    grid: Dim3,
+    block: Option<Dim3>,
+    shared: u64,
+) -> Result<()> {
+    let limits =
+        device.map_or_else(|| emulator::describe(target), |device| device.describe().clone());
+    check_shape(&limits, kernel, grid, block)?;
+    check_lds(&limits, kernel, shared)?;
+    check_support(&limits, kernel)
 }

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
-use super::element::{Class, Element};
-use super::syntax::Layout;
+use super::{Class, Element, Layout};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 

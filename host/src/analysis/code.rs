@@ -2,10 +2,10 @@
 
 use hiprun_object::{Kernel, Object, Target};
 
-use super::finding::{Hazard, HazardKind, Site};
-use crate::inspect::Picked;
-use crate::inspect::calls::CallGraph;
-use crate::inspect::flow::{Callee, Function};
+use super::Picked;
+use super::calls::CallGraph;
+use super::flow::{Callee, Function};
+use super::hazard::{Hazard, HazardKind, Site};
 
 pub const FIND_REMOVED: &str = "LLVM removes a function that was built for another target or wave size; \
     compile with -Rpass=amdgpu-remove-incompatible-functions to see which";

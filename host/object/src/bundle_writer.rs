@@ -2,14 +2,15 @@
 
 use std::io::{self, Write};
 
-use hiprun_object::Target;
+use crate::Target;
+use crate::bundle::PLAIN_MAGIC;
 
-const MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 /// Clang's tools expect an empty entry for the host.
 const HOST: &str = "host-x86_64-unknown-linux-gnu-";
 const PAYLOAD_ALIGNMENT: usize = 4096;
 
-pub fn write(objects: &[(Target, Vec<u8>)], out: &mut dyn Write) -> io::Result<()> {
+/// Writes one bundle that holds each ELF under its target.
+pub fn write_bundle(objects: &[(Target, Vec<u8>)], out: &mut dyn Write) -> io::Result<()> {
     let devices = objects
         .iter()
         .map(|(target, elf)| (format!("hipv4-amdgcn-amd-amdhsa--{target}"), elf.as_slice()));
@@ -17,7 +18,7 @@ pub fn write(objects: &[(Target, Vec<u8>)], out: &mut dyn Write) -> io::Result<(
         [(HOST.to_owned(), [].as_slice())].into_iter().chain(devices).collect();
     let word = |number: usize| (number as u64).to_le_bytes();
 
-    let mut index = [MAGIC, &word(entries.len())].concat();
+    let mut index = [PLAIN_MAGIC, &word(entries.len())].concat();
     let index_size = index.len() + entries.iter().map(|(id, _)| 24 + id.len()).sum::<usize>();
     let mut payloads = Vec::new();
     for (id, payload) in &entries {

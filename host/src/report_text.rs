@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
+use crate::{Dim3, Fault, Frame, Location, WavePosition};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
-use hiprun::{Dim3, Fault, Frame, Location, WavePosition};
 
-use hiprun::internal::words::count;
+use crate::words::count;
 
 /// Source files over this size get no excerpt.
 const MAX_SOURCE_BYTES: u64 = 64 << 20;

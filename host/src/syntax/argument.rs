@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::element::{self, Element};
+use crate::array::{Element, Layout, is_number};
 
 #[derive(Debug, PartialEq)]
 pub enum Form {
@@ -30,55 +30,6 @@ pub enum Fill {
     Values(Vec<u8>),
 }
 
-/// A buffer's element type and extents, the last of which varies fastest. Its size in bytes fits an `isize`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Layout {
-    element: Element,
-    shape: Vec<usize>,
-}
-
-impl Layout {
-    pub fn new(element: Element, shape: Vec<usize>) -> Result<Self, String> {
-        let bytes = shape
-            .iter()
-            .try_fold(element.size(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
-        match bytes.map(isize::try_from) {
-            Some(Ok(_)) => Ok(Self { element, shape }),
-            _ => Err("the buffer's size does not fit in 63 bits".to_owned()),
-        }
-    }
-
-    pub fn element(&self) -> Element {
-        self.element
-    }
-
-    pub fn shape(&self) -> &[usize] {
-        &self.shape
-    }
-
-    pub fn count(&self) -> usize {
-        self.shape.iter().product()
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.count() * self.element.size()
-    }
-
-    /// Whether the elements of both line up: the shapes agree, or one is flat and the counts agree.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|layout| Vec::from_iter(layout.shape.iter().filter(|&&n| n != 1)));
-        self.count() == other.count() && (ours == theirs || ours.len().min(theirs.len()) <= 1)
-    }
-}
-
-impl std::fmt::Display for Layout {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.shape.iter().try_for_each(|extent| write!(f, "{extent}x"))?;
-        write!(f, "{}", self.element)
-    }
-}
-
 const TYPES: &str = "i8 to i64, u8 to u64, f16, bf16, f32, f64 and bool";
 
 pub fn parse(word: &str) -> Result<Form, String> {
@@ -94,7 +45,7 @@ pub fn parse(word: &str) -> Result<Form, String> {
         ("bytes", Some(digits)) => hex(digits).map(Form::Bytes),
         ("local", Some(size)) => Ok(Form::Local(size.to_owned())),
         // `0xf32` is a number, and so not an empty buffer.
-        (_, None) if element::is_number(&head) || !head.contains(['x', '×']) => {
+        (_, None) if is_number(&head) || !head.contains(['x', '×']) => {
             Ok(Form::Literal(word.to_owned()))
         }
         (_, Some(text)) if !head.starts_with(|c: char| c.is_ascii_digit()) => {

@@ -1,14 +1,14 @@
 //! The hazards that an object's metadata and descriptors give.
 
-use hiprun::StackUse;
-use hiprun::internal::ROCM_STACK_CUT;
+use crate::StackUse;
+use crate::backend::ROCM_STACK_CUT;
 use hiprun_decoder::Table;
 use hiprun_object::{Hidden, Kernel, Object};
 
-use super::finding::{Hazard, HazardKind, Site};
-use crate::inspect::Picked;
-use crate::inspect::calls::CallGraph;
-use hiprun::internal::words::{count, quoted};
+use super::Picked;
+use super::calls::CallGraph;
+use super::hazard::{Hazard, HazardKind, Site};
+use crate::words::{count, quoted};
 
 pub const AVOID_HOSTCALL: &str =
     "compile with -mprintf-kind=buffered, and with -DNDEBUG if it asserts";

@@ -1,24 +1,13 @@
 //! `hiprun build`: from a source file or a Cargo package to a code object.
 
-mod bundle;
-mod cargo;
-mod clang;
-mod error;
-mod find_clang;
-mod messages;
-mod source;
-
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use hiprun_object::Target;
+use hiprun::internal::compile::{Compile, CompileError, DEFAULT_TARGET, Messages};
+use hiprun_object::{Target, write_bundle};
 
 use crate::exit::{self, Exit};
 use crate::{devices, files, say};
-use error::CompileError;
-use messages::Messages;
-use source::Compile;
-pub use source::{DEFAULT_TARGET, is_source};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,7 +49,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     }
     files::write(&args.output, |out| match objects.as_slice() {
         [(_, object)] => out.write_all(object),
-        several => bundle::write(several, out),
+        several => write_bundle(several, out),
     })?;
     Ok(Exit::Success)
 }

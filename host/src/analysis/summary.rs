@@ -8,7 +8,7 @@ use super::calls::CallGraph;
 use super::{Picked, label};
 
 #[derive(Serialize)]
-pub struct ObjectReport {
+pub struct ObjectSummary {
     #[serde(skip)]
     pub label: String,
     target: String,
@@ -17,15 +17,15 @@ pub struct ObjectReport {
     pub line_tables: bool,
     #[serde(serialize_with = "as_text")]
     pub formats: Vec<Vec<u8>>,
-    pub kernels: Vec<KernelReport>,
+    pub kernels: Vec<KernelSummary>,
 }
 
 #[derive(Serialize)]
-pub struct KernelReport {
+pub struct KernelSummary {
     pub name: String,
     pub signature: String,
     pub kind: &'static str,
-    pub args: Vec<ArgumentReport>,
+    pub args: Vec<ArgumentSummary>,
     pub sgprs: u32,
     pub vgprs: u32,
     pub agprs: u32,
@@ -46,7 +46,7 @@ pub struct KernelReport {
 }
 
 #[derive(Serialize)]
-pub struct ArgumentReport {
+pub struct ArgumentSummary {
     #[serde(skip)]
     pub declaration: String,
     name: Option<String>,
@@ -60,7 +60,7 @@ fn as_text<S: serde::Serializer>(formats: &[Vec<u8>], serializer: S) -> Result<S
     serializer.collect_seq(formats.iter().map(|format| String::from_utf8_lossy(format)))
 }
 
-impl ObjectReport {
+impl ObjectSummary {
     /// `with_causes` also reads the code of each kernel that has a dynamic stack.
     pub fn new(picked: &Picked, with_causes: bool) -> Self {
         let object = picked.object;
@@ -68,7 +68,7 @@ impl ObjectReport {
         let mut graph = CallGraph::new(object);
         let kernels = picked.kernels.iter().map(|kernel| {
             let causes = if with_causes { graph.dynamic_stack_causes(kernel) } else { Vec::new() };
-            KernelReport::new(object, kernel, &table, causes)
+            KernelSummary::new(object, kernel, &table, causes)
         });
         Self {
             label: label(object.target(), picked.unit),
@@ -82,7 +82,7 @@ impl ObjectReport {
     }
 }
 
-impl KernelReport {
+impl KernelSummary {
     fn new(
         object: &Object,
         kernel: &Kernel,
@@ -100,7 +100,7 @@ impl KernelReport {
                 KernelKind::Init => "init",
                 KernelKind::Fini => "fini",
             },
-            args: declaration.parameters.into_iter().map(ArgumentReport::new).collect(),
+            args: declaration.parameters.into_iter().map(ArgumentSummary::new).collect(),
             sgprs: kernel.sgprs,
             vgprs: kernel.vgprs,
             agprs: kernel.agprs.unwrap_or(0),
@@ -139,7 +139,7 @@ impl KernelReport {
     }
 }
 
-impl ArgumentReport {
+impl ArgumentSummary {
     fn new(parameter: Parameter) -> Self {
         let argument = parameter.argument;
         Self {

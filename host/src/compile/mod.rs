@@ -1,0 +1,12 @@
+//! Compiling HIP, OpenCL C and Rust with the user's own compilers.
+
+mod cargo;
+mod clang;
+mod error;
+mod find_clang;
+mod messages;
+mod source;
+
+pub use error::CompileError;
+pub use messages::Messages;
+pub use source::{Compile, DEFAULT_TARGET, is_source};
