@@ -47,7 +47,8 @@ impl<'a> CallGraph<'a> {
             Enter(u64),
             Leave(u64),
         }
-        let (mut steps, mut open) = (vec![Step::Enter(start)], BTreeSet::new());
+        let mut steps = vec![Step::Enter(start)];
+        let mut open = BTreeSet::new();
         while let Some(step) = steps.pop() {
             match step {
                 Step::Leave(address) => drop(open.remove(&address)),

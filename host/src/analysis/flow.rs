@@ -1,4 +1,7 @@
 //! Reads one function's machine code along its branches, which needs no symbols, and notes what it calls.
+//!
+//! Each branch target keeps the scalar constants that hold on every path seen to it, and is read again when they
+//! shrink. A call whose address is not such a constant, as one through a table, is only known to be indirect.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -121,7 +124,8 @@ impl<'a> Reader<'a> {
         for instruction in
             disassemble(self.object.target().processor(), wave32, code).map_err(|_| start)?
         {
-            let (address, mnemonic) = (start + instruction.offset, instruction.mnemonic);
+            let address = start + instruction.offset;
+            let mnemonic = instruction.mnemonic;
             let next = address + instruction.length;
             self.budget = self
                 .budget

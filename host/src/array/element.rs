@@ -2,7 +2,10 @@
 
 use std::fmt;
 
-use half::{bf16, f16};
+use hiprun_emulator::float::{Format, Rounding};
+
+use super::ArrayError;
+use super::literal::Literal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Class {
@@ -69,14 +72,13 @@ impl Element {
     }
 
     /// The type that `literal` suggests for a scalar of `size` bytes.
-    pub fn of_literal(literal: &str, size: usize) -> Result<Self, String> {
+    pub fn of_literal(literal: &str, size: usize) -> Result<Self, ArrayError> {
         let (class, kind) = match Literal::parse(literal)?.number {
             Number::Float(_) => (Class::Float, "float"),
             Number::Int(..0) => (Class::Signed, "integer"),
             Number::Int(_) => (Class::Unsigned, "integer"),
         };
-        Self::new(class, size)
-            .ok_or_else(|| format!("there is no {size}-byte {kind}; give a struct as bytes=HEX"))
+        Self::new(class, size).ok_or(ArrayError::NoSuchSize { size, kind })
     }
 
     pub fn class(self) -> Class {
@@ -103,15 +105,13 @@ impl Element {
     }
 
     /// Appends the value that `text` spells.
-    pub fn parse(self, text: &str, out: &mut Vec<u8>) -> Result<(), String> {
+    pub fn parse(self, text: &str, out: &mut Vec<u8>) -> Result<(), ArrayError> {
         let text = text.trim();
         let literal = Literal::parse(text)?;
         let bits = 8 * self.size as u32;
         let number = match literal.number {
             Number::Int(_) if literal.is_bits && self.is_float() => {
-                return Err(format!(
-                    "`{text}` could be the value or the bits of an {self}; write it in decimal"
-                ));
+                return Err(ArrayError::ValueOrBits { text: text.to_owned(), element: self });
             }
             // 0xff is how people write an i8 of all ones.
             Number::Int(value)
@@ -131,7 +131,7 @@ impl Element {
                     && value.fract() == 0.0
                     && value.abs() < 2_f64.powi(53);
                 if !whole {
-                    return Err(format!("`{text}` is not an integer, which {self} needs"));
+                    return Err(ArrayError::NotAnInteger { text: text.to_owned(), element: self });
                 }
                 Number::Int(value as i128)
             }
@@ -140,12 +140,12 @@ impl Element {
         self.push(number, out).ok_or_else(|| self.misfit(text))
     }
 
-    pub fn misfit(self, text: impl fmt::Display) -> String {
+    /// The error for a value, shown as `text`, that is out of this type's range.
+    pub fn misfit(self, text: impl fmt::Display) -> ArrayError {
+        let text = text.to_string();
         match self.range() {
-            Some((least, most)) => {
-                format!("{text} does not fit {self}, which holds {least} to {most}")
-            }
-            None => format!("{text} is out of the range of {self}"),
+            Some((least, most)) => ArrayError::IntegerRange { text, element: self, least, most },
+            None => ArrayError::FloatRange { text, element: self },
         }
     }
 
@@ -190,8 +190,8 @@ impl Element {
 
     fn float_bits(self, value: f64) -> u64 {
         match (self.class, self.size) {
-            (Class::BFloat, _) => bf16::from_f64(value).to_bits().into(),
-            (_, 2) => f16::from_f64(value).to_bits().into(),
+            (Class::BFloat, _) => Format::BF16.encode(value, Rounding::NearestEven),
+            (_, 2) => Format::F16.encode(value, Rounding::NearestEven),
             (_, 4) => (value as f32).to_bits().into(),
             _ => value.to_bits(),
         }
@@ -199,8 +199,8 @@ impl Element {
 
     fn float_value(self, bits: u64) -> f64 {
         match (self.class, self.size) {
-            (Class::BFloat, _) => bf16::from_bits(bits as u16).into(),
-            (_, 2) => f16::from_bits(bits as u16).into(),
+            (Class::BFloat, _) => Format::BF16.decode(bits),
+            (_, 2) => Format::F16.decode(bits),
             (_, 4) => f32::from_bits(bits as u32).into(),
             _ => f64::from_bits(bits),
         }
@@ -237,64 +237,11 @@ impl fmt::Display for Element {
     }
 }
 
-/// Whether `text` spells a number.
-pub fn is_number(text: &str) -> bool {
-    Literal::parse(text).is_ok()
-}
-
-/// A number as C, Rust or Python source would spell it.
-struct Literal {
-    number: Number,
-    /// Written in hexadecimal or binary.
-    is_bits: bool,
-    /// In lower case, without separators or suffix.
-    text: String,
-}
-
-impl Literal {
-    fn parse(typed: &str) -> Result<Self, String> {
-        let text = typed.trim().to_ascii_lowercase().replace('_', "").replace('\u{2212}', "-");
-        let not_a_number = || match typed.trim() {
-            "" => "a value is missing".to_owned(),
-            typed if typed.contains(',') => {
-                format!("`{typed}` is not a number; write 2.5 or 1000, with no comma")
-            }
-            typed => format!("`{typed}` is not a number"),
-        };
-        let sign = if text.starts_with('-') { -1 } else { 1 };
-        let unsigned = text.strip_prefix(['-', '+']).unwrap_or(&text);
-        let (digits, radix) = match unsigned.split_at_checked(2) {
-            Some(("0x", digits)) => (digits, 16),
-            Some(("0b", digits)) => (digits, 2),
-            _ => (unsigned, 10),
-        };
-        let digits = digits.trim_end_matches(['u', 'l']);
-        let float = text.strip_suffix('f').filter(|rest| !rest.ends_with('n')).unwrap_or(&text);
-        let number = if let Ok(truth) = text.parse::<bool>() {
-            Number::Int(truth.into())
-        } else if !digits.starts_with(['-', '+'])
-            && let Ok(magnitude) = i128::from_str_radix(digits, radix)
-        {
-            Number::Int(sign * magnitude)
-        } else {
-            let value: f64 = float.parse().map_err(|_| not_a_number())?;
-            let mantissa = float.split('e').next().unwrap_or(float);
-            if (value == 0.0 || value.is_infinite())
-                && mantissa.contains(|c| ('1'..='9').contains(&c))
-            {
-                return Err(format!("{} is out of the range of every type", typed.trim()));
-            }
-            Number::Float(value)
-        };
-        Ok(Self { number, is_bits: radix != 10, text: float.to_owned() })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn bytes(element: &str, text: &str) -> Result<Vec<u8>, String> {
+    fn bytes(element: &str, text: &str) -> Result<Vec<u8>, ArrayError> {
         let mut out = Vec::new();
         Element::named(element).unwrap().parse(text, &mut out).map(|()| out)
     }
@@ -323,6 +270,18 @@ mod tests {
             bytes("f32", "1.00000005960464477539062500001").unwrap(),
             1.000_000_1_f32.to_le_bytes()
         );
+    }
+
+    /// The bits are NumPy's `float16`, and for bf16 the nearer neighbour. Each value is just over a tie.
+    #[test]
+    fn narrow_floats_are_rounded_once() {
+        assert_eq!(bytes("f16", "1.0004882821813226").unwrap(), 0x3c01_u16.to_le_bytes());
+        assert_eq!(bytes("f16", "1.00048828125").unwrap(), 0x3c00_u16.to_le_bytes());
+        assert_eq!(bytes("f16", "2.9802322388e-8").unwrap(), 1_u16.to_le_bytes());
+        assert_eq!(bytes("bf16", "1.0039062509313226").unwrap(), 0x3f81_u16.to_le_bytes());
+        let just_over = Number::Float(1.0 + 2_f64.powi(-11) + 2_f64.powi(-30));
+        let half = Element::named("f16").unwrap();
+        assert_eq!(half.round(just_over), Number::Float(1.0 + 2_f64.powi(-10)));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The shape of an array.
 
-use super::Element;
+use super::{ArrayError, Element};
 
 /// A buffer's element type and extents, the last of which varies fastest. Its size in bytes fits an `isize`.
 #[derive(Clone, Debug, PartialEq)]
@@ -10,13 +10,13 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(element: Element, shape: Vec<usize>) -> Result<Self, String> {
+    pub fn new(element: Element, shape: Vec<usize>) -> Result<Self, ArrayError> {
         let bytes = shape
             .iter()
             .try_fold(element.size(), |bytes, &extent| bytes.checked_mul(extent.max(1)));
         match bytes.map(isize::try_from) {
             Some(Ok(_)) => Ok(Self { element, shape }),
-            _ => Err("the buffer's size does not fit in 63 bits".to_owned()),
+            _ => Err(ArrayError::TooLarge),
         }
     }
 
@@ -38,8 +38,10 @@ impl Layout {
 
     /// Whether the elements of both line up: the shapes agree, or one is flat and the counts agree.
     pub fn is_like(&self, other: &Self) -> bool {
-        let [ours, theirs] =
-            [self, other].map(|layout| Vec::from_iter(layout.shape.iter().filter(|&&n| n != 1)));
+        let extents =
+            |layout: &Self| Vec::from_iter(layout.shape.iter().copied().filter(|&n| n != 1));
+        let ours = extents(self);
+        let theirs = extents(other);
         self.count() == other.count() && (ours == theirs || ours.len().min(theirs.len()) <= 1)
     }
 }

@@ -2,9 +2,7 @@
 
 use std::io::{self, Write};
 
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
-
-use super::{Class, Element, Layout};
+use super::{ArrayError, Class, Element, Layout};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 
@@ -13,69 +11,88 @@ pub fn is_npy(bytes: &[u8]) -> bool {
 }
 
 /// The file's layout, and its elements as the kernel will see them: little-endian, last index fastest.
-pub fn read(mut file: Vec<u8>) -> Result<(Layout, Vec<u8>), String> {
-    check_header(&file)?;
-    let mut rest = file.as_slice();
-    let header = NpyHeader::from_reader(&mut rest)
-        .map_err(|error| format!("its .npy header is damaged: {error}"))?;
-    let DType::Plain(kind) = header.dtype() else {
-        return Err(STRUCTURED.to_owned());
-    };
-    let item = usize::try_from(kind.size_field()).unwrap_or(0);
-    let mut shape: Vec<usize> = header.shape().iter().map(|&extent| extent as usize).collect();
-    let element = match kind.type_char() {
-        TypeChar::Bool => Element::new(Class::Bool, item),
-        TypeChar::Int => Element::new(Class::Signed, item),
-        TypeChar::Uint => Element::new(Class::Unsigned, item),
-        TypeChar::Float => Element::new(Class::Float, item),
-        TypeChar::Complex => Element::new(Class::Float, item / 2),
+pub fn read(mut file: Vec<u8>) -> Result<(Layout, Vec<u8>), ArrayError> {
+    let (header, data) = match *file.strip_prefix(MAGIC).ok_or(ArrayError::NotNpy)? {
+        [1, _, a, b, ref rest @ ..] => rest.split_at_checked(u16::from_le_bytes([a, b]).into()),
+        [_, _, a, b, c, d, ref rest @ ..] => {
+            rest.split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)
+        }
         _ => None,
-    };
-    let element = element
-        .ok_or_else(|| format!("its dtype `{kind}` is not a number type that a kernel has"))?;
-    let extents = shape.clone();
-    if kind.type_char() == TypeChar::Complex {
-        shape.push(2);
     }
-    let layout = Layout::new(element, shape)?;
-    if rest.len() != layout.bytes() {
-        return Err(format!(
-            "its header says {layout}, which is {} bytes, but {} follow",
-            layout.bytes(),
-            rest.len()
-        ));
+    .ok_or(ArrayError::CutHeader)?;
+    let header = Header::parse(&String::from_utf8_lossy(header))?;
+
+    let mut shape = header.shape.clone();
+    shape.extend(header.is_complex.then_some(2));
+    let layout = Layout::new(header.element, shape)?;
+    if data.len() != layout.bytes() {
+        return Err(ArrayError::Length { layout, found: data.len() });
     }
     file.drain(..file.len() - layout.bytes());
-    if kind.endianness() == Endianness::Big {
-        file.chunks_exact_mut(element.size()).for_each(<[u8]>::reverse);
+    if header.is_big_endian {
+        file.chunks_exact_mut(header.element.size()).for_each(<[u8]>::reverse);
     }
-    if header.order() == Order::Fortran {
-        file = to_row_major(&file, &extents, item);
+    if header.is_fortran_order {
+        let item = header.element.size() << u32::from(header.is_complex);
+        file = to_row_major(&file, &header.shape, item);
     }
     Ok((layout, file))
 }
 
-const STRUCTURED: &str =
-    "it holds a structured array; save its bytes instead, with `array.view('u1')`";
+/// A Python dict with three keys, such as `{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }`.
+struct Header {
+    /// For a complex number, the type of each of its two parts.
+    element: Element,
+    is_complex: bool,
+    is_big_endian: bool,
+    is_fortran_order: bool,
+    shape: Vec<usize>,
+}
 
-/// Refuses the headers that npyz would take too long over, or overflow on.
-fn check_header(file: &[u8]) -> Result<(), String> {
-    let header = match *file.strip_prefix(MAGIC).ok_or("it is not a .npy file")? {
-        [1, _, a, b, ref rest @ ..] => rest.get(..usize::from(u16::from_le_bytes([a, b]))),
-        [_, _, a, b, c, d, ref rest @ ..] => rest.get(..u32::from_le_bytes([a, b, c, d]) as usize),
+impl Header {
+    fn parse(text: &str) -> Result<Self, ArrayError> {
+        let text: String = text.replace('"', "'").split_whitespace().collect();
+        let damaged = |key| ArrayError::DamagedHeader { key };
+        let after = |key| text.split(&format!("'{key}':")).nth(1).ok_or(damaged(key));
+
+        let dtype = after("descr")?.strip_prefix('\'').ok_or(ArrayError::Structured)?;
+        let dtype = dtype.split('\'').next().unwrap_or_default();
+        let (element, is_complex) =
+            element(dtype).ok_or_else(|| ArrayError::Dtype(dtype.to_owned()))?;
+        let is_fortran_order = match after("fortran_order")?.split([',', '}']).next() {
+            Some("True") => true,
+            Some("False") => false,
+            _ => return Err(damaged("fortran_order")),
+        };
+        let tuple =
+            after("shape")?.strip_prefix(['(', '[']).and_then(|rest| rest.split_once([')', ']']));
+        let extents = tuple.ok_or(damaged("shape"))?.0.split_terminator(',');
+        let shape = extents
+            .map(|extent| extent.parse().map_err(|_| damaged("shape")))
+            .collect::<Result<_, _>>()?;
+        Ok(Self {
+            element,
+            is_complex,
+            is_big_endian: dtype.starts_with('>'),
+            is_fortran_order,
+            shape,
+        })
+    }
+}
+
+/// The element of a dtype such as `<f4`, and whether the type is complex.
+fn element(dtype: &str) -> Option<(Element, bool)> {
+    let (letter, size) = dtype.strip_prefix(['<', '>', '|'])?.split_at_checked(1)?;
+    let size: usize = size.parse().ok()?;
+    let element = match letter {
+        "b" => Element::new(Class::Bool, size),
+        "i" => Element::new(Class::Signed, size),
+        "u" => Element::new(Class::Unsigned, size),
+        "f" => Element::new(Class::Float, size),
+        "c" if size.is_multiple_of(2) => Element::new(Class::Float, size / 2),
         _ => None,
     };
-    let header = header.ok_or("it ends within its .npy header")?;
-    // A plain array's header has one dict and one tuple.
-    if header.iter().filter(|byte| b"([{".contains(byte)).count() > 2 {
-        return Err(STRUCTURED.to_owned());
-    }
-    let text = String::from_utf8_lossy(header);
-    let shape = text.split(['(', ')', '[', ']']).nth(1).unwrap_or_default();
-    let extents = shape.split(',').map(str::trim).filter(|extent| !extent.is_empty());
-    let extents: Result<_, _> = extents.map(str::parse).collect();
-    Layout::new(Element::BYTE, extents.map_err(|_| "the shape in its .npy header is damaged")?)
-        .map(drop)
+    Some((element?, letter == "c"))
 }
 
 /// Reorders items whose first index varies fastest.

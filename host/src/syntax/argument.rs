@@ -79,7 +79,8 @@ fn buffer(head: &str, value: Option<&str>) -> Result<Form, String> {
         }
         Some(text) => {
             let values = list(element, text)?;
-            let (listed, count) = (values.len() / element.size(), layout.count());
+            let listed = values.len() / element.size();
+            let count = layout.count();
             if listed != count && (listed != 1 || text.contains(',')) {
                 return Err(format!(
                     "{layout} needs {count} values, or one to repeat, but the list has {listed}"

@@ -27,7 +27,8 @@ pub fn check_outputs<'a>(
     let mut taken = vec![identity(input)];
     for path in outputs {
         check_writable(path)?;
-        let (name, file) = (path.display(), identity(path));
+        let name = path.display();
+        let file = identity(path);
         match taken.iter().position(|other| file.is_some() && *other == file) {
             Some(0) => return Err(usage(format!("{name} would overwrite the input"))),
             Some(_) => return Err(usage(format!("{name} would be written twice"))),

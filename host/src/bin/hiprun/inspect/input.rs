@@ -97,7 +97,8 @@ impl File {
         name: Option<&str>,
         mut visit: impl FnMut(&Picked) -> anyhow::Result<()>,
     ) -> anyhow::Result<Exit> {
-        let (mut found, mut others) = (false, BTreeSet::new());
+        let mut found = false;
+        let mut others = BTreeSet::new();
         let exit = self.for_each(Entry::object, |entry, object| {
             let all = object.kernels().iter();
             let kernels = name.map_or_else(

@@ -10,10 +10,8 @@ const COLUMNS: [&str; 10] =
     ["SGPRs", "VGPRs", "AGPRs", "spills", "scratch", "LDS", "occupancy", "wave", "block", "printf"];
 
 pub fn write_rows(out: &mut impl Write, object: &ObjectSummary) -> io::Result<()> {
-    let (kernels, formats) = (
-        count(object.kernels.len() as u64, "kernel"),
-        count(object.formats.len() as u64, "format"),
-    );
+    let kernels = count(object.kernels.len() as u64, "kernel");
+    let formats = count(object.formats.len() as u64, "format");
     writeln!(out, "{}, {kernels}, {formats}", heading(object))?;
     if object.kernels.is_empty() {
         return Ok(());

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Context;
-use hiprun::internal::array::{Class, Element, Layout, Number};
+use hiprun::internal::array::{ArrayError, Class, Element, Layout, Number};
 use hiprun::internal::syntax::argument::{self, Fill, Form};
 use hiprun::internal::syntax::values;
 use hiprun::{Arg, Buffer, Device, Local};
@@ -39,21 +39,28 @@ enum Checked {
 }
 
 /// Why a word is no use.
-enum Refusal {
+enum WordError {
     Misfit(String),
     Unreadable(anyhow::Error),
 }
 
-impl From<String> for Refusal {
+impl From<String> for WordError {
     fn from(reason: String) -> Self {
         Self::Misfit(reason)
+    }
+}
+
+impl From<ArrayError> for WordError {
+    fn from(error: ArrayError) -> Self {
+        Self::Misfit(error.into())
     }
 }
 
 pub fn bind(words: &[String], kernel: &Kernel, device: &Device) -> anyhow::Result<Arguments> {
     let parameters = kernel.parameters();
     if let Some(other) = kernel.args.iter().find(|arg| matches!(arg.kind, ArgumentKind::Other(_))) {
-        let (kernel, kind) = (kernel.plain_name().to_string(), other.kind.name().to_owned());
+        let kernel = kernel.plain_name().to_string();
+        let kind = other.kind.name().to_owned();
         return Err(hiprun::Error::UnsupportedArgument { kernel, kind }.into());
     }
     if words.len() != parameters.len() {
@@ -74,10 +81,10 @@ pub fn bind(words: &[String], kernel: &Kernel, device: &Device) -> anyhow::Resul
     for (index, (word, parameter)) in words.iter().zip(&parameters).enumerate() {
         let what = || format!("argument {index} (`{word:.60}`)");
         let checked = check(word, parameter).map_err(|refusal| match refusal {
-            Refusal::Misfit(reason) => {
+            WordError::Misfit(reason) => {
                 usage(format!("{}: {reason}\nthe kernel is {}", what(), kernel.signature()))
             }
-            Refusal::Unreadable(error) => error.context(format!("argument {index}")),
+            WordError::Unreadable(error) => error.context(format!("argument {index}")),
         })?;
         let (layout, fill, is_text) = match checked {
             Checked::Value(arg) => {
@@ -122,8 +129,9 @@ fn element(scalar: Scalar) -> Element {
     Element::new(class, scalar.size() as usize).expect("every scalar is an element type")
 }
 
-fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, Refusal> {
-    let (scalar, pointee) = (parameter.scalar.map(element), parameter.pointee.map(element));
+fn check(word: &str, parameter: &Parameter<'_>) -> Result<Checked, WordError> {
+    let scalar = parameter.scalar.map(element);
+    let pointee = parameter.pointee.map(element);
     let size = parameter.argument.size as usize;
     let value = |bytes: &[u8]| match bytes.len() {
         given if given == size => Ok(Checked::Value(Arg::bytes(bytes))),
@@ -193,7 +201,7 @@ fn buffer(layout: Layout, fill: Fill, pointee: Option<Element>) -> Result<Checke
     }
     let last = layout.count().saturating_sub(1);
     if fill == Fill::Iota && given.push(Number::Int(last as i128), &mut Vec::new()).is_none() {
-        return Err(given.misfit(format_args!("iota's last value, {last},")));
+        return Err(given.misfit(format_args!("iota's last value, {last},")).into());
     }
     Ok(Checked::Buffer(layout, fill))
 }
@@ -202,9 +210,10 @@ fn from_file(
     stated: Option<Layout>,
     path: &Path,
     pointee: Option<Element>,
-) -> Result<Checked, Refusal> {
-    let data = data::read(path).map_err(Refusal::Unreadable)?;
-    let (name, length) = (path.display(), data.bytes.len());
+) -> Result<Checked, WordError> {
+    let data = data::read(path).map_err(WordError::Unreadable)?;
+    let name = path.display();
+    let length = data.bytes.len();
     let raw = stated.as_ref().map(Layout::element).or(pointee).unwrap_or(Element::BYTE);
     let layout = match (stated, data.layout) {
         (None, Some(own)) => own,
@@ -237,7 +246,8 @@ fn from_file(
 }
 
 fn upload(device: &Device, layout: &Layout, fill: &Fill) -> hiprun::Result<Buffer<u8>> {
-    let (element, count) = (layout.element(), layout.count());
+    let element = layout.element();
+    let count = layout.count();
     let mut buffer = device.zeroed(layout.bytes())?;
     let pieces = (0..count).step_by(PIECE).map(|start| start..count.min(start + PIECE));
     match fill {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, bail};
 use hiprun::internal::array::{Layout, npy};
 
 /// A file's elements, little-endian.
@@ -29,7 +29,7 @@ pub fn read(path: &Path) -> anyhow::Result<Data> {
     let parse = || {
         let bytes = std::fs::read(path)?;
         if npy::is_npy(&bytes) || has_npy_name(path) {
-            let (layout, bytes) = npy::read(bytes).map_err(|cause| anyhow!(cause))?;
+            let (layout, bytes) = npy::read(bytes)?;
             return Ok(Data { layout: Some(layout), bytes });
         }
         if has_extension(path, "npz") {

@@ -29,7 +29,8 @@ impl Interrupt {
     pub fn cancels(cancel: &Cancel) -> std::io::Result<Self> {
         let is_running = Arc::new(AtomicBool::new(true));
         let mut signals = Signals::new([SIGINT, SIGTERM])?;
-        let (cancel, watch) = (cancel.clone(), Self { is_running: is_running.clone() });
+        let cancel = cancel.clone();
+        let watch = Self { is_running: is_running.clone() };
         std::thread::Builder::new().spawn(move || {
             let mut times = signals.forever().map(|signal| {
                 WAS_TERMINATED.store(signal == SIGTERM, Ordering::SeqCst);

@@ -165,7 +165,8 @@ fn write_rows(out: &mut impl Write, layout: &Layout, bytes: &[u8]) -> io::Result
 }
 
 fn write_json(out: &mut impl Write, index: usize, layout: &Layout, bytes: &[u8]) -> io::Result<()> {
-    let (element, shape) = (layout.element(), serde_json::json!(layout.shape()));
+    let element = layout.element();
+    let shape = serde_json::json!(layout.shape());
     write!(
         out,
         r#"{{"type":"buffer","argument":{index},"element":"{element}","shape":{shape},"values":["#
