@@ -17,7 +17,8 @@ fn packet(hashed: bool, head: &[u8], arguments: &[u8]) -> Vec<u8> {
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let mut parts = data.splitn(2, |&byte| byte == 0);
-    let (text, arguments) = (parts.next().unwrap_or_default(), parts.next().unwrap_or_default());
+    let text = parts.next().unwrap_or_default();
+    let arguments = parts.next().unwrap_or_default();
     let hash = format::hash(text);
     let mut inline = text.to_vec();
     inline.resize((text.len() + 1).next_multiple_of(8), 0);

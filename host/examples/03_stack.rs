@@ -6,7 +6,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let code = CodeObject::from_bytes(include_bytes!("walk.co"))?;
     let device = Device::emulator_for(&code)?;
     let module = device.load(&code)?;
-    let (keys, depths) = (device.upload(&[27_u32])?, device.zeroed::<u32>(1)?);
+    let keys = device.upload(&[27_u32])?;
+    let depths = device.zeroed::<u32>(1)?;
     let walk = |stack| module.launch("walk")?.arg(&keys).arg(&depths).stack(stack).run();
 
     let peak = walk(Stack::Auto)?.stack_peak().ok_or("the emulator always measures")?;

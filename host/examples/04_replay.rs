@@ -6,7 +6,8 @@ use hiprun::{CodeObject, Device};
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let code = CodeObject::from_bytes(include_bytes!("walk.co"))?;
     let device = Device::emulator_for(&code)?;
-    let (keys, depths) = (device.upload(&[6_u32, 7])?, device.zeroed::<u32>(2)?);
+    let keys = device.upload(&[6_u32, 7])?;
+    let depths = device.zeroed::<u32>(2)?;
     let report = device.load(&code)?.launch("walk")?.block(2).arg(&keys).arg(&depths).run()?;
     // `save_dump` writes a file, which `hiprun decode` reads too.
     let mut dump = Vec::new();

@@ -6,7 +6,8 @@ use hiprun::{CodeObject, Device, Result};
 fn walk(keys: &[u32], threads: u32) -> Result<Vec<u32>> {
     let code = CodeObject::from_bytes(include_bytes!("walk.co"))?;
     let device = Device::emulator_for(&code)?;
-    let (keys, mut depths) = (device.upload(keys)?, device.zeroed(keys.len())?);
+    let keys = device.upload(keys)?;
+    let mut depths = device.zeroed(keys.len())?;
     device
         .load(&code)?
         .launch("walk")?
