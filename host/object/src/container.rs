@@ -14,6 +14,7 @@ use object::read::elf::{FileHeader, SectionHeader};
 
 use crate::bundle::{Bundle, Damage, Stored, is_bundle};
 use crate::error::slice;
+use crate::mapping::Mapping;
 use crate::{Error, Foreign, MAX_EXPANDED_SIZE, Object, Result, Target, elf};
 
 /// The unit that was expanded last. Entries are mostly read in order, so each unit is expanded once
@@ -37,19 +38,25 @@ pub struct Entry {
     range: Range<u64>,
     stored: Stored,
     last_unit: Arc<LastUnit>,
+    /// The file that `stored` is part of, if it is mapped.
+    mapping: Option<Arc<Mapping>>,
 }
 
 impl Container {
-    /// Opens a file. A large one is mapped, so that only what is used is read.
+    /// Opens a file. A large one is mapped, so that only what is used is read. If it then shrinks,
+    /// objects that were read stay whole, and reading another gives [`Error::Shrank`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         /// Smaller files are copied, so that rebuilding one cannot disturb a run that is using it.
         const MAP_FROM: u64 = 16 << 20;
 
         let mut file = File::open(path)?;
         if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= MAP_FROM) {
-            // SAFETY: nothing here writes to the file. As with any program that is being run,
-            // another process must replace it rather than rewrite it.
-            return Self::parse(unsafe { memmap2::Mmap::map(&file) }?);
+            let mapping = Arc::new(Mapping::new(file)?);
+            let mut container = Self::parse(mapping.bytes.clone())?;
+            for entry in &mut container.entries {
+                entry.mapping = Some(mapping.clone());
+            }
+            return Ok(container);
         }
         // The first bytes decide whether to read on, so that an endless stream is refused.
         let mut bytes = Vec::new();
@@ -104,6 +111,7 @@ impl Container {
             range,
             stored,
             last_unit: self.last_unit.clone(),
+            mapping: None,
         });
     }
 
@@ -151,7 +159,8 @@ impl Container {
     fn add_elf(&mut self, file: &Bytes) -> Result<()> {
         let header = elf::header(file)?;
         if elf::is_amdgpu(header) {
-            let (stored, range) = (Stored::Plain(file.clone()), 0..file.len() as u64);
+            let stored = Stored::Plain(file.clone());
+            let range = 0..file.len() as u64;
             self.add(self.stated_target(&stored, &range)?, stored, range);
             self.units += 1;
             return Ok(());
@@ -250,7 +259,15 @@ impl Entry {
 
     /// The ELF file, expanded if need be. It may be of a version or kind that cannot be loaded.
     pub fn bytes(&self) -> Result<Bytes> {
-        let file = payload(&self.stored, self.unit, &self.range, &self.last_unit)?;
+        if let Some(mapping) = &self.mapping {
+            mapping.check_length()?;
+        }
+        let mut file = payload(&self.stored, self.unit, &self.range, &self.last_unit)?;
+        if let Some(mapping) = &self.mapping
+            && matches!(self.stored, Stored::Plain(_))
+        {
+            file = mapping.read(&file)?;
+        }
         elf::header(&file)?;
         Ok(file)
     }

@@ -18,6 +18,8 @@ pub enum Error {
     Version(u32),
     #[error("the file is truncated: {what} ends at byte {end}, but there are only {len}")]
     Truncated { what: &'static str, end: u64, len: u64 },
+    #[error("the file became shorter while it was being read")]
+    Shrank,
     #[error("damaged ELF file: {0}")]
     Elf(#[from] object::read::Error),
     #[error("damaged {what} at byte {offset}: {problem}")]
@@ -123,7 +125,8 @@ pub(crate) fn slice<'a>(
     size: u64,
     what: &'static str,
 ) -> Result<&'a [u8]> {
-    let (end, len) = (offset.saturating_add(size), data.len() as u64);
+    let end = offset.saturating_add(size);
+    let len = data.len() as u64;
     if end > len {
         return Err(Error::Truncated { what, end, len });
     }

@@ -15,6 +15,7 @@ mod edit;
 mod elf;
 mod error;
 mod kernel;
+mod mapping;
 mod metadata;
 mod names;
 mod object;

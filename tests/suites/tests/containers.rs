@@ -124,6 +124,25 @@ fn only_the_unit_that_is_read_is_expanded() {
 }
 
 #[test]
+fn a_large_file_that_shrinks_leaves_its_objects_whole_and_gives_an_error() {
+    let plain = bundle(&[(ID, &hello())]);
+    for unit in [plain.clone(), compressed(&plain, 3, ZSTD)] {
+        let folder = temp_dir();
+        let path = folder.path().join("large");
+        std::fs::write(&path, unit).unwrap();
+        let file = std::fs::File::options().write(true).open(&path).unwrap();
+        // Large enough to be mapped. Zeros may follow a bundle.
+        file.set_len(16 << 20).unwrap();
+        let container = Container::open(&path).unwrap();
+        let object = container.entries()[0].object().unwrap();
+        file.set_len(0).unwrap();
+        assert_eq!(object.bytes()[..], hello());
+        let error = container.entries()[0].object().unwrap_err();
+        assert_eq!(error.to_string(), "the file became shorter while it was being read");
+    }
+}
+
+#[test]
 fn a_claimed_size_is_not_believed() {
     let mut file = compressed(&bundle(&[(ID, &hello())]), 3, ZSTD);
     file[16..24].copy_from_slice(&(1_u64 << 40).to_le_bytes());
