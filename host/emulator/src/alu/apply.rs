@@ -1,5 +1,7 @@
 //! Applies a function of values to a wave's registers.
 
+use std::marker::PhantomData;
+
 use super::value::{Inputs, Outputs, Signature, Type};
 use crate::registers::{LANES, Registers, Row, Step, lanes_of, sgpr};
 use crate::simd::Simd;
@@ -32,7 +34,8 @@ pub(super) fn save_exec<I: Inputs, O: Outputs>(
     step: &Step,
     compute: impl Fn(I) -> O,
 ) {
-    let (wide, old) = (O::TYPE.words() == 2, registers.pair(sgpr::EXEC));
+    let wide = O::TYPE.words() == 2;
+    let old = registers.pair(sgpr::EXEC);
     let (new, _) = compute(I::from_raw([step.scalar(registers, 0, wide), old, 0, 0])).split();
     for (sgpr, value) in [(step.output as u8, old), (sgpr::EXEC, new)] {
         if wide { registers.set_pair(sgpr, value) } else { registers.set_word(sgpr, value as u32) }
@@ -93,59 +96,81 @@ pub(super) fn one_lane<I: Inputs, O: Outputs>(
     (const { Signature::new::<I, O>() }.settle(inputs, value), flag)
 }
 
+/// What the loops over rows need to know of an operation's types. As constants, these drop the code
+/// for other types before the optimiser has to read it.
+struct Shape<I, O>(PhantomData<(I, O)>);
+
+impl<I: Inputs, O: Outputs> Shape<I, O> {
+    const BITS: [u32; 4] =
+        [I::TYPES[0].bits(), I::TYPES[1].bits(), I::TYPES[2].bits(), I::TYPES[3].bits()];
+    const WORDS: usize = O::TYPE.words();
+    const IS_FLOAT: bool = matches!(O::TYPE, Type::Float(_));
+}
+
 /// Copies a scalar input to every lane of its spare rows.
 #[inline(always)]
-fn spread<const HALVES: usize>(registers: &mut Registers, step: &Step, index: usize, kind: Type) {
-    if kind.bits() <= 1 || step.spreads & 1 << index == 0 {
+fn spread<const HALVES: usize>(registers: &mut Registers, step: &Step, index: usize, wide: bool) {
+    if step.spreads & 1 << index == 0 {
         return;
     }
-    let value = step.scalar(registers, index, kind.words() == 2);
-    let rows = &mut registers.rows[step.rows[index].into()..][..kind.words() * HALVES];
-    for (index, row) in rows.iter_mut().enumerate() {
-        *row = Row([(value >> (32 * (index / HALVES))) as u32; LANES]);
+    let value = step.scalar(registers, index, wide);
+    let first = usize::from(step.rows[index]);
+    let low = Row([value as u32; LANES]);
+    registers.rows[first + HALVES - 1] = low;
+    registers.rows[first] = low;
+    if wide {
+        let high = Row([(value >> 32) as u32; LANES]);
+        registers.rows[first + 2 * HALVES - 1] = high;
+        registers.rows[first + HALVES] = high;
     }
 }
 
-/// One input of one half.
-#[derive(Clone, Copy)]
-struct Source<'a> {
-    words: [&'a Row; 2],
+/// Input number `INDEX` of one half.
+struct Source<'a, I, O, const INDEX: usize> {
+    low: &'a Row,
+    high: &'a Row,
     flags: u32,
+    shape: PhantomData<(I, O)>,
 }
 
-impl<'a> Source<'a> {
-    #[inline(always)]
-    fn new<const HALVES: usize>(
-        registers: &'a Registers,
-        step: &Step,
-        index: usize,
-        kind: Type,
-        half: usize,
-    ) -> Self {
-        const UNUSED: &Row = &Row([0; LANES]);
-        let (rows, row) = (&registers.rows, usize::from(step.rows[index]) + half);
-        let low = if kind.bits() > 1 { &rows[row] } else { UNUSED };
-        let high = if kind.bits() > 32 { &rows[row + HALVES] } else { UNUSED };
-        let flags =
-            if kind.bits() == 1 { step.scalar(registers, index, true) >> (32 * half) } else { 0 };
-        Self { words: [low, high], flags: flags as u32 }
-    }
+impl<'a, I: Inputs, O: Outputs, const INDEX: usize> Source<'a, I, O, INDEX> {
+    const BITS: u32 = Shape::<I, O>::BITS[INDEX];
 
     #[inline(always)]
-    fn lane(self, kind: Type, lane: usize) -> u64 {
-        match kind.bits() {
-            0 => 0,
-            1 => (self.flags & 1 << lane != 0).into(),
-            64 => u64::from(self.words[0].0[lane]) | u64::from(self.words[1].0[lane]) << 32,
-            _ => self.words[0].0[lane].into(),
+    fn spread<const HALVES: usize>(registers: &mut Registers, step: &Step) {
+        if const { Self::BITS > 1 } {
+            spread::<HALVES>(registers, step, INDEX, const { Self::BITS > 32 });
         }
     }
-}
 
-#[inline(always)]
-fn lane_inputs<I: Inputs>([a, b, c, d]: [Source; 4], lane: usize) -> [u64; 4] {
-    let types = I::TYPES;
-    [a.lane(types[0], lane), b.lane(types[1], lane), c.lane(types[2], lane), d.lane(types[3], lane)]
+    #[inline(always)]
+    fn new<const HALVES: usize>(registers: &'a Registers, step: &Step, half: usize) -> Self {
+        const UNUSED: &Row = &Row([0; LANES]);
+        let mut source = Self { low: UNUSED, high: UNUSED, flags: 0, shape: PhantomData };
+        if const { Self::BITS == 1 } {
+            source.flags = (step.scalar(registers, INDEX, true) >> (32 * half)) as u32;
+        }
+        if const { Self::BITS > 1 } {
+            source.low = &registers.rows[usize::from(step.rows[INDEX]) + half];
+        }
+        if const { Self::BITS > 32 } {
+            source.high = &registers.rows[usize::from(step.rows[INDEX]) + half + HALVES];
+        }
+        source
+    }
+
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> u64 {
+        if const { Self::BITS == 0 } {
+            0
+        } else if const { Self::BITS == 1 } {
+            (self.flags & 1 << lane != 0).into()
+        } else if const { Self::BITS == 64 } {
+            u64::from(self.low.0[lane]) | u64::from(self.high.0[lane]) << 32
+        } else {
+            self.low.0[lane].into()
+        }
+    }
 }
 
 /// On whole rows, inactive lanes too. The loops have no branches and no sums, so that the compiler
@@ -157,11 +182,10 @@ pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
     step: &Step,
     compute: impl Fn(I) -> O + Copy,
 ) {
-    let types = I::TYPES;
     if step.spreads != 0 {
-        spread::<HALVES>(registers, step, 0, types[0]);
-        spread::<HALVES>(registers, step, 1, types[1]);
-        spread::<HALVES>(registers, step, 2, types[2]);
+        Source::<I, O, 0>::spread::<HALVES>(registers, step);
+        Source::<I, O, 1>::spread::<HALVES>(registers, step);
+        Source::<I, O, 2>::spread::<HALVES>(registers, step);
     }
     let mut all_flags = 0;
     for half in 0..HALVES {
@@ -169,48 +193,54 @@ pub(super) fn rows<const HALVES: usize, I: Inputs, O: Outputs>(
         if HALVES > 1 && exec == 0 {
             continue;
         }
-        let sources = [
-            Source::new::<HALVES>(registers, step, 0, types[0], half),
-            Source::new::<HALVES>(registers, step, 1, types[1], half),
-            Source::new::<HALVES>(registers, step, 2, types[2], half),
-            Source::new::<HALVES>(registers, step, 3, types[3], half),
-        ];
-        let [mut low, mut high, mut flags, mut nans] = [Row::default(); 4];
+        let a = Source::<I, O, 0>::new::<HALVES>(registers, step, half);
+        let b = Source::<I, O, 1>::new::<HALVES>(registers, step, half);
+        let c = Source::<I, O, 2>::new::<HALVES>(registers, step, half);
+        let d = Source::<I, O, 3>::new::<HALVES>(registers, step, half);
+        let mut low = Row([0; LANES]);
+        let mut high = Row([0; LANES]);
+        let mut flags = Row([0; LANES]);
+        let mut nans = Row([0; LANES]);
         for lane in 0..LANES {
-            let (value, flag) = compute(I::from_raw(lane_inputs::<I>(sources, lane))).split();
-            let is_nan = match O::TYPE {
-                Type::F32 => f32::from_bits(value as u32).is_nan(),
-                Type::F64 => f64::from_bits(value).is_nan(),
-                Type::Float(format) => format.is_nan(value),
-                _ => false,
-            };
-            (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
-            (flags.0[lane], nans.0[lane]) =
-                (0_u32.wrapping_sub(flag.into()), 0_u32.wrapping_sub(is_nan.into()));
+            let inputs = [a.lane(lane), b.lane(lane), c.lane(lane), d.lane(lane)];
+            let (value, flag) = compute(I::from_raw(inputs)).split();
+            low.0[lane] = value as u32;
+            if const { Shape::<I, O>::WORDS > 1 } {
+                high.0[lane] = (value >> 32) as u32;
+                if Shape::<I, O>::IS_FLOAT {
+                    nans.0[lane] = 0_u32.wrapping_sub(f64::from_bits(value).is_nan().into());
+                }
+            }
+            if O::FLAG {
+                flags.0[lane] = 0_u32.wrapping_sub(flag.into());
+            }
         }
-        let may_be_nan = if O::TYPE == Type::F32 {
-            simd.any_nan(&low)
-        } else {
-            matches!(O::TYPE, Type::Float(_))
-        };
-        if may_be_nan && simd.bits(&nans) & exec != 0 {
-            return finish_with_nans(registers, step, half, all_flags, compute);
+        if Shape::<I, O>::IS_FLOAT {
+            const { assert!(!Shape::<I, O>::IS_FLOAT || O::TYPE.bits() >= 32, "f16 has no rows") };
+            let has_nan = if const { Shape::<I, O>::WORDS > 1 } {
+                simd.bits(&nans) & exec != 0
+            } else {
+                simd.any_nan(&low) && simd.nans(&low) & exec != 0
+            };
+            if has_nan {
+                return finish_with_nans(registers, step, half, all_flags, compute);
+            }
         }
         let output = usize::from(step.rows[3]) + half;
-        if O::TYPE.words() > 0 {
+        if const { Shape::<I, O>::WORDS > 0 } {
             simd.merge(&mut registers.rows[output], &low, exec);
         }
-        if O::TYPE.words() > 1 {
+        if const { Shape::<I, O>::WORDS > 1 } {
             simd.merge(&mut registers.rows[output + HALVES], &high, exec);
         }
         if O::FLAG {
             all_flags |= u64::from(simd.bits(&flags) & exec) << (32 * half);
         }
     }
-    match (O::FLAG, HALVES) {
-        (false, _) => {}
-        (true, 1) => registers.set_word(step.flag, all_flags as u32),
-        (true, _) => registers.set_pair(step.flag, all_flags),
+    if O::FLAG && HALVES == 1 {
+        registers.set_word(step.flag, all_flags as u32);
+    } else if O::FLAG {
+        registers.set_pair(step.flag, all_flags);
     }
 }
 

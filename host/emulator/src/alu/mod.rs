@@ -58,7 +58,8 @@ pub(crate) fn named(name: &str) -> Operation {
 }
 
 /// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. The kinds are the functions of [`apply`]: `rows`
-/// for what is frequent and vectorises, `each_lane` for the rest.
+/// for what is frequent and vectorises, `each_lane` for the rest. A `rows` line is compiled for
+/// each wave size and level, so it costs the build several times what another does.
 macro_rules! operations {
     ($($kind:ident $names:expr, |$($argument:ident: $type:ty),*| $result:expr;)*) => {
         &[$({
@@ -75,21 +76,37 @@ macro_rules! operations {
             }
         }),*]
     };
-    (@rows $compute:ident $signature:ident) => {
+    (@rows $compute:ident $signature:ident) => {{
+        // Without AVX2, x86-64 lacks the shifts and multiply-adds that make whole rows pay.
+        #[cfg(target_arch = "x86_64")]
+        const PORTABLE: [$crate::registers::StepFn; 2] =
+            [$crate::alu::operations!(@by_lane $compute $signature); 2];
+        #[cfg(not(target_arch = "x86_64"))]
+        const PORTABLE: [$crate::registers::StepFn; 2] = {
+            use $crate::{alu::apply::rows, simd::Simd};
+            [
+                |registers, step| rows::<1, _, _>(Simd::PORTABLE, registers, step, $compute),
+                |registers, step| rows::<2, _, _>(Simd::PORTABLE, registers, step, $compute),
+            ]
+        };
         [$crate::alu::operations!(@halves 1 $compute), $crate::alu::operations!(@halves 2 $compute)]
-    };
+    }};
     (@halves $halves:literal $compute:ident) => {
         $crate::simd::versions!(
+            PORTABLE[$halves - 1],
             |simd, registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
                 $crate::alu::apply::rows::<$halves, _, _>(simd, registers, step, $compute)
             }
         )
     };
     (@each_lane $compute:ident $signature:ident) => {
-        [[|registers, step| {
+        [[$crate::alu::operations!(@by_lane $compute $signature); 3]; 2]
+    };
+    (@by_lane $compute:ident $signature:ident) => {
+        |registers, step| {
             let one_lane = |inputs| $crate::alu::apply::one_lane(inputs, $compute);
             $crate::alu::apply::each_lane(registers, step, &$signature, &one_lane)
-        }; 3]; 2]
+        }
     };
     (@$kind:ident $compute:ident $signature:ident) => {
         [[|registers, step| $crate::alu::apply::$kind(registers, step, $compute); 3]; 2]

@@ -16,7 +16,8 @@ pub(crate) struct Simd(usize);
 /// on AMD's processors.
 #[cfg(target_arch = "x86_64")]
 static SPREAD: [__m256i; 256] = {
-    let (mut words, mut index) = ([0_u32; 8 * 256], 0);
+    let mut words = [0_u32; 8 * 256];
+    let mut index = 0;
     while index < words.len() {
         words[index] = 0_u32.wrapping_sub((index as u32 / 8) >> (index % 8) & 1);
         index += 1;
@@ -46,6 +47,7 @@ impl Simd {
 
     /// # Safety
     /// The processor must have the level.
+    #[cfg(target_arch = "x86_64")]
     #[inline(always)]
     pub const unsafe fn assume(level: usize) -> Self {
         Self(level)
@@ -92,6 +94,12 @@ impl Simd {
         )
     }
 
+    /// The lanes that are NaNs, as f32.
+    #[inline(always)]
+    pub fn nans(self, row: &Row) -> u32 {
+        self.lanes_where(|lane| f32::from_bits(row.0[lane]).is_nan())
+    }
+
     /// The lanes that pass a test.
     #[inline(always)]
     pub fn lanes_where(self, test: impl Fn(usize) -> bool) -> u32 {
@@ -116,8 +124,8 @@ impl Simd {
                 row.0[lane] = new.0[lane] & taken | row.0[lane] & !taken;
             },
             {
-                let (mut parts, new) =
-                    (cast::<_, [__m256i; 4]>(row.0), cast::<_, [__m256i; 4]>(new.0));
+                let mut parts = cast::<_, [__m256i; 4]>(row.0);
+                let new = cast::<_, [__m256i; 4]>(new.0);
                 for (index, byte) in mask.to_le_bytes().into_iter().enumerate() {
                     let changes = _mm256_and_si256(
                         _mm256_xor_si256(parts[index], new[index]),
@@ -128,10 +136,8 @@ impl Simd {
                 row.0 = cast(parts);
             },
             {
-                let (mut parts, new) = (
-                    transmute::<[u32; LANES], [__m512i; 2]>(row.0),
-                    transmute::<[u32; LANES], [__m512i; 2]>(new.0),
-                );
+                let mut parts = transmute::<[u32; LANES], [__m512i; 2]>(row.0);
+                let new = transmute::<[u32; LANES], [__m512i; 2]>(new.0);
                 for index in 0..2 {
                     parts[index] = _mm512_mask_mov_epi32(
                         parts[index],
@@ -155,7 +161,8 @@ mod tests {
         for level in 1..=super::super::detect() {
             for _ in 0..1000 {
                 let [old, new] = [(); 2].map(|()| Row(std::array::from_fn(|_| random.u32(..))));
-                let (mask, mut merged) = (random.u32(..), [old; 2]);
+                let mask = random.u32(..);
+                let mut merged = [old; 2];
                 Simd(level).merge(&mut merged[0], &new, mask);
                 Simd::PORTABLE.merge(&mut merged[1], &new, mask);
                 assert_eq!(merged[0].0, merged[1].0);

@@ -43,29 +43,37 @@ fn detect() -> usize {
 }
 
 /// Compiles one function for every level. What its body inlines is compiled likewise. The first
-/// name is that of the level's [`Simd`], and is not an argument.
+/// name is that of the level's [`Simd`], and is not an argument. A function given before it stands
+/// for the portable level.
 macro_rules! versions {
     (|$simd:ident, $($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
         fn portable($($name: $type),*) $(-> $result)? {
             let $simd = $crate::simd::Simd::PORTABLE;
             $body
         }
-        #[cfg_attr(target_arch = "x86_64", target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt"))]
-        fn avx2($($name: $type),*) $(-> $result)? {
-            // SAFETY: this function is only called where the processor has its features.
-            let $simd = unsafe { $crate::simd::Simd::assume(1) };
-            $body
+        $crate::simd::versions!(portable, |$simd, $($name: $type),*| $(-> $result)? $body)
+    }};
+    ($portable:expr, |$simd:ident, $($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
+        #[cfg(target_arch = "x86_64")]
+        {
+            #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+            fn avx2($($name: $type),*) $(-> $result)? {
+                // SAFETY: this function is only called where the processor has its features.
+                let $simd = unsafe { $crate::simd::Simd::assume(1) };
+                $body
+            }
+            #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,bmi1,bmi2,popcnt")]
+            fn avx512($($name: $type),*) $(-> $result)? {
+                // SAFETY: as above.
+                let $simd = unsafe { $crate::simd::Simd::assume(2) };
+                $body
+            }
+            [$portable, avx2, avx512]
         }
-        #[cfg_attr(
-            target_arch = "x86_64",
-            target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,bmi1,bmi2,popcnt")
-        )]
-        fn avx512($($name: $type),*) $(-> $result)? {
-            // SAFETY: as above.
-            let $simd = unsafe { $crate::simd::Simd::assume(2) };
-            $body
+        #[cfg(not(target_arch = "x86_64"))]
+        {
+            [$portable; 3]
         }
-        [portable, avx2, avx512]
     }};
 }
 pub(crate) use versions;
