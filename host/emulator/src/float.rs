@@ -127,7 +127,8 @@ impl Format {
     /// The value of the low bits of `bits`, for formats narrower than `f64`.
     #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {
-        let (exponent, fraction) = (self.biased_exponent(bits), bits & (2 * self.quiet() - 1));
+        let exponent = self.biased_exponent(bits);
+        let fraction = bits & (2 * self.quiet() - 1);
         let size = if self.is_nan(bits) {
             f64::NAN
         } else if self.specials == Specials::Ieee && self.magnitude(bits) == self.infinity() {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use hiprun_object::{Object, Section, Symbol, SymbolKind};
 
-use crate::memory::{Rights, Zone};
-use crate::{Allocation, Error, Memory};
+use crate::error::Error;
+use crate::memory::{Allocation, Memory, Rights, Zone};
 
 /// A loaded code object, unloaded on drop.
 #[derive(Debug)]
@@ -72,7 +72,8 @@ fn variable_ranges(object: &Object, section: &Section, sorted: &[&Symbol]) -> Ve
     };
     let first = sorted.partition_point(|symbol| symbol.address < section.range.start);
     let inside = sorted[first..].iter().take_while(|symbol| symbol.address < section.range.end);
-    let (mut ranges, mut next) = (Vec::<Range<u64>>::new(), section.range.start);
+    let mut ranges = Vec::<Range<u64>>::new();
+    let mut next = section.range.start;
     for symbol in inside {
         let end = symbol.address.saturating_add(symbol.size).min(section.range.end);
         match ranges.last_mut() {

@@ -31,7 +31,8 @@ pub fn disassemble(
     let (_, family) = Family::named(processor)?;
     let mut next = 0;
     Ok(std::iter::from_fn(move || {
-        let (offset, rest) = (next, bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?);
+        let offset = next;
+        let rest = bytes.get(next as usize..).filter(|rest| rest.len() >= 4)?;
         let isa::Instruction { name, length, actions, reads, writes } =
             isa::decode(family, wave32, offset, rest);
         next += length;

@@ -118,7 +118,8 @@ impl Registers {
     /// A register and the next.
     #[inline(always)]
     pub fn two_rows(&mut self, vgpr: i16, half: usize) -> [&mut Row; 2] {
-        let (first, halves) = (self.row_index(vgpr, half), self.halves);
+        let first = self.row_index(vgpr, half);
+        let halves = self.halves;
         let (low, high) = self.rows[first..].split_at_mut(halves);
         [&mut low[0], &mut high[0]]
     }
@@ -213,7 +214,9 @@ impl Step {
             Operand::Vgpr(vgpr) => vgpr,
             Operand::Constant(_) => sgpr::SINK.into(),
         };
-        let (constants, sgprs, vgprs) = ([0; 3], [sgpr::ZERO; 4], [Self::SCALAR; 3]);
+        let constants = [0; 3];
+        let sgprs = [sgpr::ZERO; 4];
+        let vgprs = [Self::SCALAR; 3];
         let mut step = Self {
             step_fn,
             constants,
@@ -250,7 +253,8 @@ impl Step {
     /// The value of a scalar input.
     #[inline(always)]
     pub fn scalar(&self, registers: &Registers, index: usize, wide: bool) -> u64 {
-        let (sgpr, constant) = (self.sgprs[index], *self.constants.get(index).unwrap_or(&0));
+        let sgpr = self.sgprs[index];
+        let constant = *self.constants.get(index).unwrap_or(&0);
         if wide {
             registers.pair(sgpr) | constant
         } else {

@@ -38,7 +38,8 @@ pub(crate) fn expand_start(method: Method, stream: &[u8], wanted: usize) -> Opti
 
 fn zlib(stream: &mut &[u8], wanted: usize) -> Option<Vec<u8>> {
     let mut state = InflateState::new_boxed(DataFormat::Zlib);
-    let (mut data, mut piece) = (Vec::new(), [0; 1 << 15]);
+    let mut data = Vec::new();
+    let mut piece = [0; 1 << 15];
     while data.len() < wanted {
         let step = inflate(&mut state, stream, &mut piece, MZFlush::None);
         *stream = &stream[step.bytes_consumed..];

@@ -92,7 +92,9 @@ impl Descriptor {
         let word = |offset: usize| u32::from_le_bytes(bytes.as_chunks().0[offset / 4]);
         let bits = |word: u32, first: u32, count: u32| word >> first & ((1 << count) - 1);
         let bit = |word: u32, index: u32| bits(word, index, 1) != 0;
-        let (rsrc1, rsrc2, properties) = (word(48), word(52), word(PROPERTIES));
+        let rsrc1 = word(48);
+        let rsrc2 = word(52);
+        let properties = word(PROPERTIES);
         Self {
             lds_size: word(0),
             private_size: word(PRIVATE_SIZE),

@@ -105,7 +105,9 @@ impl Object {
 /// kernel's `N:0:HASH,FORMAT`, whose hash has all 16 digits.
 fn hashed_format(entry: &[u8]) -> Option<&[u8]> {
     let mut fields = entry.splitn(3, |&byte| byte == b':');
-    let (id, arguments, rest) = (fields.next()?, fields.next()?, fields.next()?);
+    let id = fields.next()?;
+    let arguments = fields.next()?;
+    let rest = fields.next()?;
     let digits = rest.iter().take_while(|byte| byte.is_ascii_hexdigit()).count();
     let is_hashed =
         arguments == b"0" && rest.get(digits) == Some(&b',') && (id == b"0" || digits == 16);

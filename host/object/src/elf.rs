@@ -241,7 +241,8 @@ impl Elf {
             }
             read_up_to = section.sh_offset(LE).saturating_add(section.sh_size(LE));
             for entry in entries {
-                let (kind, address) = (entry.r_type(LE, false).0, entry.r_offset(LE));
+                let kind = entry.r_type(LE, false).0;
+                let address = entry.r_offset(LE);
                 // R_AMDGPU_NONE; ABS32_LO and ABS32; ABS32_HI; ABS64 and RELATIVE64.
                 let part = match kind {
                     0 => continue,
@@ -294,7 +295,8 @@ fn segments(file: &[u8], header: &Header) -> Result<Vec<Segment>> {
     {
         let (offset, size) = segment.file_range(LE);
         slice(file, offset, size, "a segment")?;
-        let (start, flags) = (segment.p_vaddr(LE), segment.p_flags(LE).0);
+        let start = segment.p_vaddr(LE);
+        let flags = segment.p_flags(LE).0;
         if size > segment.p_memsz(LE) || segments.last().is_some_and(|last| start < last.range.end)
         {
             return Err(damaged("segment", offset_in(file, segment), "it overlaps another"));

@@ -152,9 +152,11 @@ fn kernel(map: Map<'_>, descriptor: impl Fn(&str) -> Option<(u64, Descriptor)>) 
         number(size).filter(|&size| size <= MAX_KERNARG_SIZE)
     })?;
 
-    let (mut args, mut hidden) = (Vec::new(), Vec::new());
+    let mut args = Vec::new();
+    let mut hidden = Vec::new();
     for arg in map.list(".args", Map::of)? {
-        let (offset, size) = (arg.required(".offset", number)?, arg.required(".size", number)?);
+        let offset = arg.required(".offset", number)?;
+        let size = arg.required(".size", number)?;
         if offset.saturating_add(size) > kernarg_size {
             return Err(damaged("an argument lies outside the argument segment"));
         }

@@ -2,13 +2,18 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::{Mutex, OnceLock};
 
 use bytes::Bytes;
 
 use crate::elf::Elf;
 use crate::metadata::{self, Map, Metadata};
-use crate::source::LineTables;
 use crate::{Descriptor, Error, Kernel, Result, Section, Segment, Symbol, SymbolKind, Target};
+
+pub(crate) type DwarfReader = gimli::EndianArcSlice<gimli::LittleEndian>;
+
+/// The debug information, read on first use. It is `None` where there is none or it is damaged.
+type LineTables = OnceLock<Option<Mutex<addr2line::Context<DwarfReader>>>>;
 
 /// A linked AMDGPU ELF file, code object v4, v5 or v6.
 pub struct Object {
@@ -181,7 +186,8 @@ fn lacks_code(kernel: &Kernel, elf: &Elf, file: &[u8]) -> bool {
     /// No real kernel starts with this many of them.
     const PADDING_WORDS: u64 = 64;
 
-    let (entry, start) = (kernel.entry_address(), kernel.start_address());
+    let entry = kernel.entry_address();
+    let start = kernel.start_address();
     let symbols_at = |address| {
         let first = elf.symbols.partition_point(|symbol| symbol.address < address);
         elf.symbols[first..].iter().take_while(move |symbol| symbol.address == address)

@@ -105,7 +105,8 @@ impl Kernel {
             _ if self.descriptor.wgp_mode => (4, 2),
             _ => (2, 1),
         };
-        let (slots, barriers) = (simds * target.wave_slots(), 16 * pair);
+        let slots = simds * target.wave_slots();
+        let barriers = 16 * pair;
         let by_lds = (target.lds_size() * pair).checked_div(lds).unwrap_or(u32::MAX);
         // A block of one wave needs no barrier.
         let blocks =
@@ -113,7 +114,8 @@ impl Kernel {
 
         let largest = self.max_block.div_ceil(self.wave_size).max(1);
         let smallest = if self.required_block.is_some() { largest } else { 1 };
-        let (many, few) = (blocks(smallest), blocks(largest));
+        let many = blocks(smallest);
+        let few = blocks(largest);
         let waves = if few * largest >= many * smallest {
             few * largest
         } else {

@@ -127,7 +127,8 @@ impl fmt::Display for Declaration<'_> {
 
 /// Splits `name(list)` at the bracket that its last one closes.
 fn split_call(text: &str) -> Option<(&str, &str)> {
-    let (inner, mut depth) = (text.strip_suffix(')')?, 1);
+    let inner = text.strip_suffix(')')?;
+    let mut depth = 1;
     inner.rsplit_once(|c| {
         depth += i32::from(c == ')') - i32::from(c == '(');
         depth == 0

@@ -1,21 +1,16 @@
 //! From an address to its function and source line.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
-use gimli::EndianArcSlice;
 use object::read::elf::{CompressionHeader, SectionHeader};
 use object::{LittleEndian as LE, elf};
 
 use crate::compression::{Method, expand};
 use crate::names::demangle_name;
+use crate::object::DwarfReader;
 use crate::{Object, SymbolKind};
 
 const TRITON: &[u8] = b"triton";
-
-type DwarfReader = EndianArcSlice<gimli::LittleEndian>;
-
-/// The debug information, read on first use. It is `None` where there is none or it is damaged.
-pub(crate) type LineTables = OnceLock<Option<Mutex<addr2line::Context<DwarfReader>>>>;
 
 /// Where an instruction is.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -186,7 +186,8 @@ fn version_of(processor: &str) -> Option<(u32, u32, u32)> {
         return Some((number(major)?, number(minor)?, 0));
     }
     let mut rest = digits.chars();
-    let (stepping, minor) = (rest.next_back()?.to_digit(16)?, rest.next_back()?.to_digit(10)?);
+    let stepping = rest.next_back()?.to_digit(16)?;
+    let minor = rest.next_back()?.to_digit(10)?;
     Some((number(rest.as_str()).filter(|&major| major >= 6)?, minor, stepping))
 }
 

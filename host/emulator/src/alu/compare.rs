@@ -58,7 +58,8 @@ fn differ<F: Float>(a: F, b: F) -> bool {
 /// From 0: signalling and quiet NaN, then negative infinity up to positive infinity.
 #[inline(always)]
 fn class<F: Float>(value: F) -> u16 {
-    let (format, bits) = (F::FORMAT, value.raw());
+    let format = F::FORMAT;
+    let bits = value.raw();
     let size = format.magnitude(bits);
     let rank = u16::from(size > 0)
         + u16::from(size >> format.mantissa > 0)

@@ -43,7 +43,8 @@ fn pull(
     inactive: Inactive,
     source: impl Fn(usize) -> usize,
 ) {
-    let (values, exec) = (all_lanes(registers, step, input, 0), registers.exec());
+    let values = all_lanes(registers, step, input, 0);
+    let exec = registers.exec();
     for lane in lanes_of(exec) {
         let from = source(lane) % registers.lane_count();
         if is_set(exec, from) || inactive == Inactive::Value {
@@ -125,7 +126,8 @@ pub(crate) fn swap_halves() -> Operation {
 /// replaced by the neighbouring groups of the second.
 pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
     let step_fn = |registers: &mut Registers, step: &Step| {
-        let (width, odd) = (step.detail as usize & !1, is_set(step.detail, 0));
+        let width = step.detail as usize & !1;
+        let odd = is_set(step.detail, 0);
         let [own, other] = [0, 1].map(|input| all_lanes(registers, step, input, 0));
         for lane in lanes_of(registers.exec()) {
             let replaced = (lane & width != 0) == odd;
@@ -139,8 +141,8 @@ pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
 /// `ds_bpermute_b32` if `backward`, else `ds_permute_b32`, within groups of `width` lanes.
 pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bool) -> Operation {
     fn partners(registers: &Registers, step: &Step) -> [usize; 64] {
-        let (addresses, within) =
-            (all_lanes(registers, step, 0, 0), usize::from((step.detail >> 16) as u8) - 1);
+        let addresses = all_lanes(registers, step, 0, 0);
+        let within = usize::from((step.detail >> 16) as u8) - 1;
         std::array::from_fn(|lane| {
             let named = addresses[lane].wrapping_add(u32::from(step.detail as u16)) as usize / 4;
             lane & !within | named & within
@@ -153,7 +155,8 @@ pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bo
         });
     }
     fn give(registers: &mut Registers, step: &Step) {
-        let (targets, mut received) = (partners(registers, step), [0; 64]);
+        let targets = partners(registers, step);
+        let mut received = [0; 64];
         for lane in lanes_of(registers.exec()) {
             received[targets[lane]] = step.lane(registers, 1, 0, lane);
         }
@@ -222,7 +225,9 @@ impl Dpp {
 }
 
 fn dpp_source(control: usize, lane: usize) -> Option<usize> {
-    let (row, column, amount) = (lane & !15, lane & 15, control & 15);
+    let row = lane & !15;
+    let column = lane & 15;
+    let amount = control & 15;
     match control {
         0x000..=0x0ff => Some(lane & !3 | control >> (lane % 4 * 2) & 3),
         0x101..=0x10f => (column + amount < 16).then_some(lane + amount),
@@ -243,9 +248,11 @@ fn dpp_source(control: usize, lane: usize) -> Option<usize> {
 }
 
 fn dpp_rows(registers: &mut Registers, step: &Step) {
-    let (word, exec) = (step.detail, registers.exec());
-    let (control, fetch_inactive, bound_control) =
-        (word as usize >> 8 & 0x1ff, is_set(word, 18), is_set(word, 19));
+    let word = step.detail;
+    let exec = registers.exec();
+    let control = word as usize >> 8 & 0x1ff;
+    let fetch_inactive = is_set(word, 18);
+    let bound_control = is_set(word, 19);
     let mut enabled = 0;
     for part in 0..(word >> 32) as i16 {
         let values = all_lanes(registers, step, 0, part);

@@ -40,7 +40,8 @@ impl Conversion {
             let mut named = (0..FORMATS.len()).filter(|&index| FORMATS[index].0 == word);
             Some(if fnuz { named.next_back()? } else { named.next()? } as u8)
         };
-        let (from, to) = (format()?, format()?);
+        let from = format()?;
+        let to = format()?;
         let mut conversion =
             Self { from, to, count: 1, sources: 1, stochastic: false, scaled: false };
         for word in words {
@@ -102,7 +103,9 @@ fn convert(registers: &mut Registers, step: &Step) {
     let [from, to, count, sources, stochastic, scaled, ..] = step.detail.to_le_bytes();
     let conversion =
         Conversion { from, to, count, sources, stochastic: stochastic != 0, scaled: scaled != 0 };
-    let (from, to, sources) = (conversion.source(), conversion.result(), usize::from(sources));
+    let from = conversion.source();
+    let to = conversion.result();
+    let sources = usize::from(sources);
     for lane in lanes_of(registers.exec()) {
         let word =
             |input: usize, word: u32| u64::from(step.lane(registers, input, word as i16, lane));
@@ -118,7 +121,8 @@ fn convert(registers: &mut Registers, step: &Step) {
         let mut random = conversion.stochastic.then(|| word(sources, 0) as u32);
         let mut results = [0; 33];
         for element in 0..usize::from(count) {
-            let (input, first) = (element % sources, (element / sources) as u32 * from.bits());
+            let input = element % sources;
+            let first = (element / sources) as u32 * from.bits();
             let bits = word(input, first / 32) | word(input, (first + from.bits() - 1) / 32) << 32;
             let rounding = random.map_or(Rounding::NearestEven, Rounding::Stochastic);
             let first_out = element * to.bits() as usize;

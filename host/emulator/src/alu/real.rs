@@ -83,7 +83,8 @@ pub(super) fn max<const SPREAD: u8, F: Float>(a: F, b: F) -> F {
 }
 
 pub(super) fn median<const SPREAD: u8, F: Float>(a: F, b: F, c: F) -> F {
-    let (min, max) = (min::<SPREAD, F>, max::<SPREAD, F>);
+    let min = min::<SPREAD, F>;
+    let max = max::<SPREAD, F>;
     if is_nan(a) || is_nan(b) || is_nan(c) {
         min(min(a, b), c)
     } else {
@@ -131,8 +132,10 @@ fn division_scale<F: Float>() -> i32 {
 /// range. The flag says that the quotient has to be scaled back.
 #[inline(always)]
 pub(super) fn div_scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
-    let (format, up) = (F::FORMAT, division_scale::<F>());
-    let (below, above) = (denominator.wide().abs(), numerator.wide().abs());
+    let format = F::FORMAT;
+    let up = division_scale::<F>();
+    let below = denominator.wide().abs();
+    let above = numerator.wide().abs();
     let least_normal = power_of_two(1 - format.bias);
     let only = |operand: F, by: i32| {
         if value.wide() == operand.wide() { by } else { 0 }
@@ -188,9 +191,10 @@ fn scale_back<F: Float>(a: F, b: F, c: F, sum: F) -> F {
 #[inline(always)]
 pub(super) fn div_fixup<F: Float>(quotient: F, denominator: F, numerator: F) -> F {
     let format = F::FORMAT;
-    let (below, above) = (denominator.wide().abs(), numerator.wide().abs());
-    let (infinite, zero) =
-        ((below == 0.0) | (above == f64::INFINITY), (above == 0.0) | (below == f64::INFINITY));
+    let below = denominator.wide().abs();
+    let above = numerator.wide().abs();
+    let infinite = (below == 0.0) | (above == f64::INFINITY);
+    let zero = (above == 0.0) | (below == f64::INFINITY);
     let underflows =
         exponent(numerator) - exponent(denominator) < -(format.bias + format.mantissa as i32);
     let size = if zero | (underflows & !infinite) {

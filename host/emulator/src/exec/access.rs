@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::buffer::scratch_frame;
 use super::local::Lds;
 use super::wave::{LaneFault, Pause, Wave};
+use crate::dispatch::{WaveWrite, WriteWatch};
+use crate::error::{Access, FaultKind};
 use crate::isa::{Address, Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
 use crate::memory::View;
 use crate::registers::{LANES, Registers, Row};
 use crate::simd::{Level, Simd, versions};
-use crate::{Access, FaultKind, WaveWrite, WriteWatch};
 
 /// Boxed, so that success is one word.
 pub(super) type AccessResult = Result<(), Box<Pause>>;
@@ -147,7 +148,8 @@ fn joined(low: &Row, high: &Row, base: u64) -> [u64; LANES] {
 fn split(values: &[u64; LANES]) -> [Row; 2] {
     let [mut low, mut high] = [Row::default(); 2];
     for (lane, &value) in values.iter().enumerate() {
-        (low.0[lane], high.0[lane]) = (value as u32, (value >> 32) as u32);
+        low.0[lane] = value as u32;
+        high.0[lane] = (value >> 32) as u32;
     }
     [low, high]
 }
@@ -250,7 +252,8 @@ impl Bus<'_> {
                     self.buffer(wave, Request { simd: Simd::PORTABLE, ..request }, address)?;
                     continue;
                 };
-                (base, is_scratch) = (frame, true);
+                base = frame;
+                is_scratch = true;
             }
             let base = base.wrapping_add_signed(address.offset);
             if segment == Segment::Lds {

@@ -71,7 +71,8 @@ impl Bus<'_> {
         request: Request,
         address: &Address,
     ) -> AccessResult {
-        let (registers, half) = (&wave.registers, request.half);
+        let registers = &wave.registers;
+        let half = request.half;
         let descriptor = BufferDescriptor::read(registers, address.base);
         let scalar = scalar_offset(registers, address);
         if descriptor.swizzled {

@@ -6,10 +6,10 @@ use super::access::{AccessResult, Addresses, Bus, Request};
 use super::buffer::BufferDescriptor;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::alu::atomic::Update;
+use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
 use crate::memory::{Bytes, Rights};
 use crate::registers::{LANES, Registers, Row, lanes_of};
-use crate::{Access, FaultKind, Space};
 
 impl Bus<'_> {
     #[cold]
@@ -39,8 +39,9 @@ impl Bus<'_> {
             else {
                 return request.fault(self.out_of_bounds(request.access(), address, size));
             };
-            let (start, last, bytes) =
-                (region.start, region.length - u64::from(size), region.bytes());
+            let start = region.start;
+            let last = region.length - u64::from(size);
+            let bytes = region.bytes();
             let inside = request.only(|lane| addresses[lane].wrapping_sub(start) <= last);
             let offset = |lane: usize| addresses[lane % LANES].wrapping_sub(start) as usize;
             request = request.without(inside);
@@ -55,7 +56,8 @@ impl Bus<'_> {
                 }
                 Direction::Store { from } => {
                     store(bytes, &wave.registers, inside, from, offset);
-                    (self.unfenced, self.has_changed) = (true, true);
+                    self.unfenced = true;
+                    self.has_changed = true;
                 }
                 Direction::Atomic { .. } => {
                     self.has_changed |= update(bytes, &mut wave.registers, inside, offset);
@@ -79,12 +81,13 @@ impl Bus<'_> {
     pub(super) fn scalar_load(&mut self, wave: &mut Wave, load: &ScalarLoad) -> AccessResult {
         let registers = &mut wave.registers;
         let offset = i64::from(load.offset) + i64::from(registers.word(load.scalar_offset));
-        let (mut base, mut wanted) = (registers.pair(load.base), u64::from(load.bytes));
+        let mut base = registers.pair(load.base);
+        let mut wanted = u64::from(load.bytes);
         if load.buffer {
             let descriptor = BufferDescriptor::read(registers, load.base);
             let left = descriptor.size().saturating_sub(offset.cast_unsigned());
-            (base, wanted) =
-                (descriptor.base, wanted.min(left & !u64::from(load.bytes.min(4) - 1)));
+            base = descriptor.base;
+            wanted = wanted.min(left & !u64::from(load.bytes.min(4) - 1));
         }
         let address = base.wrapping_add_signed(offset) & !u64::from(load.bytes.min(4) - 1);
         let words = &mut registers.scalars[load.into.into()..][..load.bytes.div_ceil(4) as usize];
@@ -121,13 +124,15 @@ fn load(
     into: i16,
     offset: impl Fn(usize) -> usize,
 ) {
-    let (first, size) = (offset(request.first_lane()), request.bytes as usize);
+    let first = offset(request.first_lane());
+    let size = request.bytes as usize;
     if size % 8 == 0 {
         for word in (0..request.words()).step_by(2) {
             let [low, high] = registers.two_rows(into + word, request.half);
             for lane in lanes_of(request.mask) {
                 let value = bytes.load_double(offset(lane) + 4 * word as usize);
-                (low.0[lane % LANES], high.0[lane % LANES]) = (value as u32, (value >> 32) as u32);
+                low.0[lane % LANES] = value as u32;
+                high.0[lane % LANES] = (value >> 32) as u32;
             }
         }
     } else if size == 4
@@ -164,11 +169,12 @@ fn store(
     from: i16,
     offset: impl Fn(usize) -> usize,
 ) {
-    let (size, row) =
-        (request.bytes as usize, |word: i16| &registers.row(from + word, request.half).0);
+    let size = request.bytes as usize;
+    let row = |word: i16| &registers.row(from + word, request.half).0;
     if size % 8 == 0 {
         for word in (0..request.words()).step_by(2) {
-            let (low, high) = (row(word), row(word + 1));
+            let low = row(word);
+            let high = row(word + 1);
             for lane in lanes_of(request.mask) {
                 let value = u64::from(low[lane % LANES]) | u64::from(high[lane % LANES]) << 32;
                 bytes.store_double(offset(lane) + 4 * word as usize, value);
@@ -206,10 +212,13 @@ fn update(
     let first = offset(request.first_lane());
     let is_uniform = request.all(|lane| offset(lane) == first);
     let operands = [request.values(registers, operands[0]), request.values(registers, operands[1])];
-    let (mut before, mut changed, mut rest) = ([0; LANES], false, request.mask);
+    let mut before = [0; LANES];
+    let mut changed = false;
+    let mut rest = request.mask;
     while rest != 0 {
         let lane = rest.trailing_zeros();
-        let (place, together) = (offset(lane as usize), if is_uniform { rest } else { 1 << lane });
+        let place = offset(lane as usize);
+        let together = if is_uniform { rest } else { 1 << lane };
         let mut apply = |old: u64| {
             Some(in_turn(atomic.update, old, together, &operands, &mut before))
                 .filter(|&new| new != old)

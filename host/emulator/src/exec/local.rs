@@ -2,10 +2,10 @@
 
 use super::access::{AccessResult, Bus, Request};
 use super::wave::Wave;
+use crate::error::{FaultKind, Space};
 use crate::isa::Direction;
 use crate::registers::{LANES, Registers, Row, lanes_of};
 use crate::simd::Simd;
-use crate::{FaultKind, Space};
 
 /// Memory in which every lane's access is known to be in bounds.
 trait Local {
@@ -36,8 +36,8 @@ trait Local {
                 }
             }
             Direction::Atomic { atomic, operands, into } => {
-                let ([a, b], mut before) =
-                    (operands.map(|vgpr| request.values(registers, vgpr)), [0; LANES]);
+                let [a, b] = operands.map(|vgpr| request.values(registers, vgpr));
+                let mut before = [0; LANES];
                 for lane in lanes_of(request.mask) {
                     before[lane] = (0..request.words())
                         .map(|word| u64::from(self.get(lane, place(lane, word), 4)) << (32 * word))
@@ -150,8 +150,8 @@ impl Lds {
     ) -> AccessResult {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
-            let (space, address) =
-                (Space::Lds { size: self.size }, offsets.0[missed.first_lane()].into());
+            let space = Space::Lds { size: self.size };
+            let address = offsets.0[missed.first_lane()].into();
             return missed.fault(FaultKind::OutOfBounds {
                 access: request.access(),
                 space,
@@ -220,8 +220,8 @@ impl Bus<'_> {
         } else {
             lanes_of(request.mask).map(|lane| offsets.0[lane]).fold(0, u32::max)
         };
-        let (rows, end) =
-            (&mut wave.scratch.0[request.half], (highest + request.bytes).div_ceil(4));
+        let rows = &mut wave.scratch.0[request.half];
+        let end = (highest + request.bytes).div_ceil(4);
         if rows.len() < end as usize {
             rows.resize(end as usize, Row::default());
             self.stack_peak = self.stack_peak.max(4 * end);
@@ -247,8 +247,10 @@ impl Bus<'_> {
     #[cold]
     fn scratch_fault(&self, wave: &Wave, request: Request, offset: u32) -> AccessResult {
         const LARGEST_FRAME: u64 = 1 << 21;
-        let (needed, limit) = (u64::from(offset) + u64::from(request.bytes), self.stack);
-        let (access, size) = (request.access(), request.bytes);
+        let needed = u64::from(offset) + u64::from(request.bytes);
+        let limit = self.stack;
+        let access = request.access();
+        let size = request.bytes;
         let can_grow = self.dynamic_stack || !wave.returns.is_empty();
         request.fault(if can_grow && needed <= u64::from(limit) + LARGEST_FRAME {
             FaultKind::StackOverflow { needed, limit, access, size }

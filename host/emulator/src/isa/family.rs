@@ -2,7 +2,7 @@
 
 use hiprun_object::Target;
 
-use crate::Error;
+use crate::error::Error;
 
 /// In the order of the opcode table's columns, each named after one member.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

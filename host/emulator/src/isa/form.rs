@@ -89,7 +89,8 @@ impl Decoder {
                 let fetch_inactive = u32::from(self.family.generation() == 9) << 18;
                 form.dpp = Some(Dpp::Rows(extension & !fetch_inactive));
                 if !form.long {
-                    (form.neg, form.abs) = (per_source(20, 22), per_source(21, 23));
+                    form.neg = per_source(20, 22);
+                    form.abs = per_source(21, 23);
                 }
             }
             selector @ (code::DPP8 | code::DPP8_FETCH_INACTIVE) if self.family.generation() > 9 => {
@@ -99,7 +100,8 @@ impl Decoder {
                 });
             }
             code::SDWA if !form.long && self.family.generation() < 11 => {
-                (form.neg, form.abs) = (per_source(20, 28), per_source(21, 29));
+                form.neg = per_source(20, 28);
+                form.abs = per_source(21, 29);
                 let source = |low: u32| {
                     Ok::<_, Unsupported>((
                         sdwa_part(extra.field(low + 2, low))?,
@@ -111,7 +113,8 @@ impl Decoder {
                     let rest = [Rest::Zero, Rest::SignExtend, Rest::Keep]
                         .get(extra.field(12, 11) as usize);
                     destination = (sdwa_part(extra.field(10, 8))?, *rest.ok_or(INVALID)?);
-                    (form.clamp, form.scale) = (extra.bit(13), extra.field(15, 14));
+                    form.clamp = extra.bit(13);
+                    form.scale = extra.field(15, 14);
                 } else if extra.bit(15) {
                     form.flag = extra.field(14, 8);
                 }

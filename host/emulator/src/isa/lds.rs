@@ -22,7 +22,8 @@ impl Decoder {
     }
 
     pub(super) fn lds(&mut self) -> Result<(), Unsupported> {
-        let (name, offset) = (&self.name[3..], self.field(15, 0));
+        let name = &self.name[3..];
+        let offset = self.field(15, 0);
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         if has(&["gs_reg", "bvh"]) {
             return Err(GRAPHICS);
@@ -32,14 +33,14 @@ impl Decoder {
         {
             return Err("the global data share is not emulated");
         }
-        let (loads, stores) =
-            (has(&["read", "load"]), name.starts_with("write") || name.starts_with("store_"));
+        let loads = has(&["read", "load"]);
+        let stores = name.starts_with("write") || name.starts_with("store_");
         match name {
             "nop" => {}
             "append" | "consume" => self.counter(offset)?,
             "swizzle_b32" => {
-                let (output, value) =
-                    (self.lds_result(1), self.vector_source(self.field(39, 32), 1));
+                let output = self.lds_result(1);
+                let value = self.vector_source(self.field(39, 32), 1);
                 self.push(
                     lanes::swizzle(offset as u16),
                     Operand::Vgpr(output),
@@ -100,11 +101,9 @@ impl Decoder {
     /// Loads, stores or exchanges two values, whose offsets count in values or in 64 of them.
     fn two_addresses(&mut self, loads: bool, stores: bool) -> Result<(), Unsupported> {
         let shape = Shape::of(self.name)?;
-        let (words, stride) = (
-            shape.words(),
-            shape.bytes
-                << if self.name.contains("st64") || self.name.contains("stride64") { 6 } else { 0 },
-        );
+        let words = shape.words();
+        let stride = shape.bytes
+            << if self.name.contains("st64") || self.name.contains("stride64") { 6 } else { 0 };
         let into = (!stores).then(|| self.lds_result(2 * words));
         let mut address = self.lds_address(0);
         let data = (!loads).then(|| [0, 1].map(|index| self.lds_data(index, words)));
@@ -112,7 +111,9 @@ impl Decoder {
         let overlaps = |into: i16| {
             loads && address.vgpr.is_some_and(|vgpr| (into..into + words as i16).contains(&vgpr))
         };
-        if let (Some(vgpr), true) = (address.vgpr, into.is_some_and(overlaps)) {
+        if into.is_some_and(overlaps)
+            && let Some(vgpr) = address.vgpr
+        {
             self.plain("v_mov_b32", Operand::Vgpr(COMPUTED_ADDRESS), &[Operand::Vgpr(vgpr)]);
             address.vgpr = Some(COMPUTED_ADDRESS);
         }
@@ -128,7 +129,9 @@ impl Decoder {
                 }
             }
         }
-        if let (Some(into), Some(_)) = (into, data) {
+        if data.is_some()
+            && let Some(into) = into
+        {
             for word in 0..2 * words {
                 self.plain(
                     "v_mov_b32",
@@ -143,7 +146,8 @@ impl Decoder {
     /// Adds or subtracts the number of active lanes, which all get the old value.
     fn counter(&mut self, offset: u32) -> Result<(), Unsupported> {
         let atomic = find_atomic(if self.name == "ds_append" { "add" } else { "sub" })?;
-        let (output, staged) = (Operand::Vgpr(self.lds_result(1)), Operand::Vgpr(STAGED));
+        let output = Operand::Vgpr(self.lds_result(1));
+        let staged = Operand::Vgpr(STAGED);
         let address = Address::new(Segment::Lds, self.lds_base(), None, offset.cast_signed());
         let count = Operand::Sgpr(sgpr::TEMPORARY + 2);
         self.plain(
@@ -163,14 +167,16 @@ impl Decoder {
     /// The operand is in LDS too, a signed number of words away. Bit 15 of the offset says that
     /// this number is in the top of the address.
     fn lds_from_lds(&mut self) -> Result<(), Unsupported> {
-        let (shape, mut target) = (Shape::of(&self.name.replace("_f", "_b"))?, self.lds_address(0));
-        let (given, computed) =
-            (Operand::Vgpr(self.field(39, 32) as i16), Operand::Vgpr(COMPUTED_ADDRESS));
+        let shape = Shape::of(&self.name.replace("_f", "_b"))?;
+        let mut target = self.lds_address(0);
+        let given = Operand::Vgpr(self.field(39, 32) as i16);
+        let computed = Operand::Vgpr(COMPUTED_ADDRESS);
         let mut distance = constant(self.word.signed(14, 0).cast_unsigned());
         let mut base = given;
         if self.word.bit(15) {
-            (distance, base, target.vgpr) =
-                (computed, computed.word(1), Some(COMPUTED_ADDRESS + 1));
+            distance = computed;
+            base = computed.word(1);
+            target.vgpr = Some(COMPUTED_ADDRESS + 1);
             self.plain("v_ashrrev_i32", distance, &[constant(17), given]);
             self.plain("v_and_b32", base, &[constant(0x1_ffff), given]);
         }

@@ -98,7 +98,8 @@ impl Decoder {
     }
 
     pub(super) fn flat(&mut self) -> Result<(), Unsupported> {
-        let (family, generation) = (self.family, self.family.generation());
+        let family = self.family;
+        let generation = self.family.generation();
         if self.is_cache_control() {
             self.actions.push(Action::Fence);
             return Ok(());
@@ -114,7 +115,8 @@ impl Decoder {
         let data =
             self.data(data, destination, self.word.bit(family.by([16, 16, 14, 52])), to_lds)?;
 
-        let (vector, scalar) = (self.field(vector + 7, vector), self.field(scalar + 6, scalar));
+        let vector = self.field(vector + 7, vector);
+        let scalar = self.field(scalar + 6, scalar);
         let has_scalar = self.encoding != Encoding::Flat
             && scalar != 127
             && (generation == 9 || scalar != self.null_code());
@@ -143,7 +145,8 @@ impl Decoder {
     }
 
     pub(super) fn buffer(&mut self) -> Result<(), Unsupported> {
-        let (family, is_gfx12) = (self.family, self.family == Family::Gfx1200);
+        let family = self.family;
+        let is_gfx12 = self.family == Family::Gfx1200;
         if self.name.contains("format") {
             return Err("buffer formats, which only graphics use, are not emulated");
         }
@@ -155,18 +158,14 @@ impl Decoder {
             return Err(GRAPHICS);
         }
         let register = self.data_register(if is_gfx12 { 32 } else { 40 }, ACCUMULATOR);
-        let (returns, to_lds) = (
-            self.word.bit(if is_gfx12 { 52 } else { 14 }),
-            family.generation() < 11 && self.word.bit(16),
-        );
+        let returns = self.word.bit(if is_gfx12 { 52 } else { 14 });
+        let to_lds = family.generation() < 11 && self.word.bit(16);
         let data = self.data(register, register, returns, to_lds)?;
 
         let has_offset = family.by([12, 12, 54, 62]);
         let [has_offset, has_index] = [has_offset, has_offset + 1].map(|bit| self.word.bit(bit));
-        let (vector, words) = (
-            if is_gfx12 { self.field(71, 64) } else { self.field(39, 32) },
-            usize::from(has_offset) + usize::from(has_index),
-        );
+        let vector = if is_gfx12 { self.field(71, 64) } else { self.field(39, 32) };
+        let words = usize::from(has_offset) + usize::from(has_index);
         let vector = if words > 0 { self.vector_source(vector, words) } else { 0 };
         let (descriptor, scalar, offset) = match is_gfx12 {
             true => (self.field(47, 41), self.field(6, 0), self.field(94, 72)),
@@ -185,7 +184,8 @@ impl Decoder {
             ..address
         };
         if self.name == "buffer_store_lds_dword" {
-            let (shape, from) = (Shape::of(self.name)?, self.lds_by_lane(4, address.offset));
+            let shape = Shape::of(self.name)?;
+            let from = self.lds_by_lane(4, address.offset);
             self.load(from, shape, STAGED);
             self.store(address, shape, STAGED);
             return Ok(());

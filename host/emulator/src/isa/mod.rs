@@ -104,7 +104,6 @@ impl Decoder {
         (encoding, opcode): (Encoding, u32),
         name: &'static str,
     ) -> Self {
-        let (actions, reads, writes) = Default::default();
         Self {
             family,
             wave32: false,
@@ -114,9 +113,9 @@ impl Decoder {
             name,
             extension: Some(0),
             next: 0,
-            actions,
-            reads,
-            writes,
+            actions: Vec::new(),
+            reads: Vec::new(),
+            writes: Vec::new(),
         }
     }
 
@@ -156,7 +155,8 @@ impl Decoder {
 
     /// Adds the actions of `body` with only the lanes of `mask` active.
     fn with_lanes(&mut self, mask: Operand, body: impl FnOnce(&mut Self)) {
-        let (exec, saved) = (Operand::Sgpr(sgpr::EXEC), Operand::Sgpr(sgpr::MODIFIER - 2));
+        let exec = Operand::Sgpr(sgpr::EXEC);
+        let saved = Operand::Sgpr(sgpr::MODIFIER - 2);
         self.plain("s_mov_b64", saved, &[exec]);
         self.plain("s_mov_b64", exec, &[mask]);
         body(self);

@@ -43,7 +43,8 @@ impl Decoder {
             let mut vector = self.arithmetic("v_mov_b32", false)?;
             let source =
                 self.two_words(form.sources[index])?[usize::from(is_set(form.op_sel, index))];
-            (vector.inputs, vector.output) = (vec![source.into()], output.word(index).into());
+            vector.inputs = vec![source.into()];
+            vector.output = output.word(index).into();
             vectors.push(vector);
         }
         self.actions.push(Action::Vectors(vectors));
@@ -122,7 +123,8 @@ impl Decoder {
 
     fn dot(&mut self, form: Form, op_sel_hi: u32) -> Result<(), Unsupported> {
         // For `iu`, `neg` says which inputs are signed.
-        let (chooses_signs, signs) = (self.name.contains("_iu"), form.neg & 3);
+        let chooses_signs = self.name.contains("_iu");
+        let signs = form.neg & 3;
         let name = match signs {
             _ if !chooses_signs => self.name.to_owned(),
             0 => self.name.replace("i32_iu", "u32_u"),
@@ -147,10 +149,8 @@ impl Decoder {
                 _ => {}
             }
             if index < 2 && name.starts_with("v_dot2") && (first, second) != (0, 1) {
-                let (picked, selectors) = (
-                    Operand::Vgpr(FIRST_TEMPORARY).word(index),
-                    0x0100_0100 + 0x0202 * (first | second << 16),
-                );
+                let picked = Operand::Vgpr(FIRST_TEMPORARY).word(index);
+                let selectors = 0x0100_0100 + 0x0202 * (first | second << 16);
                 self.plain(
                     "v_perm_b32",
                     picked,

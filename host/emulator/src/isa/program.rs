@@ -53,7 +53,8 @@ impl Decoder {
     }
 
     pub(super) fn program_control(&mut self) -> Result<(), Unsupported> {
-        let (immediate, first) = (self.field(15, 0), self.field(7, 0));
+        let immediate = self.field(15, 0);
+        let first = self.field(7, 0);
         let constant = Operand::Constant(immediate.into());
         match &self.name[2..] {
             "branch" => self.branch(sgpr::ZERO, true),
@@ -185,7 +186,8 @@ impl Decoder {
 
     fn get_register(&mut self) -> Result<(), Unsupported> {
         let output = Operand::Sgpr(self.scalar_destination(self.field(22, 16), 1));
-        let ((register, mask), generation) = (self.hardware_field(), self.family.generation());
+        let (register, mask) = self.hardware_field();
+        let generation = self.family.generation();
         let value = match register {
             hardware::MODE => MODE,
             hardware::SH_MEM_BASES if generation < 12 => {

@@ -73,9 +73,11 @@ impl Decoder {
 
     /// Runs a vector operation in one lane. Its result goes to `output`, or its flag to SCC.
     pub(super) fn in_one_lane(&mut self, mut vector: Vector, output: Operand) {
-        let (result, flag) = (Operand::Vgpr(FIRST_TEMPORARY), sgpr::TEMPORARY);
+        let result = Operand::Vgpr(FIRST_TEMPORARY);
+        let flag = sgpr::TEMPORARY;
         let is_comparison = vector.operation.signature.flag;
-        (vector.output, vector.flag) = (result.into(), flag);
+        vector.output = result.into();
+        vector.flag = flag;
         self.with_lanes(Operand::Constant(1), |decoder| {
             decoder.actions.push(Action::Vectors(vec![vector]))
         });
@@ -117,7 +119,8 @@ impl Decoder {
     }
 
     pub(super) fn scalar_with_constant(&mut self) -> Result<(), Unsupported> {
-        let (name, register) = (self.name, self.field(22, 16));
+        let name = self.name;
+        let register = self.field(22, 16);
         let extended = if name.ends_with("u32") {
             self.field(15, 0)
         } else {

@@ -7,7 +7,8 @@ use crate::registers::{Operand, sgpr};
 
 impl Decoder {
     pub(super) fn scalar_memory(&mut self) -> Result<(), Unsupported> {
-        let (name, data) = (self.name, self.field(12, 6));
+        let name = self.name;
+        let data = self.field(12, 6);
         match name {
             "s_memtime" | "s_memrealtime" => {
                 let output = Operand::Sgpr(self.scalar_destination(data, 2));
@@ -43,8 +44,8 @@ impl Decoder {
     fn scalar_address(&mut self) -> ScalarLoad {
         let buffer = self.name.contains("buffer");
         let base = self.scalar_source(2 * self.field(5, 0), if buffer { 4 } else { 2 });
-        let (mut register, mut offset) =
-            (Some(self.field(63, 57)), self.word.signed(self.family.by([52, 52, 52, 55]), 32));
+        let mut register = Some(self.field(63, 57));
+        let mut offset = self.word.signed(self.family.by([52, 52, 52, 55]), 32);
         if self.family.generation() == 9 {
             let [has_register, has_immediate] = [14, 17].map(|bit| self.word.bit(bit));
             register =
@@ -68,7 +69,8 @@ impl Decoder {
         let words = atomic.map_or(shape.words(), |atomic| atomic.words * atomic.operands);
         let returned = atomic.filter(|_| self.word.bit(16)).map_or(0, |atomic| atomic.words);
         let output = (returned > 0).then(|| Operand::Sgpr(self.scalar_destination(data, returned)));
-        let (from, place) = (Operand::Sgpr(self.scalar_source(data, words)), self.scalar_address());
+        let from = Operand::Sgpr(self.scalar_source(data, words));
+        let place = self.scalar_address();
         let segment = if place.buffer { Segment::Buffer } else { Segment::Global };
         let address = Address::new(segment, place.base, Some(COMPUTED_ADDRESS), place.offset);
         self.with_lanes(constant(1), |decoder| {
@@ -85,12 +87,11 @@ impl Decoder {
                 None => decoder.store(address, shape, STAGED),
             }
         });
-        for (word, output) in (0..returned).zip(output.iter().cycle()) {
-            self.push(
-                lanes::read_lane(),
-                output.word(word),
-                &[Operand::Vgpr(STAGED).word(word), constant(0)],
-            );
+        if let Some(output) = output {
+            for word in 0..returned {
+                let staged = Operand::Vgpr(STAGED).word(word);
+                self.push(lanes::read_lane(), output.word(word), &[staged, constant(0)]);
+            }
         }
         Ok(())
     }

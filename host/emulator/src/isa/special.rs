@@ -20,7 +20,8 @@ impl Decoder {
             "writelane_b32" => self.across_lanes(lanes::write_lane(), form),
             "permlane64_b32" => self.across_lanes(lanes::swap_halves(), form),
             "permlane16_b32" | "permlanex16_b32" | "permlane16_var_b32" | "permlanex16_var_b32" => {
-                let (across, variable) = (name.contains('x'), name.contains("var"));
+                let across = name.contains('x');
+                let variable = name.contains("var");
                 self.across_lanes(
                     lanes::permute_rows(across, variable, fetch_inactive, bound_control),
                     form,
@@ -120,7 +121,8 @@ impl Decoder {
         });
         let mut read =
             |output: Output| Input { part: output.part, ..self.read(output.operand, 1).into() };
-        let (from_first, from_second) = (read(first), read(second));
+        let from_first = read(first);
+        let from_second = read(second);
         let width = if self.name.contains("lane16") { 16 } else { 32 };
         self.actions.push(Action::Vectors(match self.name.contains("permlane") {
             true => vec![
@@ -141,8 +143,9 @@ impl Decoder {
         }
         let output = Operand::Vgpr(self.vector_destination(form.destination, 1));
         let source = self.source(form.sources[0], Type::Int32)?;
-        let ([from, to], moved, none) =
-            (self.displacements(), relative::move_vector(), Operand::NONE);
+        let [from, to] = self.displacements();
+        let moved = relative::move_vector();
+        let none = Operand::NONE;
         if self.name != "v_swaprel_b32" {
             self.push(moved, output, &[source, from, to]);
             return Ok(());
@@ -185,17 +188,20 @@ impl Decoder {
     /// Here `op_sel` picks the byte or the half that is converted, or that takes the result.
     fn narrow(&mut self, conversion: Conversion, mut form: Form) -> Result<(), Unsupported> {
         let mut op_sel = std::mem::take(&mut form.op_sel);
-        let (from, to) = (conversion.input_bits(), conversion.output_bits());
+        let from = conversion.input_bits();
+        let to = conversion.output_bits();
         if self.family.generation() >= 12
             && !form.long
             && from == 16
             && form.sources[0] >= FIRST_VGPR_CODE + 128
         {
-            (form.sources[0], op_sel) = (form.sources[0] - 128, 1);
+            form.sources[0] = form.sources[0] - 128;
+            op_sel = 1;
         }
         let vector = Vector::new(conversion.operation(), Operand::NONE, Vec::new());
         let mut vector = self.with_operands(vector, form, self.name)?;
-        (vector.keeps_denormals, vector.rounds) = (true, !conversion.widens());
+        vector.keeps_denormals = true;
+        vector.rounds = !conversion.widens();
         if form.clamp || form.scale != 0 {
             return Err("output modifiers are not emulated for this conversion");
         }
@@ -208,8 +214,8 @@ impl Decoder {
         match to {
             8 => (vector.output.part, vector.output.rest) = (Part::byte(op_sel >> 2), Rest::Keep),
             16 => {
-                (vector.output.part, vector.output.rest) =
-                    (Part::half(is_set(op_sel, 3)), Rest::Keep)
+                vector.output.part = Part::half(is_set(op_sel, 3));
+                vector.output.rest = Rest::Keep;
             }
             _ => {}
         }

@@ -59,7 +59,8 @@ impl Decoder {
     pub(super) fn load(&mut self, address: Address, shape: Shape, into: i16) {
         let first = if shape.half.is_some() { STAGED } else { into };
         self.transfer(address, shape.bytes, Direction::Load { into: first });
-        let (loaded, into) = (Operand::Vgpr(first), Operand::Vgpr(into));
+        let loaded = Operand::Vgpr(first);
+        let into = Operand::Vgpr(into);
         if shape.signed {
             self.plain("v_bfe_i32", loaded, &[loaded, constant(0), constant(8 * shape.bytes)]);
         }

@@ -1,4 +1,17 @@
 //! Turns runs of instructions into traces: lists of plain steps, made once and run by every wave.
+//!
+//! A trace starts at whatever address a wave reaches. It goes on past conditional branches, which
+//! become side exits, and ends at a jump, a barrier, a change of the MODE register or
+//! `MAX_INSTRUCTIONS`. Traces may overlap. The same bits mean different things in different modes,
+//! so a trace is found by its address and its mode, and modifiers and the mode are spelled out as
+//! steps. An instruction that cannot be run ends its trace with a refusal, which is reported only
+//! if a wave gets there.
+//!
+//! What it can miss:
+//! - Code is read once. A host that rewrites code during a launch is not seen; a kernel cannot,
+//!   since code is read-only.
+//! - Each instruction is complete before the next starts. Hazards that need `s_nop` or
+//!   `s_delay_alu` on a GPU, and results that are used before `s_waitcnt`, do no harm here.
 
 mod mode;
 mod modifiers;
@@ -103,7 +116,8 @@ impl Traces {
             reach: 0,
             spare: FIRST_MODIFIER,
         };
-        let (mut last, mut next) = (TracePlace { pc: start, instructions: 0 }, start);
+        let mut last = TracePlace { pc: start, instructions: 0 };
+        let mut next = start;
         let exit = loop {
             let mut bytes = [0; isa::MAX_LENGTH];
             let Some(bytes) = fetch(view, next, &mut bytes) else {
@@ -117,7 +131,8 @@ impl Traces {
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
             last = TracePlace { pc: next, instructions: last.instructions + 1 };
             next += instruction.length;
-            let (before, is_vector) = (builder.ops.len(), !instruction.name.starts_with("s_"));
+            let before = builder.ops.len();
+            let is_vector = !instruction.name.starts_with("s_");
             match instruction.actions.and_then(|actions| builder.add(&actions, last)) {
                 _ if is_vector && mode.skips_vectors() => builder.ops.truncate(before),
                 Err(reason) => {

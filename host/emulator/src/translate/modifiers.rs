@@ -86,7 +86,8 @@ impl Builder {
     ) -> Result<(Operand, bool), Unsupported> {
         let operation =
             vector.without_ieee.filter(|_| !self.mode.is_ieee()).unwrap_or(vector.operation);
-        let (kinds, result_kind) = (operation.signature.inputs, operation.signature.output);
+        let kinds = operation.signature.inputs;
+        let result_kind = operation.signature.output;
         let format = format_of(result_kind).unwrap_or(Format::F16);
         if vector.rounds && !self.mode.rounds_to_nearest(format) {
             return Err("rounding modes other than to nearest are not emulated");
@@ -101,7 +102,9 @@ impl Builder {
                 self.move_indexed(moved, input.operand, kind, [M0, Operand::NONE]);
                 input.operand = moved;
             }
-            if let (0, Some(dpp)) = (index, vector.dpp) {
+            if index == 0
+                && let Some(dpp) = vector.dpp
+            {
                 let moved = self.temporary(kind)?;
                 self.step(dpp.operation(kind), moved, DPP_LANES, &[input.operand]);
                 input.operand = moved;
@@ -203,7 +206,8 @@ impl Builder {
         let Some(format) = format_of(kind) else {
             return Ok(());
         };
-        let (bits, flushes) = (format.bits(), self.mode.flushes_results(format));
+        let bits = format.bits();
+        let flushes = self.mode.flushes_results(format);
         if (vector.scale != 0 || vector.clamp)
             && (kind != Type::Float(format) || format == Format::BF16)
         {
@@ -233,8 +237,8 @@ impl Builder {
 
     /// Moves a result to its place in the destination.
     fn commit(&mut self, vector: &Vector, result: Operand) -> Result<(), Unsupported> {
-        let (Output { operand, part, rest }, kind) =
-            (vector.output, vector.operation.signature.output);
+        let Output { operand, part, rest } = vector.output;
+        let kind = vector.operation.signature.output;
         if self.mode.indexes(3) && part != Part::WHOLE && rest == Rest::Keep {
             return Err("writing part of an indexed register is not emulated");
         }
