@@ -1,7 +1,6 @@
 //! What stops decoding, and what only spoils a part of it.
 
-use crate::dump::VERSION;
-use crate::fields::MAX_PADDING;
+use crate::limits::{MAX_PADDING, VERSION};
 
 /// Why an input could not be decoded at all, or any further.
 #[derive(Debug, thiserror::Error)]

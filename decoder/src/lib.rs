@@ -28,43 +28,31 @@
 
 #![forbid(unsafe_code)]
 
-mod arguments;
-mod atomic;
-mod batch;
-mod cutter;
+mod capture;
 mod dump;
 mod error;
-mod fields;
 #[doc(hidden)]
 pub mod format;
-mod frame;
-mod input;
-mod misprint;
-mod notes;
-mod output;
-mod raw;
-mod reader;
-mod reading;
+mod limits;
+mod read;
 mod record;
 mod render;
 mod run;
-mod table;
-mod value;
-mod witness;
+mod wire;
 
-pub use batch::{Batch, Records};
+pub use capture::output::Output;
 pub use error::{Error, Problem, ProblemKind};
 #[doc(inline)]
 pub use format::Format;
-pub use input::Input;
-pub use output::Output;
-pub use reader::Reader;
-pub use record::{Origin, Record, Stream};
-pub use run::{Fault, Loss, Run, Stop};
-pub use table::Table;
-pub use value::Value;
+pub use format::table::Table;
+pub use read::Reader;
+pub use record::Record;
+pub use record::batch::{Batch, Records};
+pub use record::value::Value;
+pub use run::{Fault, Loss, Origin, Run, Stop, Stream};
+pub use wire::input::Input;
 #[doc(hidden)]
 pub use {
-    atomic::write_atomically, batch::InlineFormats, misprint::Misprint, table::Dialect,
-    witness::Witness,
+    capture::witness::Witness, dump::replace_file::write_atomically, format::misprint::Misprint,
+    format::table::Dialect, record::batch::InlineFormats,
 };

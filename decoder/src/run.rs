@@ -14,7 +14,7 @@ pub struct Run {
     pub grid: [u32; 3],
     /// Threads per block in each dimension.
     pub block: [u32; 3],
-    /// Whether the records know their [`Origin`](crate::Origin).
+    /// Whether the records know their [`Origin`].
     pub origins: bool,
     /// What did not fit in the printf buffer.
     pub loss: Loss,
@@ -69,4 +69,34 @@ pub enum Stop {
     Timeout,
     /// The user asked for it.
     Interrupt,
+}
+
+/// Where a record's text goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[allow(clippy::exhaustive_enums, reason = "the wire formats have one bit for it")]
+pub enum Stream {
+    /// Standard output.
+    #[default]
+    Stdout,
+    /// Standard error.
+    Stderr,
+}
+
+/// Who printed a record.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Origin<'a> {
+    /// The block's flat index in the grid.
+    pub block: u64,
+    /// The thread's flat index in its block.
+    pub thread: u32,
+    /// The file and line of the call, if the code object has line tables.
+    pub source: Option<(&'a str, u32)>,
+}
+
+impl<'a> Origin<'a> {
+    #[doc(hidden)]
+    pub fn new(block: u64, thread: u32, source: Option<(&'a str, u32)>) -> Self {
+        Self { block, thread, source }
+    }
 }

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use crate::error::lossy;
-use crate::notes::Notes;
+use crate::format::table::Table;
 use crate::run::{Loss, Run, Stop};
-use crate::table::Table;
+use crate::wire::notes::Notes;
 
 fn put_number(body: &mut Vec<u8>, number: usize) {
     body.extend((number as u32).to_le_bytes());

@@ -2,17 +2,16 @@
 
 mod body;
 mod read;
+pub(crate) mod replace_file;
+mod write;
 
-use std::io::{self, BufWriter, Write};
+use std::io;
 
 pub(crate) use read::Blocks;
 
-use crate::frame::Wire;
-use crate::input::Input;
-use crate::output::Output;
+use crate::wire::input::Input;
 
 const MAGIC: &[u8; 8] = b"\x89HIPRUN\n";
-pub(crate) const VERSION: u32 = 1;
 const PREAMBLE: usize = 12;
 
 /// A block's header: its tag, the u64 length and the CRC-32 of its body, and the CRC-32 of those 16 bytes.
@@ -31,34 +30,4 @@ const DONE: Tag = *b"DONE";
 /// Whether a dump comes next.
 pub(crate) fn starts(input: &mut Input<'_>) -> io::Result<bool> {
     Ok(input.peek(MAGIC.len())? == MAGIC)
-}
-
-pub(crate) fn write(output: &Output, writer: impl Write) -> io::Result<()> {
-    let mut writer = BufWriter::new(writer);
-    writer.write_all(MAGIC)?;
-    writer.write_all(&VERSION.to_le_bytes())?;
-    let mut length = PREAMBLE as u64
-        + write_block(&mut writer, HEAD, &body::encode_head(output.table(), output.run()))?;
-    for batch in output.batches() {
-        if !batch.notes.is_empty() {
-            length += write_block(&mut writer, NOTES, &body::encode_notes(&batch.notes))?;
-        }
-        length += write_block(
-            &mut writer,
-            if batch.wire == Wire::Messages { MESSAGES } else { PACKETS },
-            &batch.bytes,
-        )?;
-    }
-    write_block(&mut writer, DONE, &length.to_le_bytes())?;
-    writer.flush()
-}
-
-fn write_block(writer: &mut impl Write, tag: Tag, body: &[u8]) -> io::Result<u64> {
-    let fields =
-        [&tag[..], &(body.len() as u64).to_le_bytes(), &crc32fast::hash(body).to_le_bytes()]
-            .concat();
-    writer.write_all(&fields)?;
-    writer.write_all(&crc32fast::hash(&fields).to_le_bytes())?;
-    writer.write_all(body)?;
-    Ok((HEADER + body.len()) as u64)
 }

@@ -4,15 +4,16 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::Arc;
 
-use super::{DONE, HEAD, HEADER, MAGIC, MESSAGES, NOTES, PACKETS, PREAMBLE, Tag, VERSION, body};
-use crate::batch::{Batch, Bytes};
-use crate::cutter::BATCH_BYTES;
+use super::{DONE, HEAD, HEADER, MAGIC, MESSAGES, NOTES, PACKETS, PREAMBLE, Tag, body};
 use crate::error::{Error, Problem, ProblemKind};
-use crate::frame::{BUFFER_HEADER, Wire, u32_at, u64_at};
-use crate::input::Input;
-use crate::notes::Notes;
+use crate::format::table::Table;
+use crate::limits::VERSION;
+use crate::record::batch::{Batch, Bytes};
 use crate::run::Run;
-use crate::table::Table;
+use crate::wire::batching::BATCH_BYTES;
+use crate::wire::input::Input;
+use crate::wire::notes::Notes;
+use crate::wire::packet::{BUFFER_HEADER, Wire, u32_at, u64_at};
 
 const TAGS: [Tag; 5] = [HEAD, NOTES, MESSAGES, PACKETS, DONE];
 /// How far to look for the next block after a damaged header. What lies before it is then read as one block.

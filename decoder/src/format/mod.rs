@@ -3,8 +3,11 @@
 //! `hiprun-macros` shares this parser. Nothing here is stable.
 
 mod conversion;
+mod layout;
+pub(crate) mod misprint;
+pub(crate) mod plan;
 pub mod rust;
-mod slots;
+pub(crate) mod table;
 
 use std::ops::Range;
 
@@ -13,9 +16,9 @@ use md5::{Digest, Md5};
 pub(crate) use conversion::Flags;
 use conversion::Parsed;
 pub use conversion::{Conversion, Count, Length};
-pub(crate) use slots::{Holds, Layout, Slot, Storage};
+pub(crate) use layout::{Holds, Layout, Slot, Storage};
 
-use crate::render::Plan;
+use plan::Plan;
 
 /// The number by which a HIP packet names its format: the low 64 bits of the MD5.
 pub fn hash(format: &[u8]) -> u64 {
@@ -71,7 +74,7 @@ impl Format {
         let spans = plain.conversions().map(|each| each.span.clone());
         plain.unknown.is_none()
             && plain.conversions().all(|conversion| !conversion.positional)
-            && slots::clang_scan(&self.text[..self.body]).eq(spans)
+            && layout::clang_scan(&self.text[..self.body]).eq(spans)
     }
 
     pub(crate) fn compile(text: &[u8], storage: Storage<'_>) -> Self {

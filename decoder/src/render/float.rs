@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use super::Shape;
 use super::decimal::{self, POWERS_OF_TEN};
 use super::digits::{self, decimal_length, insert};
 use super::out::Out;
+use crate::format::plan::Shape;
 
 /// No double has a digit other than 0 past this many places, and std panics at some precisions beyond.
 pub(super) const MAX_DIGITS: usize = 1074;

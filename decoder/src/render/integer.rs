@@ -1,8 +1,8 @@
 //! `%d`, `%u`, `%x`, `%o` and `%b`.
 
-use super::Shape;
 use super::digits::{self, decimal, decimal_length, hexadecimal};
 use super::out::Out;
+use crate::format::plan::Shape;
 
 #[inline(always)]
 pub(super) fn write(out: &mut impl Out, shape: &Shape, (negative, value): (bool, u64)) {

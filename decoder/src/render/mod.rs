@@ -2,46 +2,66 @@
 
 mod decimal;
 mod digits;
+mod fast;
 mod float;
 mod integer;
 mod out;
-mod plan;
 mod rust;
 
-pub(crate) use plan::Plan;
-
 use self::out::Out;
-use crate::error::Problem;
-use crate::fields::{self, Field, Fields, Raw};
-use crate::format::{Conversion, Flags, Length};
+use crate::error::{Problem, lossy};
+use crate::format::plan::Shape;
+use crate::format::{Conversion, Length};
 use crate::record::Record;
-use crate::value::{Value, wide_char};
+use crate::record::fields::{self, Field, Fields, Raw};
+use crate::record::value::{Value, wide_char};
 
-/// A conversion whose width and precision are known.
-#[derive(Clone, Copy, Debug)]
-struct Shape {
-    letter: u8,
-    length: Length,
-    flags: Flags,
-    width: usize,
-    precision: Option<usize>,
+impl Record<'_> {
+    /// Appends the text to `out`: the bytes that glibc's printf gives for the same call.
+    ///
+    /// # Errors
+    ///
+    /// If the text is doubtful or a conversion was refused. The rest of the text is still appended.
+    #[inline(always)]
+    pub fn write_text(&self, out: &mut Vec<u8>) -> Result<(), Problem> {
+        if self.control <= 1 && !self.reading.ambiguous {
+            return write_record(self, out);
+        }
+        if self.control <= 1 {
+            write_record(self, out).ok();
+        }
+        self.check_packet()
+    }
+
+    /// The text, with bytes that are not UTF-8 replaced.
+    pub fn text(&self) -> String {
+        let mut text = Vec::new();
+        self.write_text(&mut text).ok();
+        lossy(&text)
+    }
+
+    /// What printf returns for this call under hostcall: the length of the text, or -1.
+    #[doc(hidden)]
+    pub fn printf_result(&self) -> i32 {
+        let mut text = Vec::new();
+        self.write_text(&mut text).ok().and_then(|()| text.len().try_into().ok()).unwrap_or(-1)
+    }
 }
 
-impl Shape {
-    /// `left` is set by a negative `*` width.
-    fn new(conversion: &Conversion, width: usize, left: bool, precision: Option<usize>) -> Self {
-        let mut flags = conversion.flags;
-        flags.left |= left;
-        if conversion.is_integer() && !matches!(conversion.letter, b'd' | b'i') {
-            flags.sign = None;
-        }
-        Self { letter: conversion.letter, length: conversion.length, flags, width, precision }
+impl std::fmt::Debug for Record<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut record = formatter.debug_struct("Record");
+        record
+            .field("text", &self.text())
+            .field("stream", &self.stream())
+            .field("origin", &self.origin())
+            .finish()
     }
 }
 
 /// Appends the text of `record`. A conversion that cannot be printed appears as it is spelled.
 #[inline(always)]
-pub(crate) fn record(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
+fn write_record(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
     if let Some(plan) = &record.format().plan
         && record.reading.short == 0
         && plan.write(&record.packet[record.arguments..], out)

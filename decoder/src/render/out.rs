@@ -1,5 +1,7 @@
 //! Where text goes. Short runs are appended with fixed-size moves, which cost a fraction of a call to memcpy.
 
+use crate::format::plan::SHORT_LINE;
+
 pub(super) trait Out {
     /// Appends the first `length` of `bytes`, of which there are at most 32.
     fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize);
@@ -50,7 +52,7 @@ pub(super) struct Window<'a> {
 }
 
 impl Window<'_> {
-    pub const ROOM: usize = 128;
+    const ROOM: usize = SHORT_LINE;
 
     /// Appends what `write` puts into a window, unless it gives up or the text is too long.
     #[inline(always)]

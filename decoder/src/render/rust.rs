@@ -5,9 +5,9 @@ use std::io::{self, Write};
 
 use super::digits::insert;
 use super::float::MAX_DIGITS;
-use crate::fields::Field;
 use crate::format::rust::{Align, Kind, Note, Size, Spec, Style};
-use crate::value::Value;
+use crate::record::fields::Field;
+use crate::record::value::Value;
 
 #[inline(never)]
 pub(super) fn write(out: &mut Vec<u8>, note: &Note, field: &Field<'_>, value: &Value<'_>) {

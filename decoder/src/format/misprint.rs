@@ -1,7 +1,7 @@
 //! The formats that the decoder in AMD's HIP runtime gets wrong.
 
+use crate::format::table::{Dialect, ESCAPES, Table};
 use crate::format::{Count, Format, Length};
-use crate::table::{Dialect, ESCAPES, Table};
 
 /// One way in which AMD's decoder would misprint a format.
 #[derive(Clone, Debug)]

@@ -1,14 +1,12 @@
 //! Gives each conversion of a record its width, precision and value.
 
-use crate::arguments::Arguments;
 use crate::error::{Problem, ProblemKind, lossy};
 use crate::format::rust::Kind;
 use crate::format::{Conversion, Count, Holds, Length};
-use crate::frame::{Wire, is_zero, u32_at, u64_at};
+use crate::limits::MAX_PADDING;
 use crate::record::Record;
-
-/// The most that the widths and precisions of one record may add up to.
-pub(crate) const MAX_PADDING: usize = 1 << 24;
+use crate::wire::arguments::Arguments;
+use crate::wire::packet::{Wire, is_zero, u32_at, u64_at};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Raw<'a> {

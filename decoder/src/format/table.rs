@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::format::{self, Format, Storage};
-use crate::frame::MAX_PACKET;
+use crate::limits::MAX_PACKET;
 
 /// Clang's entry for a module whose first printf has a run-time format. No packet names it.
 const PLACEHOLDER_HASH: u64 = 0xffff_ffff;

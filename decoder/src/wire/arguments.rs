@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::format::{Holds, Slot};
-use crate::frame::u64_at;
+use crate::wire::packet::u64_at;
 
 const ONES: u64 = u64::MAX / 0xff;
 

@@ -2,18 +2,18 @@
 
 use std::borrow::Cow;
 use std::io::{self, Write};
-use std::path::Path;
 use std::sync::Arc;
 
-use crate::batch::{Batch, Bytes, InlineFormats};
-use crate::cutter::{BATCH_BYTES, Cutter};
+use crate::capture::witness::Witness;
 use crate::error::Problem;
-use crate::frame::{BUFFER_HEADER, MAX_PACKET, Wire};
-use crate::notes::Notes;
+use crate::format::table::Table;
+use crate::limits::MAX_PACKET;
 use crate::record::Record;
+use crate::record::batch::{Batch, Bytes, InlineFormats};
 use crate::run::Run;
-use crate::table::Table;
-use crate::witness::Witness;
+use crate::wire::batching::{BATCH_BYTES, Cutter};
+use crate::wire::notes::Notes;
+use crate::wire::packet::{BUFFER_HEADER, Wire};
 
 /// All that one launch printed: its hostcall messages in order of arrival, then the packets of its printf buffer.
 #[derive(Debug, Default)]
@@ -156,23 +156,5 @@ impl Output {
         }
         writer.write_all(&text)?;
         writer.flush()
-    }
-
-    /// Writes a dump, which [`Reader::dump`](crate::Reader::dump) replays without the code object.
-    ///
-    /// # Errors
-    ///
-    /// If writing fails.
-    pub fn write_dump(&self, writer: impl Write) -> io::Result<()> {
-        crate::dump::write(self, writer)
-    }
-
-    /// Writes a dump to a file, which appears whole or not at all.
-    ///
-    /// # Errors
-    ///
-    /// If writing fails. A file that was there before is then unchanged.
-    pub fn save_dump(&self, path: impl AsRef<Path>) -> io::Result<()> {
-        crate::write_atomically(path.as_ref(), |file| self.write_dump(file))
     }
 }

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 
 use crate::error::{Problem, ProblemKind};
 use crate::format::Format;
-use crate::frame::{Frame, Framer, Name, Packet, Wire, is_zero, u32_at};
-use crate::notes::{HALF_WRITTEN, Notes};
-use crate::reading::{self, Reading};
+use crate::format::table::Table;
 use crate::record::{FormatRef, Record};
-use crate::table::Table;
+use crate::wire::notes::{HALF_WRITTEN, Notes};
+use crate::wire::packet::{Frame, Framer, Name, Packet, Wire, is_zero, u32_at};
+use crate::wire::short_forms::{self, Reading};
 
 /// A kernel can make a new format for every call, so the cache starts afresh at this many.
 const MAX_CACHED_FORMATS: usize = 1024;
@@ -130,10 +130,10 @@ impl<'a> Batch<'a> {
         };
         let layout = &format.get().layout;
         let (reading, used) = if layout.texts > 0 {
-            reading::with_texts(layout, stored)
+            short_forms::with_texts(layout, stored)
         } else if layout.shifts > 0 {
             let reading =
-                reading::with_shifts(layout, stored, unwritten.map(|bytes| bytes as usize));
+                short_forms::with_shifts(layout, stored, unwritten.map(|bytes| bytes as usize));
             (if reading.ambiguous { self.settle(packet, reading) } else { reading }, layout.size)
         } else {
             (Reading::default(), layout.size)
@@ -156,7 +156,8 @@ impl<'a> Batch<'a> {
                 && let Frame::Whole(Packet { name: Name::Known(format), arguments, length, .. }) =
                     self.framer().frame(rest)
             {
-                let reading = reading::with_shifts(&format.layout, &rest[arguments..length], None);
+                let reading =
+                    short_forms::with_shifts(&format.layout, &rest[arguments..length], None);
                 if !reading.ambiguous {
                     settled.insert(u32_at(rest, 0).unwrap_or(0), reading);
                 }

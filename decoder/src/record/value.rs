@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::fields::{Raw, bits, float, integer, lanes};
 use crate::format::rust::{Kind, NUL_IN_TEXT};
 use crate::format::{Conversion, Length};
+use crate::record::fields::{Raw, bits, float, integer, lanes};
 
 /// One argument of a printf call.
 #[derive(Clone, Debug, PartialEq)]

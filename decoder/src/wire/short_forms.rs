@@ -3,9 +3,9 @@
 //! A null `%s` takes no room in a HIP packet, and an OpenCL literal of 4n bytes takes 4 too few. Each choice of short
 //! arguments is a reading. Those that fit the packet's length compete by how odd their values look.
 
-use crate::arguments::{Arguments, bytes_under};
 use crate::format::{Holds, Layout, Slot};
-use crate::frame::{has_odd_bytes, is_zero, u64_at};
+use crate::wire::arguments::{Arguments, bytes_under};
+use crate::wire::packet::{has_odd_bytes, is_zero, u64_at};
 
 /// The cost of what no compiler writes, of what is very odd, and of what is only less common.
 const IMPOSSIBLE: u32 = 16;

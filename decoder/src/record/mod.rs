@@ -1,46 +1,20 @@
 //! One printf call.
 
+pub(crate) mod batch;
+pub(crate) mod fields;
+pub(crate) mod value;
+
 use std::sync::Arc;
 
-use crate::arguments::Arguments;
-use crate::batch::Batch;
 use crate::error::{Problem, ProblemKind, lossy};
-use crate::fields::Fields;
 use crate::format::{Count, Format};
-use crate::frame::{Wire, u32_at};
-use crate::reading::Reading;
-use crate::render;
-use crate::value::Value;
-
-/// Where a record's text goes.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[allow(clippy::exhaustive_enums, reason = "the wire formats have one bit for it")]
-pub enum Stream {
-    /// Standard output.
-    #[default]
-    Stdout,
-    /// Standard error.
-    Stderr,
-}
-
-/// Who printed a record.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Origin<'a> {
-    /// The block's flat index in the grid.
-    pub block: u64,
-    /// The thread's flat index in its block.
-    pub thread: u32,
-    /// The file and line of the call, if the code object has line tables.
-    pub source: Option<(&'a str, u32)>,
-}
-
-impl<'a> Origin<'a> {
-    #[doc(hidden)]
-    pub fn new(block: u64, thread: u32, source: Option<(&'a str, u32)>) -> Self {
-        Self { block, thread, source }
-    }
-}
+use crate::record::batch::Batch;
+use crate::record::fields::Fields;
+use crate::record::value::Value;
+use crate::run::{Origin, Stream};
+use crate::wire::arguments::Arguments;
+use crate::wire::packet::{Wire, u32_at};
+use crate::wire::short_forms::Reading;
 
 #[derive(Clone, Debug)]
 pub(crate) enum FormatRef<'a> {
@@ -109,29 +83,6 @@ impl<'a> Record<'a> {
         })
     }
 
-    /// Appends the text to `out`: the bytes that glibc's printf gives for the same call.
-    ///
-    /// # Errors
-    ///
-    /// If the text is doubtful or a conversion was refused. The rest of the text is still appended.
-    #[inline(always)]
-    pub fn write_text(&self, out: &mut Vec<u8>) -> Result<(), Problem> {
-        if self.control <= 1 && !self.reading.ambiguous {
-            return render::record(self, out);
-        }
-        if self.control <= 1 {
-            render::record(self, out).ok();
-        }
-        self.check_packet()
-    }
-
-    /// The text, with bytes that are not UTF-8 replaced.
-    pub fn text(&self) -> String {
-        let mut text = Vec::new();
-        self.write_text(&mut text).ok();
-        lossy(&text)
-    }
-
     /// What [`write_text`](Self::write_text) would report, without making the text.
     pub fn problem(&self) -> Option<Problem> {
         let mut fields = Fields::new(self);
@@ -145,18 +96,15 @@ impl<'a> Record<'a> {
         self.check_packet().err().or_else(in_fields)
     }
 
-    /// What printf returns for this call under hostcall: the length of the text, or -1.
-    #[doc(hidden)]
-    pub fn printf_result(&self) -> i32 {
-        let mut text = Vec::new();
-        self.write_text(&mut text).ok().and_then(|()| text.len().try_into().ok()).unwrap_or(-1)
-    }
-
     /// The bytes that it takes on the wire.
     #[doc(hidden)]
     pub fn wire_size(&self) -> usize {
         self.packet.len()
-            - if self.batch.wire == Wire::Messages { crate::frame::MESSAGE_HEADER } else { 0 }
+            - if self.batch.wire == Wire::Messages {
+                crate::wire::packet::MESSAGE_HEADER
+            } else {
+                0
+            }
     }
 
     /// Its place in its batch, for [`Batch::record_at`].
@@ -171,7 +119,7 @@ impl<'a> Record<'a> {
         match self.batch.wire {
             Wire::Packets => (self.batch.offset + self.at as u64) * 2 + 1,
             Wire::Messages => {
-                (crate::frame::BUFFER_HEADER as u64
+                (crate::wire::packet::BUFFER_HEADER as u64
                     + u64::from(u32_at(self.packet, 4).unwrap_or(0)))
                     * 2
             }
@@ -191,23 +139,12 @@ impl<'a> Record<'a> {
         self.batch.notes.string(self.at, address)
     }
 
-    fn check_packet(&self) -> Result<(), Problem> {
+    pub(crate) fn check_packet(&self) -> Result<(), Problem> {
         let kind = match self.control {
             0 | 1 if !self.reading.ambiguous => return Ok(()),
             0 | 1 => ProblemKind::Ambiguous { format: lossy(self.format().text()) },
             control => ProblemKind::UnknownControl { control },
         };
         Err(self.batch.problem(self.at, kind))
-    }
-}
-
-impl std::fmt::Debug for Record<'_> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let mut record = formatter.debug_struct("Record");
-        record
-            .field("text", &self.text())
-            .field("stream", &self.stream())
-            .field("origin", &self.origin())
-            .finish()
     }
 }

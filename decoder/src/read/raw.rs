@@ -3,12 +3,12 @@
 use std::io;
 use std::sync::Arc;
 
-use crate::batch::{Batch, Bytes};
-use crate::cutter::{BATCH_BYTES, Cutter};
 use crate::error::{Problem, ProblemKind};
-use crate::frame::{BUFFER_HEADER, Wire, u32_at};
-use crate::input::Input;
-use crate::table::Table;
+use crate::format::table::Table;
+use crate::record::batch::{Batch, Bytes};
+use crate::wire::batching::{BATCH_BYTES, Cutter};
+use crate::wire::input::Input;
+use crate::wire::packet::{BUFFER_HEADER, Wire, u32_at};
 
 #[derive(Default)]
 pub(crate) struct RawBuffer {

@@ -1,7 +1,7 @@
 //! Cuts a printf buffer into batches at packet boundaries, and judges whether it may have overflowed.
 
-use crate::frame::{Frame, Framer, Name, Wire};
-use crate::table::Table;
+use crate::format::table::Table;
+use crate::wire::packet::{Frame, Framer, Name, Wire};
 
 /// A batch ends with the packet that reaches this size: small enough to stay in cache with its text.
 pub(crate) const BATCH_BYTES: usize = 128 << 10;

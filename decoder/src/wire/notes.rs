@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use crate::frame::{u32_at, u64_at};
-use crate::record::Origin;
+use crate::run::Origin;
+use crate::wire::packet::{u32_at, u64_at};
 
 /// An origin, as a dump stores it: u32 place, u16 thread, u16 site (from 1; 0 for none), u64 block.
 pub(crate) const ORIGIN_SIZE: usize = 16;

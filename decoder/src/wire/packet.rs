@@ -1,10 +1,9 @@
 //! Where packets start and end, and where to go on after damage.
 
+use crate::format::table::{Dialect, Table};
 use crate::format::{Format, Storage};
-use crate::table::{Dialect, Table};
+use crate::limits::MAX_PACKET;
 
-/// The most that the 30-bit length of a HIP packet can say.
-pub(crate) const MAX_PACKET: usize = (1 << 30) - 1;
 /// The two words before a printf buffer's first packet.
 pub(crate) const BUFFER_HEADER: usize = 8;
 /// Our own two words before each stored hostcall message: its length, and how much of the printf buffer was used.

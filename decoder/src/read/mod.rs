@@ -1,14 +1,16 @@
 //! Streams the batches of a dump or of a raw buffer.
 
+mod raw;
+
 use std::sync::Arc;
 
-use crate::batch::Batch;
 use crate::dump::{self, Blocks};
 use crate::error::Error;
-use crate::input::Input;
-use crate::raw::RawBuffer;
+use crate::format::table::Table;
+use crate::read::raw::RawBuffer;
+use crate::record::batch::Batch;
 use crate::run::{Loss, Run};
-use crate::table::Table;
+use crate::wire::input::Input;
 
 /// Yields the [`Batch`]es of a dump or of a raw printf buffer, in memory that does not grow with the input.
 ///

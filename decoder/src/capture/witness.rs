@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use crate::fields::{Fields, Raw};
 use crate::format::Holds;
-use crate::frame::{Wire, has_odd_bytes, u64_at};
-use crate::notes::{HALF_WRITTEN, Notes};
-use crate::reading;
-use crate::record::{Origin, Record};
+use crate::record::Record;
+use crate::record::fields::{Fields, Raw};
+use crate::run::Origin;
+use crate::wire::notes::{HALF_WRITTEN, Notes};
+use crate::wire::packet::{Wire, has_odd_bytes, u64_at};
+use crate::wire::short_forms;
 
 /// What the host saw of a launch. Offsets count from the buffer's first packet.
 pub trait Witness {
@@ -50,7 +51,7 @@ impl Notes<'_> {
         if record.batch.wire == Wire::Packets {
             let mut unwritten = unwritten_tail(&record, offset, witness);
             if unwritten.is_some() {
-                record.reading = reading::with_shifts(
+                record.reading = short_forms::with_shifts(
                     &record.format().layout,
                     &record.packet[record.arguments..],
                     unwritten,

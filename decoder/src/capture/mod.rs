@@ -1,0 +1,4 @@
+//! What a running launch prints, gathered in memory.
+
+pub(crate) mod output;
+pub(crate) mod witness;

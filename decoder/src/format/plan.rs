@@ -1,0 +1,147 @@
+//! Plans for the fast path: for a format whose fields are all known beforehand, every decision is made once.
+
+use super::{Conversion, Count, Flags, Format, Holds, Length, Slot};
+use crate::limits::MAX_PADDING;
+
+/// Text shorter than this is made with no checks of room.
+pub(crate) const SHORT_LINE: usize = 128;
+
+/// A conversion whose width and precision are known.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub letter: u8,
+    pub length: Length,
+    pub flags: Flags,
+    pub width: usize,
+    pub precision: Option<usize>,
+}
+
+impl Shape {
+    /// `left` is set by a negative `*` width.
+    pub fn new(
+        conversion: &Conversion,
+        width: usize,
+        left: bool,
+        precision: Option<usize>,
+    ) -> Self {
+        let mut flags = conversion.flags;
+        flags.left |= left;
+        if conversion.is_integer() && !matches!(conversion.letter, b'd' | b'i') {
+            flags.sign = None;
+        }
+        Self { letter: conversion.letter, length: conversion.length, flags, width, precision }
+    }
+}
+
+/// One conversion, and the plain text before it.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub before: Literal,
+    pub action: Action,
+    pub shape: Shape,
+    /// The high bits of its 8-byte word that an integer does not use.
+    pub unused: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Action {
+    /// `%d` with no width.
+    Signed,
+    /// `%u` with no width.
+    Unsigned,
+    PaddedDecimal,
+    Hexadecimal,
+    /// `%f` with no width.
+    Fixed,
+    Float,
+    Text,
+    /// Any other number, of this many bytes.
+    Scalar(usize),
+}
+
+/// Plain text, whose start is copied in one fixed-size move.
+#[derive(Clone, Debug)]
+pub(crate) struct Literal {
+    pub start: [u8; Self::SHORT],
+    pub length: u8,
+    pub rest: Box<[u8]>,
+}
+
+impl Literal {
+    const SHORT: usize = 32;
+
+    fn new(text: &[u8]) -> Self {
+        let (first, rest) = text.split_at(text.len().min(Self::SHORT));
+        let mut start = [0; Self::SHORT];
+        start[..first.len()].copy_from_slice(first);
+        Self { start, length: first.len() as u8, rest: rest.into() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub steps: Box<[Step]>,
+    pub tail: Literal,
+    /// Whether the text is likely to be under [`SHORT_LINE`], and no step changes what it has written.
+    pub is_short: bool,
+}
+
+impl Plan {
+    /// `None` if the format has a `*`, a position, a vector, a Rust note, or a `%s` that may be a pointer.
+    pub fn new(format: &Format) -> Option<Self> {
+        let layout = &format.layout;
+        let mut room = MAX_PADDING;
+        let steps = format.conversions().enumerate().map(|(index, conversion)| {
+            let is_plain = conversion.slot == index
+                && conversion.lanes == 0
+                && conversion.rust.is_none()
+                && !layout.string_pointers;
+            let [width, precision] = [conversion.width, conversion.precision].map(fixed);
+            let shape = Shape::new(conversion, width?.unwrap_or(0), false, precision?);
+            room = room.checked_sub(shape.width.max(shape.precision.unwrap_or(0)))?;
+            let slot = layout.slots.get(index).filter(|_| is_plain)?;
+            Some(Step {
+                before: Literal::new(&format.literals[conversion.before.clone()]),
+                action: Action::new(conversion, &shape, slot)?,
+                shape,
+                unused: 64 - conversion.length.bits(),
+            })
+        });
+        let steps: Box<[Step]> = steps.collect::<Option<_>>()?;
+        let needs_vec = |step: &Step| matches!(step.action, Action::Float | Action::Scalar(_));
+        let widths: usize = steps.iter().map(|step| step.shape.width.max(8)).sum();
+        Some(Self {
+            is_short: format.literals.len() + widths < SHORT_LINE && !steps.iter().any(needs_vec),
+            steps,
+            tail: Literal::new(&format.literals[format.tail.clone()]),
+        })
+    }
+}
+
+/// The value of a count that no argument gives.
+fn fixed(count: Count) -> Option<Option<usize>> {
+    match count {
+        Count::None => Some(None),
+        Count::Fixed(count) => Some(Some(count as usize)),
+        Count::Argument(_) => None,
+    }
+}
+
+impl Action {
+    fn new(conversion: &Conversion, shape: &Shape, slot: &Slot) -> Option<Self> {
+        let is_simple = !shape.flags.alternate && !shape.flags.left && shape.flags.sign.is_none();
+        let is_simple_integer = is_simple && shape.precision.is_none();
+        Some(match (slot.holds, shape.letter) {
+            (Holds::Text, b's') => Self::Text,
+            (Holds::Text | Holds::Literal, _) | (_, b's') => return None,
+            _ if slot.size != 8 => Self::Scalar(slot.size),
+            (_, b'd' | b'i') if is_simple_integer && shape.width == 0 => Self::Signed,
+            (_, b'u') if is_simple_integer && shape.width == 0 => Self::Unsigned,
+            (_, b'd' | b'i' | b'u') if is_simple_integer => Self::PaddedDecimal,
+            (_, b'x') if is_simple_integer => Self::Hexadecimal,
+            (_, b'f') if is_simple && shape.width == 0 => Self::Fixed,
+            _ if conversion.is_float() => Self::Float,
+            _ => Self::Scalar(8),
+        })
+    }
+}

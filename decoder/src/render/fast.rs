@@ -1,0 +1,88 @@
+//! The fast path: runs a format's plan.
+
+use super::out::{Out, Window};
+use super::{float, integer, scalar, text};
+use crate::format::Flags;
+use crate::format::plan::{Action, Literal, Plan, Shape, Step};
+use crate::record::fields::split_sign;
+use crate::wire::arguments::{text_length, text_room};
+
+impl Literal {
+    #[inline(always)]
+    fn write(&self, out: &mut impl Out) {
+        out.put_start(&self.start, self.length.into());
+        if !self.rest.is_empty() {
+            out.put(&self.rest);
+        }
+    }
+}
+
+impl Plan {
+    /// Appends the text for `arguments`, none of which has its short form, or nothing if they run out.
+    pub fn write(&self, arguments: &[u8], out: &mut Vec<u8>) -> bool {
+        self.is_short && Window::append(out, |window| self.write_steps(arguments, window))
+            || self.write_long(arguments, out)
+    }
+
+    #[inline(never)]
+    fn write_long(&self, arguments: &[u8], out: &mut Vec<u8>) -> bool {
+        let start = out.len();
+        let written = self.write_steps(arguments, out).is_some();
+        if !written {
+            out.truncate(start);
+        }
+        written
+    }
+
+    #[inline(always)]
+    fn write_steps(&self, mut arguments: &[u8], out: &mut impl Out) -> Option<()> {
+        for step in &self.steps {
+            step.before.write(out);
+            step.write(&mut arguments, out)?;
+        }
+        self.tail.write(out);
+        Some(())
+    }
+}
+
+impl Step {
+    /// Each arm inlines a general writer with what the action knows as constants, which removes most of its branches.
+    #[inline(always)]
+    fn write(&self, arguments: &mut &[u8], out: &mut impl Out) -> Option<()> {
+        let shape = &self.shape;
+        let mut word = || Some(u64::from_le_bytes(arguments.split_off(..8)?.try_into().ok()?));
+        let simple = |letter, width, precision| Shape {
+            letter,
+            width,
+            precision,
+            flags: Flags { zero: shape.flags.zero, ..Flags::default() },
+            ..*shape
+        };
+        let number = |word, signed| split_sign(word, self.unused, signed);
+        match self.action {
+            Action::Signed => integer::write(out, &simple(b'd', 0, None), number(word()?, true)),
+            Action::Unsigned => integer::write(out, &simple(b'u', 0, None), number(word()?, false)),
+            Action::PaddedDecimal => {
+                let number = number(word()?, shape.letter != b'u');
+                integer::write(out, &simple(b'd', shape.width, None), number);
+            }
+            Action::Hexadecimal => {
+                let number = number(word()?, false);
+                integer::write(out, &simple(b'x', shape.width, None), number);
+            }
+            Action::Fixed => {
+                let value = f64::from_bits(word()?);
+                if float::write_plain(out, shape.precision, value).is_none() {
+                    float::write(out.as_vec()?, shape, value);
+                }
+            }
+            Action::Float => float::write(out.as_vec()?, shape, f64::from_bits(word()?)),
+            Action::Text => {
+                let length = text_length(arguments)?;
+                text(out, shape, &arguments.split_off(..text_room(length))?[..length]);
+            }
+            Action::Scalar(size) => scalar(out.as_vec()?, shape, arguments.split_off(..size)?),
+        }
+        Some(())
+    }
+}
