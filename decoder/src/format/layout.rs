@@ -1,8 +1,6 @@
 //! Where the compiler puts each argument of a format.
 
-use std::ops::Range;
-
-use super::Conversion;
+use hiprun_format::{Conversion, clang_scan};
 
 /// Which lowering stored the arguments.
 #[derive(Clone, Copy, Debug)]
@@ -146,22 +144,4 @@ impl Layout {
 /// A reading has 64 bits; later slots are always taken in full.
 fn bit(index: usize) -> u64 {
     if index < 64 { 1 << index } else { 0 }
-}
-
-/// The conversions as clang and AMD's decoder see them: from a `%` to the next letter they know, whatever is between.
-pub(super) fn clang_scan(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
-    let mut at = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let start = at + memchr::memchr(b'%', &text[at..])?;
-            if text.get(start + 1) == Some(&b'%') {
-                at = start + 2;
-                continue;
-            }
-            at = start
-                + 1
-                + text[start..].iter().position(|byte| b"diouxXfFeEgGaAcspn".contains(byte))?;
-            return Some(start..at);
-        }
-    })
 }

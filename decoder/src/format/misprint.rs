@@ -1,7 +1,9 @@
 //! The formats that the decoder in AMD's HIP runtime gets wrong.
 
+use hiprun_format::{Count, Length};
+
+use crate::format::Format;
 use crate::format::table::{Dialect, ESCAPES, Table};
-use crate::format::{Count, Format, Length};
 
 /// One way in which AMD's decoder would misprint a format.
 #[derive(Clone, Debug)]
@@ -50,13 +52,13 @@ fn judge(format: &Format, call_sites: usize, mut report: impl FnMut(String, &'st
             "print the backslash with %c",
         );
     }
-    if !format.is_portable() {
+    if !format.syntax.is_portable() {
         report(
             "it has a conversion that clang and the runtime do not know, so arguments are misread or text is dropped".into(),
             "use only the conversions diouxXfFeEgGaAcsp without positions, and %% for a percent sign",
         );
     }
-    let last = format.conversions.len().saturating_sub(1);
+    let last = format.syntax.conversions.len().saturating_sub(1);
     for (index, conversion) in
         format.conversions().enumerate().filter(|(_, conversion)| conversion.rust.is_none())
     {

@@ -1,6 +1,8 @@
 //! Plans for the fast path: for a format whose fields are all known beforehand, every decision is made once.
 
-use super::{Conversion, Count, Flags, Format, Holds, Length, Slot};
+use hiprun_format::{Conversion, Count, Flags, Length, Syntax};
+
+use super::{Holds, Layout, Slot};
 use crate::limits::MAX_PADDING;
 
 /// Text shorter than this is made with no checks of room.
@@ -88,10 +90,9 @@ pub(crate) struct Plan {
 
 impl Plan {
     /// `None` if the format has a `*`, a position, a vector, a Rust note, or a `%s` that may be a pointer.
-    pub fn new(format: &Format) -> Option<Self> {
-        let layout = &format.layout;
+    pub fn new(syntax: &Syntax, layout: &Layout) -> Option<Self> {
         let mut room = MAX_PADDING;
-        let steps = format.conversions().enumerate().map(|(index, conversion)| {
+        let steps = syntax.conversions.iter().enumerate().map(|(index, conversion)| {
             let is_plain = conversion.slot == index
                 && conversion.lanes == 0
                 && conversion.rust.is_none()
@@ -101,7 +102,7 @@ impl Plan {
             room = room.checked_sub(shape.width.max(shape.precision.unwrap_or(0)))?;
             let slot = layout.slots.get(index).filter(|_| is_plain)?;
             Some(Step {
-                before: Literal::new(&format.literals[conversion.before.clone()]),
+                before: Literal::new(&syntax.literals[conversion.before.clone()]),
                 action: Action::new(conversion, &shape, slot)?,
                 shape,
                 unused: 64 - conversion.length.bits(),
@@ -111,9 +112,9 @@ impl Plan {
         let needs_vec = |step: &Step| matches!(step.action, Action::Float | Action::Scalar(_));
         let widths: usize = steps.iter().map(|step| step.shape.width.max(8)).sum();
         Some(Self {
-            is_short: format.literals.len() + widths < SHORT_LINE && !steps.iter().any(needs_vec),
+            is_short: syntax.literals.len() + widths < SHORT_LINE && !steps.iter().any(needs_vec),
             steps,
-            tail: Literal::new(&format.literals[format.tail.clone()]),
+            tail: Literal::new(&syntax.literals[syntax.tail.clone()]),
         })
     }
 }

@@ -110,7 +110,7 @@ impl Table {
             return;
         }
         let index = *self.by_hash.entry(hash).or_insert_with(|| {
-            self.formats.push(Format::parse(text));
+            self.formats.push(Format::compile(text, Storage::Hashed));
             self.call_sites.push(0);
             self.formats.len() - 1
         });

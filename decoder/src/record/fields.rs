@@ -1,8 +1,10 @@
 //! Gives each conversion of a record its width, precision and value.
 
+use hiprun_format::rust::Kind;
+use hiprun_format::{Conversion, Count, Length};
+
 use crate::error::{Problem, ProblemKind, lossy};
-use crate::format::rust::Kind;
-use crate::format::{Conversion, Count, Holds, Length};
+use crate::format::Holds;
 use crate::limits::MAX_PADDING;
 use crate::record::Record;
 use crate::wire::arguments::Arguments;
@@ -62,10 +64,22 @@ pub(crate) fn split_sign(word: u64, unused: u32, signed: bool) -> (bool, u64) {
 #[inline]
 pub(crate) fn float(bytes: &[u8]) -> f64 {
     match bytes.len() {
-        2 => half::f16::from_bits(bits(bytes) as u16).into(),
+        2 => half_float(bits(bytes) as u16),
         4 => f32::from_bits(bits(bytes) as u32).into(),
         _ => f64::from_bits(bits(bytes)),
     }
+}
+
+/// The value of an IEEE half: a sign, 5 bits of exponent with a bias of 15, and 10 bits of fraction.
+fn half_float(bits: u16) -> f64 {
+    let fraction = f64::from(bits & 0x3ff);
+    let magnitude = match i32::from(bits >> 10 & 0x1f) {
+        0 => fraction * 2_f64.powi(-24),
+        0x1f if fraction == 0.0 => f64::INFINITY,
+        0x1f => f64::NAN,
+        exponent => (1024.0 + fraction) * 2_f64.powi(exponent - 25),
+    };
+    magnitude.copysign(if bits >> 15 == 0 { 1.0 } else { -1.0 })
 }
 
 /// The lanes of an OpenCL vector. Three take the room of four.
@@ -224,5 +238,27 @@ impl<'r, 'a> Fields<'r, 'a> {
             _ => return None,
         };
         Some(self.record.batch.problem(self.record.at, kind))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::half_float;
+
+    #[test]
+    fn halves_have_the_values_of_ieee_754() {
+        for (bits, value) in [
+            (0x0001, 5.960464477539063e-8),
+            (0x03ff, 6.097555160522461e-5),
+            (0x0400, 6.103515625e-5),
+            (0x3c01, 1.0009765625),
+            (0x7bff, 65504.0),
+            (0x8000, -0.0),
+            (0xc000, -2.0),
+            (0xfc00, f64::NEG_INFINITY),
+        ] {
+            assert_eq!(half_float(bits).to_bits(), f64::to_bits(value), "{bits:#x}");
+        }
+        assert!(half_float(0xfe00).is_nan() && half_float(0xfe00).is_sign_negative());
     }
 }

@@ -6,8 +6,10 @@ pub(crate) mod value;
 
 use std::sync::Arc;
 
+use hiprun_format::Count;
+
 use crate::error::{Problem, ProblemKind, lossy};
-use crate::format::{Count, Format};
+use crate::format::Format;
 use crate::record::batch::Batch;
 use crate::record::fields::Fields;
 use crate::record::value::Value;

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use crate::format::rust::{Kind, NUL_IN_TEXT};
-use crate::format::{Conversion, Length};
+use hiprun_format::rust::{Kind, NUL_IN_TEXT};
+use hiprun_format::{Conversion, Length};
+
 use crate::record::fields::{Raw, bits, float, integer, lanes};
 
 /// One argument of a printf call.

@@ -1,8 +1,9 @@
 //! The fast path: runs a format's plan.
 
+use hiprun_format::Flags;
+
 use super::out::{Out, Window};
 use super::{float, integer, scalar, text};
-use crate::format::Flags;
 use crate::format::plan::{Action, Literal, Plan, Shape, Step};
 use crate::record::fields::split_sign;
 use crate::wire::arguments::{text_length, text_room};

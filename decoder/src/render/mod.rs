@@ -8,10 +8,11 @@ mod integer;
 mod out;
 mod rust;
 
+use hiprun_format::{Conversion, Length};
+
 use self::out::Out;
 use crate::error::{Problem, lossy};
 use crate::format::plan::Shape;
-use crate::format::{Conversion, Length};
 use crate::record::Record;
 use crate::record::fields::{self, Field, Fields, Raw};
 use crate::record::value::{Value, wide_char};
@@ -76,8 +77,8 @@ fn unplanned(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
     let format = record.format();
     let mut fields = Fields::new(record);
     let mut problem = None;
-    for conversion in &format.conversions {
-        out.extend_from_slice(&format.literals[conversion.before.clone()]);
+    for conversion in &format.syntax.conversions {
+        out.extend_from_slice(&format.syntax.literals[conversion.before.clone()]);
         let field = fields.field(conversion);
         match &field {
             Ok(field) => convert(out, conversion, field),
@@ -87,7 +88,7 @@ fn unplanned(record: &Record<'_>, out: &mut Vec<u8>) -> Result<(), Problem> {
             problem = fields.problem(conversion, &field);
         }
     }
-    out.extend_from_slice(&format.literals[format.tail.clone()]);
+    out.extend_from_slice(&format.syntax.literals[format.syntax.tail.clone()]);
     problem.map_or(Ok(()), Err)
 }
 

@@ -3,9 +3,10 @@
 use std::fmt::{Debug, Display, LowerExp, UpperExp};
 use std::io::{self, Write};
 
+use hiprun_format::rust::{Align, Kind, Note, Size, Spec, Style};
+
 use super::digits::insert;
 use super::float::MAX_DIGITS;
-use crate::format::rust::{Align, Kind, Note, Size, Spec, Style};
 use crate::record::fields::Field;
 use crate::record::value::Value;
 

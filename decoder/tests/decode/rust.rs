@@ -1,7 +1,7 @@
 //! The format extension against std's `format!`.
 
-use hiprun_decoder::format::Format;
-use hiprun_decoder::format::rust::{Align, Kind, NUL_IN_TEXT, Size, Spec, Style, lower};
+use hiprun_format::Syntax;
+use hiprun_format::rust::{Align, Kind, NUL_IN_TEXT, Size, Spec, Style, lower};
 
 use crate::packets::{Arg, Buffer, printf};
 use crate::{cases, hard_double, pick, rng};
@@ -43,7 +43,7 @@ macro_rules! agree {
 fn check(spec: &Spec, kind: Kind, sizes: [usize; 2], stored: &[Arg<'_>], expected: &str) {
     let lowered = lower(spec, kind).expect("the type has this style");
     let format = format!("[{}] %d%%%{{{};}}", lowered.conversion, lowered.note);
-    assert!(Format::parse(format.as_bytes()).is_portable(), "{format}");
+    assert!(Syntax::parse(format.as_bytes(), false).is_portable(), "{format}");
     assert!(
         !lowered.note.contains(|letter| "diouxXfFeEgGaAcspn*%:\\".contains(letter)),
         "{format}"

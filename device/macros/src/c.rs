@@ -1,6 +1,6 @@
 //! `printf!`: holds the arguments to a C format.
 
-use hiprun_decoder::format::{Conversion, Format, Length};
+use hiprun_format::{Conversion, Length, Syntax};
 use proc_macro2::TokenStream;
 use quote::format_ident;
 use syn::Error;
@@ -19,7 +19,7 @@ pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
     let format = parse(&text).map_err(refuse)?;
 
     let (mut at, mut next) = (0, 0);
-    for conversion in format.conversions() {
+    for conversion in &format.conversions {
         let spelling = &text[conversion.span.clone()];
         let accepts = argument_trait(conversion)
             .ok_or_else(|| refuse(format!("a kernel cannot print `{spelling}`")))?;
@@ -42,14 +42,14 @@ pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
     }
 }
 
-fn parse(text: &str) -> Result<Format, String> {
+fn parse(text: &str) -> Result<Syntax, String> {
     if text.contains('\0') {
         return Err("a C format cannot hold a NUL, and needs none at its end".into());
     }
-    let format = Format::parse(text.as_bytes());
+    let format = Syntax::parse(text.as_bytes(), false);
     // `%{` would be read as the trailer of a Rust format.
     let trailer = || text.replace("%%", "..").find("%{");
-    if let Some(at) = format.unknown_conversion().or_else(trailer) {
+    if let Some(at) = format.unknown.or_else(trailer) {
         let start: String =
             text[at..].chars().take_while(|next| !next.is_whitespace()).take(8).collect();
         return Err(format!(

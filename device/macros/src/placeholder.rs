@@ -1,6 +1,6 @@
 //! The grammar of Rust's format strings, as `std::fmt` documents it.
 
-use hiprun_decoder::format::rust::{Align, Size, Spec, Style};
+use hiprun_format::rust::{Align, Size, Spec, Style};
 
 pub enum Piece<'a> {
     Text(&'a str),

@@ -1,6 +1,6 @@
 //! `println!` and its kin: turns a Rust format into a C one.
 
-use hiprun_decoder::format::rust::{self, Kind, Lowered, Spec, Style};
+use hiprun_format::rust::{self, Kind, Lowered, Spec, Style};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};

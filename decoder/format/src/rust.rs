@@ -110,10 +110,12 @@ pub struct Lowered {
     pub note: String,
 }
 
-/// A parsed note.
+/// What one note of the trailer says.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Note {
+pub struct Note {
+    /// The type of the argument.
     pub kind: Kind,
+    /// How it is to be shown.
     pub spec: Spec,
 }
 

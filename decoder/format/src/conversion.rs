@@ -20,16 +20,18 @@ pub struct Conversion {
     pub width: Count,
     /// Its precision.
     pub precision: Count,
-    pub(crate) flags: Flags,
+    /// Its flags.
+    pub flags: Flags,
     /// The lanes of an OpenCL vector; 0 for a scalar.
-    pub(crate) lanes: u8,
+    pub lanes: u8,
     /// Which argument it prints, from 0.
-    pub(crate) slot: usize,
-    pub(crate) positional: bool,
+    pub slot: usize,
+    /// Whether it names some argument by position.
+    pub positional: bool,
     /// The plain text before it, in the format's `literals`.
-    pub(crate) before: Range<usize>,
+    pub before: Range<usize>,
     /// What the format's trailer says about it.
-    pub(crate) rust: Option<rust::Note>,
+    pub rust: Option<rust::Note>,
 }
 
 /// A width or a precision.
@@ -62,7 +64,7 @@ pub enum Length {
 
 impl Length {
     /// The bits of an integer with this modifier.
-    pub(crate) fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         match self {
             Self::Char => 8,
             Self::Short => 16,
@@ -72,17 +74,21 @@ impl Length {
     }
 }
 
+/// The flags that change the text.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Flags {
+pub struct Flags {
+    /// `-`
     pub left: bool,
+    /// `0`
     pub zero: bool,
+    /// `#`
     pub alternate: bool,
     /// What stands before a number that is not negative: `+` or a space.
     pub sign: Option<u8>,
 }
 
 /// What follows a `%`.
-pub(super) enum Parsed {
+pub(super) enum AfterPercent {
     Conversion(Conversion),
     /// A percent sign, spelled up to this offset.
     Percent(usize),
@@ -92,7 +98,12 @@ pub(super) enum Parsed {
 
 impl Conversion {
     /// Parses the conversion at `text[start]`. `next` is the next argument that no conversion has taken.
-    pub(super) fn parse(text: &[u8], start: usize, next: &mut usize, vectors: bool) -> Parsed {
+    pub(super) fn parse(
+        text: &[u8],
+        start: usize,
+        next: &mut usize,
+        vectors: bool,
+    ) -> AfterPercent {
         let mut scan = Scan { text, at: start + 1, next: *next, positional: false };
         let mut conversion = Self::default();
         let position = scan.position();
@@ -106,27 +117,27 @@ impl Conversion {
         }
         if vectors && scan.eat(b"v") {
             let Some(lanes @ (2 | 3 | 4 | 8 | 16)) = scan.number() else {
-                return Parsed::Unknown;
+                return AfterPercent::Unknown;
             };
             conversion.lanes = lanes as u8;
         }
         conversion.length = scan.length();
         let Some(&letter) = text.get(scan.at) else {
-            return Parsed::Unknown;
+            return AfterPercent::Unknown;
         };
         conversion.span = start..scan.at + 1;
         conversion.letter = letter;
         match letter {
-            b'%' => return Parsed::Percent(conversion.span.end),
+            b'%' => return AfterPercent::Percent(conversion.span.end),
             b'C' => (conversion.letter, conversion.length) = (b'c', Length::Long),
             _ if conversion.is_integer() || conversion.is_float() => {}
             b'c' | b's' | b'p' | b'n' if conversion.lanes == 0 => {}
-            _ => return Parsed::Unknown,
+            _ => return AfterPercent::Unknown,
         }
         conversion.slot = position.unwrap_or_else(|| scan.take_argument());
         conversion.positional = scan.positional;
         *next = scan.next;
-        Parsed::Conversion(conversion)
+        AfterPercent::Conversion(conversion)
     }
 
     /// Whether the letter is one of `diuoxXbB`.
