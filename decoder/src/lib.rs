@@ -31,8 +31,9 @@
 mod capture;
 mod dump;
 mod error;
+mod format;
 #[doc(hidden)]
-pub mod format;
+pub mod internal;
 mod limits;
 mod read;
 mod record;
@@ -42,7 +43,6 @@ mod wire;
 
 pub use capture::output::Output;
 pub use error::{Error, Problem, ProblemKind};
-#[doc(inline)]
 pub use format::Format;
 pub use format::table::Table;
 pub use read::Reader;
@@ -51,8 +51,3 @@ pub use record::batch::{Batch, Records};
 pub use record::value::Value;
 pub use run::{Fault, Loss, Origin, Run, Stop, Stream};
 pub use wire::input::Input;
-#[doc(hidden)]
-pub use {
-    capture::witness::Witness, dump::replace_file::write_atomically, format::misprint::Misprint,
-    format::table::Dialect, record::batch::InlineFormats,
-};

@@ -94,9 +94,7 @@ pub struct Origin<'a> {
     pub source: Option<(&'a str, u32)>,
 }
 
-impl<'a> Origin<'a> {
-    #[doc(hidden)]
-    pub fn new(block: u64, thread: u32, source: Option<(&'a str, u32)>) -> Self {
-        Self { block, thread, source }
-    }
+/// Makes an [`Origin`], which other crates cannot write out.
+pub fn origin(block: u64, thread: u32, source: Option<(&str, u32)>) -> Origin<'_> {
+    Origin { block, thread, source }
 }

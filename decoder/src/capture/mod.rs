@@ -1,4 +1,5 @@
 //! What a running launch prints, gathered in memory.
 
+pub(crate) mod builder;
 pub(crate) mod output;
 pub(crate) mod witness;

@@ -34,8 +34,8 @@ fn write(output: &Output, writer: impl Write) -> io::Result<()> {
     writer.write_all(MAGIC)?;
     writer.write_all(&VERSION.to_le_bytes())?;
     let mut length = PREAMBLE as u64
-        + write_block(&mut writer, HEAD, &body::encode_head(output.table(), output.run()))?;
-    for batch in output.batches() {
+        + write_block(&mut writer, HEAD, &body::encode_head(&output.table, output.run()))?;
+    for batch in &output.batches {
         if !batch.notes.is_empty() {
             length += write_block(&mut writer, NOTES, &body::encode_notes(&batch.notes))?;
         }

@@ -3,7 +3,7 @@
 use hiprun_format::{Count, Length};
 
 use crate::format::Format;
-use crate::format::table::{Dialect, ESCAPES, Table};
+use crate::format::table::{Dialect, ESCAPES, Table, TableExt};
 
 /// One way in which AMD's decoder would misprint a format.
 #[derive(Clone, Debug)]
@@ -17,20 +17,17 @@ pub struct Misprint<'a> {
     pub fix: &'static str,
 }
 
-impl Table {
-    /// What would go wrong if AMD's HIP runtime printed these formats. OpenCL has its own decoder, which is not judged.
-    #[doc(hidden)]
-    pub fn misprints(&self) -> Vec<Misprint<'_>> {
-        let mut found = Vec::new();
-        if self.dialect() == Dialect::Hip {
-            for (format, &call_sites) in self.formats().zip(&self.call_sites) {
-                judge(format, call_sites, |reason, fix| {
-                    found.push(Misprint { format: format.text(), reason, fix })
-                });
-            }
+/// What would go wrong if AMD's HIP runtime printed these formats. OpenCL has its own decoder, which is not judged.
+pub fn misprints(table: &Table) -> Vec<Misprint<'_>> {
+    let mut found = Vec::new();
+    if table.dialect() == Dialect::Hip {
+        for (format, &call_sites) in table.formats().zip(&table.call_sites) {
+            judge(format, call_sites, |reason, fix| {
+                found.push(Misprint { format: format.text(), reason, fix })
+            });
         }
-        found
     }
+    found
 }
 
 fn judge(format: &Format, call_sites: usize, mut report: impl FnMut(String, &'static str)) {

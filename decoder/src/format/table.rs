@@ -11,7 +11,6 @@ const PLACEHOLDER_HASH: u64 = 0xffff_ffff;
 /// How the packets in a printf buffer are laid out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub enum Dialect {
     /// A control word, then a hash or the format itself. From `-mprintf-kind=buffered` and from `hiprun-device`.
     #[default]
@@ -51,22 +50,6 @@ impl Table {
     /// The formats, in the order of their entries. HIP's entries for one format count once.
     pub fn formats(&self) -> impl ExactSizeIterator<Item = &Format> {
         self.formats.iter()
-    }
-
-    /// The layout of this code object's packets.
-    #[doc(hidden)]
-    pub fn dialect(&self) -> Dialect {
-        if self.hip || self.by_id.is_empty() { Dialect::Hip } else { Dialect::OpenCl }
-    }
-
-    /// Whether some packet can be read with certainty only if [`Witness::written`](crate::Witness::written) answers.
-    #[doc(hidden)]
-    pub fn needs_write_tracking(&self) -> bool {
-        // A short pointer matters only if another argument follows it.
-        self.formats().any(|format| {
-            format.layout.slots.iter().rev().skip(1).any(|slot| slot.short != 0)
-                && format.layout.shifts > 0
-        })
     }
 
     #[inline]
@@ -134,6 +117,30 @@ impl Table {
         }
         self.formats.push(Format::compile(text, Storage::OpenCl { passed, sizes: &sizes }));
         self.call_sites.push(0);
+    }
+}
+
+/// What only hiprun itself needs of a [`Table`].
+pub trait TableExt {
+    /// The layout of this code object's packets.
+    fn dialect(&self) -> Dialect;
+
+    /// Whether some packet can be read with certainty only if the host knows which bytes were written.
+    fn needs_write_tracking(&self) -> bool;
+}
+
+impl TableExt for Table {
+    #[inline]
+    fn dialect(&self) -> Dialect {
+        if self.hip || self.by_id.is_empty() { Dialect::Hip } else { Dialect::OpenCl }
+    }
+
+    fn needs_write_tracking(&self) -> bool {
+        // A short pointer matters only if another argument follows it.
+        self.formats().any(|format| {
+            format.layout.slots.iter().rev().skip(1).any(|slot| slot.short != 0)
+                && format.layout.shifts > 0
+        })
     }
 }
 

@@ -50,12 +50,6 @@ impl<'a> Reader<'a> {
         Ok(Self { input, table, run: Run::default(), kind })
     }
 
-    /// Reads a dump if the input is one, and otherwise a raw buffer.
-    #[doc(hidden)]
-    pub fn dump_or_raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
-        if dump::starts(&mut input)? { Self::dump(input) } else { Self::raw(table, input) }
-    }
-
     /// After the last batch of a dump: the dump that follows it in the same input, as after `cat`.
     pub fn following(mut self) -> Option<Result<Self, Error>> {
         let starts = if self.is_raw() { Ok(false) } else { dump::starts(&mut self.input) };
@@ -74,21 +68,37 @@ impl<'a> Reader<'a> {
     pub fn run(&self) -> &Run {
         &self.run
     }
+}
+
+/// What only hiprun itself needs of a [`Reader`].
+pub trait ReaderExt<'a>: Sized {
+    /// Reads a dump if the input is one, and otherwise a raw buffer.
+    fn dump_or_raw(table: Arc<Table>, input: Input<'a>) -> Result<Self, Error>;
 
     /// How many bytes of the input have been read.
-    #[doc(hidden)]
-    pub fn bytes_read(&self) -> u64 {
+    fn bytes_read(&self) -> u64;
+
+    /// Whether surely no record knows its origin. A dump whose description of the launch is damaged may still have them.
+    fn lacks_origins(&self) -> bool;
+
+    /// Whether it reads a raw buffer.
+    fn is_raw(&self) -> bool;
+}
+
+impl<'a> ReaderExt<'a> for Reader<'a> {
+    fn dump_or_raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
+        if dump::starts(&mut input)? { Self::dump(input) } else { Self::raw(table, input) }
+    }
+
+    fn bytes_read(&self) -> u64 {
         self.input.position()
     }
 
-    /// Whether surely no record knows its origin. A dump whose description of the launch is damaged may still have them.
-    #[doc(hidden)]
-    pub fn lacks_origins(&self) -> bool {
+    fn lacks_origins(&self) -> bool {
         !self.run.origins && !matches!(&self.kind, Kind::Dump(blocks) if !blocks.head_intact)
     }
 
-    #[doc(hidden)]
-    pub fn is_raw(&self) -> bool {
+    fn is_raw(&self) -> bool {
         matches!(self.kind, Kind::Raw(_))
     }
 }

@@ -20,7 +20,7 @@ const MAX_CACHED_FORMATS: usize = 1024;
 /// Bytes that a batch borrows, owns, or shares with the other batches of a buffer.
 pub(crate) enum Bytes<'a> {
     Own(Cow<'a, [u8]>),
-    Shared(Arc<dyn AsRef<[u8]> + Send + Sync>, std::ops::Range<usize>),
+    Shared(Arc<Vec<u8>>, std::ops::Range<usize>),
 }
 
 impl Deref for Bytes<'_> {
@@ -29,7 +29,7 @@ impl Deref for Bytes<'_> {
     fn deref(&self) -> &[u8] {
         match self {
             Self::Own(bytes) => bytes,
-            Self::Shared(buffer, range) => &(**buffer).as_ref()[range.clone()],
+            Self::Shared(buffer, range) => &buffer[range.clone()],
         }
     }
 }
@@ -78,20 +78,16 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// The record whose [`Record::place`] this is.
-    #[doc(hidden)]
-    pub fn record_at(&self, place: u32, formats: &mut InlineFormats) -> Option<Record<'_>> {
-        let at = place as usize;
+    /// The record of the packet that starts at `at`.
+    pub(crate) fn record_starting(
+        &self,
+        at: usize,
+        formats: &mut InlineFormats,
+    ) -> Option<Record<'_>> {
         let Frame::Whole(packet) = self.framer().frame(self.bytes.get(at..)?) else {
             return None;
         };
         self.record(&self.bytes, at, 0, packet, formats).ok()
-    }
-
-    /// Whether it holds hostcall messages.
-    #[doc(hidden)]
-    pub fn is_hostcall(&self) -> bool {
-        self.wire == Wire::Messages
     }
 
     pub(crate) fn framer(&self) -> Framer<'_> {
@@ -194,6 +190,25 @@ impl<'a> Batch<'a> {
     }
 }
 
+/// What only hiprun itself needs of a [`Batch`].
+pub trait BatchExt {
+    /// The record whose [`place`](super::RecordExt::place) this is.
+    fn record_at(&self, place: u32, formats: &mut InlineFormats) -> Option<Record<'_>>;
+
+    /// Whether it holds hostcall messages.
+    fn is_hostcall(&self) -> bool;
+}
+
+impl BatchExt for Batch<'_> {
+    fn record_at(&self, place: u32, formats: &mut InlineFormats) -> Option<Record<'_>> {
+        self.record_starting(place as usize, formats)
+    }
+
+    fn is_hostcall(&self) -> bool {
+        self.wire == Wire::Messages
+    }
+}
+
 impl std::fmt::Debug for Batch<'_> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         formatter
@@ -205,7 +220,6 @@ impl std::fmt::Debug for Batch<'_> {
 }
 
 /// The formats that travelled in packets, compiled.
-#[doc(hidden)]
 #[derive(Debug, Default)]
 pub struct InlineFormats {
     /// For buffered packets and for hostcall messages, which store `%s` differently.

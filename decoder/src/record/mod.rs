@@ -15,7 +15,7 @@ use crate::record::fields::Fields;
 use crate::record::value::Value;
 use crate::run::{Origin, Stream};
 use crate::wire::arguments::Arguments;
-use crate::wire::packet::{Wire, u32_at};
+use crate::wire::packet::{BUFFER_HEADER, MESSAGE_HEADER, Wire, u32_at};
 use crate::wire::short_forms::Reading;
 
 #[derive(Clone, Debug)]
@@ -98,36 +98,6 @@ impl<'a> Record<'a> {
         self.check_packet().err().or_else(in_fields)
     }
 
-    /// The bytes that it takes on the wire.
-    #[doc(hidden)]
-    pub fn wire_size(&self) -> usize {
-        self.packet.len()
-            - if self.batch.wire == Wire::Messages {
-                crate::wire::packet::MESSAGE_HEADER
-            } else {
-                0
-            }
-    }
-
-    /// Its place in its batch, for [`Batch::record_at`].
-    #[doc(hidden)]
-    pub fn place(&self) -> u32 {
-        self.at as u32
-    }
-
-    /// Never falls from one call of a thread to its next, also where the kernel uses the buffer and hostcall in turn.
-    #[doc(hidden)]
-    pub fn call_order(&self) -> u64 {
-        match self.batch.wire {
-            Wire::Packets => (self.batch.offset + self.at as u64) * 2 + 1,
-            Wire::Messages => {
-                (crate::wire::packet::BUFFER_HEADER as u64
-                    + u64::from(u32_at(self.packet, 4).unwrap_or(0)))
-                    * 2
-            }
-        }
-    }
-
     #[inline]
     pub(crate) fn arguments(&self) -> Arguments<'_> {
         Arguments::new(
@@ -148,5 +118,36 @@ impl<'a> Record<'a> {
             control => ProblemKind::UnknownControl { control },
         };
         Err(self.batch.problem(self.at, kind))
+    }
+}
+
+/// What only hiprun itself needs of a [`Record`].
+pub trait RecordExt {
+    /// The bytes that it takes on the wire.
+    fn wire_size(&self) -> usize;
+
+    /// Its place in its batch, for [`record_at`](batch::BatchExt::record_at).
+    fn place(&self) -> u32;
+
+    /// Never falls from one call of a thread to its next, also where the kernel uses the buffer and hostcall in turn.
+    fn call_order(&self) -> u64;
+}
+
+impl RecordExt for Record<'_> {
+    fn wire_size(&self) -> usize {
+        self.packet.len() - if self.batch.wire == Wire::Messages { MESSAGE_HEADER } else { 0 }
+    }
+
+    fn place(&self) -> u32 {
+        self.at as u32
+    }
+
+    fn call_order(&self) -> u64 {
+        match self.batch.wire {
+            Wire::Packets => (self.batch.offset + self.at as u64) * 2 + 1,
+            Wire::Messages => {
+                (BUFFER_HEADER as u64 + u64::from(u32_at(self.packet, 4).unwrap_or(0))) * 2
+            }
+        }
     }
 }

@@ -40,13 +40,12 @@ impl Record<'_> {
         self.write_text(&mut text).ok();
         lossy(&text)
     }
+}
 
-    /// What printf returns for this call under hostcall: the length of the text, or -1.
-    #[doc(hidden)]
-    pub fn printf_result(&self) -> i32 {
-        let mut text = Vec::new();
-        self.write_text(&mut text).ok().and_then(|()| text.len().try_into().ok()).unwrap_or(-1)
-    }
+/// What printf returns for this call under hostcall: the length of the text, or -1.
+pub fn printf_result(record: &Record<'_>) -> i32 {
+    let mut text = Vec::new();
+    record.write_text(&mut text).ok().and_then(|()| text.len().try_into().ok()).unwrap_or(-1)
 }
 
 impl std::fmt::Debug for Record<'_> {

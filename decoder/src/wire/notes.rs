@@ -38,11 +38,11 @@ impl Notes<'_> {
         };
         let ids = u32_at(origin, 4)?;
         let site = (ids as usize >> 16).checked_sub(1).and_then(|site| self.sites.get(site));
-        Some(Origin::new(
-            u64_at(origin, 8)?,
-            ids & 0xffff,
-            site.map(|(file, line)| (file.as_str(), *line)),
-        ))
+        Some(Origin {
+            block: u64_at(origin, 8)?,
+            thread: ids & 0xffff,
+            source: site.map(|(file, line)| (file.as_str(), *line)),
+        })
     }
 
     /// A batch has at most 32,768 packets and a block 1,024 threads, so sites and threads fit 16 bits.

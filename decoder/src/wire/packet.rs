@@ -1,6 +1,6 @@
 //! Where packets start and end, and where to go on after damage.
 
-use crate::format::table::{Dialect, Table};
+use crate::format::table::{Dialect, Table, TableExt};
 use crate::format::{Format, Storage};
 use crate::limits::MAX_PACKET;
 

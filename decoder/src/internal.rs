@@ -1,0 +1,14 @@
+//! What hiprun's other crates, its tests and its fuzzers need. Any release may change it.
+
+pub use crate::capture::builder::Builder;
+pub use crate::capture::output::OutputExt;
+pub use crate::capture::witness::Witness;
+pub use crate::dump::replace_file::write_atomically;
+pub use crate::format::hash;
+pub use crate::format::misprint::{Misprint, misprints};
+pub use crate::format::table::{Dialect, TableExt};
+pub use crate::read::ReaderExt;
+pub use crate::record::RecordExt;
+pub use crate::record::batch::{BatchExt, InlineFormats};
+pub use crate::render::printf_result;
+pub use crate::run::origin;
