@@ -31,7 +31,7 @@ pub struct Conversion {
     /// The plain text before it, in the format's `literals`.
     pub before: Range<usize>,
     /// What the format's trailer says about it.
-    pub rust: Option<rust::Note>,
+    pub rust: Option<rust::RustNote>,
 }
 
 /// A width or a precision.
@@ -129,7 +129,10 @@ impl Conversion {
         conversion.letter = letter;
         match letter {
             b'%' => return AfterPercent::Percent(conversion.span.end),
-            b'C' => (conversion.letter, conversion.length) = (b'c', Length::Long),
+            b'C' => {
+                conversion.letter = b'c';
+                conversion.length = Length::Long;
+            }
             _ if conversion.is_integer() || conversion.is_float() => {}
             b'c' | b's' | b'p' | b'n' if conversion.lanes == 0 => {}
             _ => return AfterPercent::Unknown,

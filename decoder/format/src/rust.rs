@@ -10,7 +10,7 @@ use super::{Conversion, Count};
 
 /// The type of an argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum RustType {
     /// A signed integer of this many bits.
     Signed(u8),
     /// An unsigned integer of this many bits.
@@ -112,9 +112,9 @@ pub struct Lowered {
 
 /// What one note of the trailer says.
 #[derive(Clone, Copy, Debug)]
-pub struct Note {
+pub struct RustNote {
     /// The type of the argument.
-    pub kind: Kind,
+    pub kind: RustType,
     /// How it is to be shown.
     pub spec: Spec,
 }
@@ -123,23 +123,23 @@ pub struct Note {
 pub const NUL_IN_TEXT: u8 = 0xff;
 
 // No spelling may hold a conversion letter, `*`, `%`, a colon or a backslash.
-const KINDS: [(&str, Kind); 16] = [
-    ("I8", Kind::Signed(8)),
-    ("I16", Kind::Signed(16)),
-    ("I32", Kind::Signed(32)),
-    ("I64", Kind::Signed(64)),
-    ("I128", Kind::Signed(128)),
-    ("U8", Kind::Unsigned(8)),
-    ("U16", Kind::Unsigned(16)),
-    ("U32", Kind::Unsigned(32)),
-    ("U64", Kind::Unsigned(64)),
-    ("U128", Kind::Unsigned(128)),
-    ("R32", Kind::F32),
-    ("R64", Kind::F64),
-    ("B", Kind::Bool),
-    ("C", Kind::Char),
-    ("S", Kind::Str),
-    ("P", Kind::Pointer),
+const KINDS: [(&str, RustType); 16] = [
+    ("I8", RustType::Signed(8)),
+    ("I16", RustType::Signed(16)),
+    ("I32", RustType::Signed(32)),
+    ("I64", RustType::Signed(64)),
+    ("I128", RustType::Signed(128)),
+    ("U8", RustType::Unsigned(8)),
+    ("U16", RustType::Unsigned(16)),
+    ("U32", RustType::Unsigned(32)),
+    ("U64", RustType::Unsigned(64)),
+    ("U128", RustType::Unsigned(128)),
+    ("R32", RustType::F32),
+    ("R64", RustType::F64),
+    ("B", RustType::Bool),
+    ("C", RustType::Char),
+    ("S", RustType::Str),
+    ("P", RustType::Pointer),
 ];
 const STYLES: [(&str, Style); 7] = [
     ("?", Style::Debug),
@@ -156,7 +156,7 @@ fn spelling<T: PartialEq>(spellings: &[(&'static str, T)], value: T) -> Option<&
     spellings.iter().find(|(_, known)| *known == value).map(|&(spelling, _)| spelling)
 }
 
-impl Kind {
+impl RustType {
     fn integer_bits(self) -> Option<u8> {
         match self {
             Self::Signed(bits) | Self::Unsigned(bits) => Some(bits),
@@ -186,7 +186,7 @@ impl Kind {
 }
 
 /// The format text for one placeholder, or `None` if the type does not have the trait that it names.
-pub fn lower(spec: &Spec, kind: Kind) -> Option<Lowered> {
+pub fn lower(spec: &Spec, kind: RustType) -> Option<Lowered> {
     let name = spelling(&KINDS, kind)?;
     let spec = Spec {
         style: kind.reduce(spec.style)?,
@@ -205,11 +205,11 @@ pub fn lower(spec: &Spec, kind: Kind) -> Option<Lowered> {
 }
 
 /// Whether C gives Rust's text for every value.
-fn is_exact(spec: &Spec, kind: Kind) -> bool {
+fn is_exact(spec: &Spec, kind: RustType) -> bool {
     let decimal = spec.style == Style::Display;
     kind.integer_bits().is_some_and(|bits| bits <= 64)
         && (decimal || matches!(spec.style, Style::LowerHex | Style::UpperHex | Style::Octal))
-        && (!spec.plus || decimal && matches!(kind, Kind::Signed(_)))
+        && (!spec.plus || decimal && matches!(kind, RustType::Signed(_)))
         && !spec.alternate
         && spec.fill.is_none()
         && spec.align != Some(Align::Center)
@@ -217,20 +217,22 @@ fn is_exact(spec: &Spec, kind: Kind) -> bool {
         && spec.precision == Size::None
 }
 
-fn nearest_conversion(spec: &Spec, kind: Kind) -> String {
+fn nearest_conversion(spec: &Spec, kind: RustType) -> String {
     // `%n` passes over an argument, in AMD's decoder too.
     let run_time_sizes =
         [spec.width, spec.precision].iter().filter(|&&size| size == Size::Argument).count();
     let skips = "%n".repeat(run_time_sizes);
     let (length, letter) = match (kind, spec.style) {
-        (Kind::Signed(128) | Kind::Unsigned(128), _) => return skips + "%#018llx%016llx",
+        (RustType::Signed(128) | RustType::Unsigned(128), _) => return skips + "%#018llx%016llx",
         // A width or precision on `%s` would make AMD's decoder misread the later arguments.
-        (Kind::Bool | Kind::Char | Kind::Str, _) => return skips + "%s",
-        (Kind::Pointer, _) => return skips + "%p",
-        (Kind::F32 | Kind::F64, Style::LowerExp) => ("", 'e'),
-        (Kind::F32 | Kind::F64, Style::UpperExp) => ("", 'E'),
-        (Kind::F32 | Kind::F64, _) => ("", if spec.precision == Size::None { 'g' } else { 'f' }),
-        (Kind::Signed(bits) | Kind::Unsigned(bits), style) => {
+        (RustType::Bool | RustType::Char | RustType::Str, _) => return skips + "%s",
+        (RustType::Pointer, _) => return skips + "%p",
+        (RustType::F32 | RustType::F64, Style::LowerExp) => ("", 'e'),
+        (RustType::F32 | RustType::F64, Style::UpperExp) => ("", 'E'),
+        (RustType::F32 | RustType::F64, _) => {
+            ("", if spec.precision == Size::None { 'g' } else { 'f' })
+        }
+        (RustType::Signed(bits) | RustType::Unsigned(bits), style) => {
             let length = match bits {
                 8 => "hh",
                 16 => "h",
@@ -241,7 +243,7 @@ fn nearest_conversion(spec: &Spec, kind: Kind) -> String {
                 Style::LowerHex | Style::Binary => 'x',
                 Style::UpperHex => 'X',
                 Style::Octal => 'o',
-                _ if matches!(kind, Kind::Signed(_)) => 'd',
+                _ if matches!(kind, RustType::Signed(_)) => 'd',
                 _ => 'u',
             };
             (length, letter)
@@ -253,7 +255,8 @@ fn nearest_conversion(spec: &Spec, kind: Kind) -> String {
         spec.style == Style::Binary || spec.alternate && matches!(letter, 'x' | 'X' | 'o'),
         "#",
     );
-    let (plus, zero) = (flag(spec.plus, "+"), flag(spec.zero, "0"));
+    let plus = flag(spec.plus, "+");
+    let zero = flag(spec.zero, "0");
     let width = match spec.width {
         Size::Fixed(width @ 1..) => width.to_string(),
         _ => String::new(),
@@ -285,7 +288,7 @@ fn write_spec(note: &mut String, spec: &Spec) -> std::fmt::Result {
 }
 
 /// Where the trailer of `text` starts, and its notes, if it has one.
-pub(super) fn split_trailer(text: &[u8]) -> Option<(usize, Vec<Option<Note>>)> {
+pub(super) fn split_trailer(text: &[u8]) -> Option<(usize, Vec<Option<RustNote>>)> {
     let text = text.strip_suffix(b"}")?;
     let body = memchr::memrchr(b'%', text)?;
     let escaped = text[..body].iter().rev().take_while(|&&byte| byte == b'%').count() % 2 == 1;
@@ -296,7 +299,7 @@ pub(super) fn split_trailer(text: &[u8]) -> Option<(usize, Vec<Option<Note>>)> {
     let mut notes = Vec::new();
     while !scan.is_done() {
         notes.push(match scan.choose(&KINDS) {
-            Some(kind) => Some(Note {
+            Some(kind) => Some(RustNote {
                 kind,
                 spec: if scan.eat(b"=") { parse_spec(&mut scan)? } else { Spec::default() },
             }),
@@ -335,12 +338,12 @@ fn parse_spec(scan: &mut Scan<'_>) -> Option<Spec> {
 /// Folds the C conversions of each placeholder into one that carries its note. `None` if the notes do not fit.
 pub(super) fn annotate(
     conversions: &[Conversion],
-    notes: &[Option<Note>],
+    notes: &[Option<RustNote>],
 ) -> Option<Vec<Conversion>> {
     let mut rest = conversions.iter();
     let mut annotated = Vec::with_capacity(conversions.len());
     for note in notes {
-        let Some(Note { kind, spec }) = *note else {
+        let Some(RustNote { kind, spec }) = *note else {
             annotated.push(rest.next()?.clone());
             continue;
         };
@@ -350,7 +353,8 @@ pub(super) fn annotate(
             Size::Fixed(size) => Some(Count::Fixed(size.into())),
             Size::Argument => rest.next().map(|skip| Count::Argument(skip.slot)),
         };
-        let (width, precision) = (count(spec.width)?, count(spec.precision)?);
+        let width = count(spec.width)?;
+        let precision = count(spec.precision)?;
         let value = rest.next()?;
         let last = if kind.integer_bits() == Some(128) { rest.next()? } else { value };
         let span = first.span.start..last.span.end;

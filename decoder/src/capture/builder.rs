@@ -10,7 +10,7 @@ use crate::limits::MAX_PACKET;
 use crate::record::Record;
 use crate::record::batch::{Batch, Bytes, InlineFormats};
 use crate::run::Run;
-use crate::wire::batching::{BATCH_BYTES, Cutter};
+use crate::wire::batching::{BATCH_BYTES, Batcher};
 use crate::wire::notes::Notes;
 use crate::wire::packet::{BUFFER_HEADER, MESSAGE_HEADER, Wire};
 
@@ -24,7 +24,7 @@ pub struct Builder {
     message_bytes: u64,
     /// The same for packets.
     packet_bytes: usize,
-    cutter: Cutter,
+    batcher: Batcher,
     formats: InlineFormats,
 }
 
@@ -38,7 +38,7 @@ impl Builder {
     pub fn push_packets(&mut self, packets: Vec<u8>, witness: &mut impl Witness) {
         let piece = Arc::new(packets);
         let mut start = 0;
-        while let Some(length @ 1..) = self.cutter.cut(&self.table, &piece[start..], true) {
+        while let Some(length @ 1..) = self.batcher.cut(&self.table, &piece[start..], true) {
             let bytes = Bytes::Shared(piece.clone(), start..start + length);
             let offset = (BUFFER_HEADER + self.packet_bytes) as u64;
             let mut batch = Batch::new(&self.table, Wire::Packets, offset, bytes);
@@ -90,7 +90,7 @@ impl Builder {
 
     /// Whether a buffer that ended with `free` bytes of room was too full to rule out a loss.
     pub fn might_have_overflowed(&self, free: usize) -> bool {
-        self.cutter.might_have_overflowed(&self.table, free)
+        self.batcher.might_have_overflowed(&self.table, free)
     }
 
     /// Drops the messages that have not been taken.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::format::Holds;
 use crate::record::Record;
-use crate::record::fields::{Fields, Raw};
+use crate::record::fields::{Fields, Stored};
 use crate::run::Origin;
 use crate::wire::notes::{HALF_WRITTEN, Notes};
 use crate::wire::packet::{Wire, has_odd_bytes, u64_at};
@@ -60,7 +60,9 @@ impl Notes<'_> {
             if witness.stopped_early() && is_half_written(&record, offset, witness) {
                 unwritten = Some(HALF_WRITTEN as usize);
             }
-            self.unwritten.extend(unwritten.map(|bytes| (place, bytes as u32)));
+            if let Some(bytes) = unwritten {
+                self.unwritten.push((place, bytes as u32));
+            }
         }
         if record.format().layout.string_pointers {
             let mut addresses = string_addresses(&record);
@@ -112,9 +114,9 @@ fn string_addresses(record: &Record<'_>) -> Vec<u64> {
     let mut fields = Fields::new(record);
     let strings = record.format().conversions().filter(|conversion| conversion.letter == b's');
     let addresses = strings.filter_map(|conversion| match fields.value(conversion).ok()? {
-        Raw::Address(address) => Some(address),
+        Stored::Address(address) => Some(address),
         // In a hostcall message, a word that does not read as text may be a pointer.
-        Raw::Text(word) if record.batch.wire == Wire::Messages && word.len() < 8 => {
+        Stored::Text(word) if record.batch.wire == Wire::Messages && word.len() < 8 => {
             let is_text = str::from_utf8(word).is_ok() && !has_odd_bytes(word);
             u64_at(&[word, &[0; 8]].concat(), 0).filter(|_| !is_text)
         }

@@ -91,7 +91,9 @@ pub(super) fn decode_head(body: &[u8]) -> (Table, Run) {
         let mut numbers = value.split(|&byte| byte == b',').map(parse);
         std::array::from_fn(|_| numbers.next().flatten().unwrap_or(0))
     };
-    let (mut parser, mut entries, mut run) = (Parser(body), Vec::new(), Run::default());
+    let mut parser = Parser(body);
+    let mut entries = Vec::new();
+    let mut run = Run::default();
     while let Some((key, value)) = parser.bytes().zip(parser.bytes()) {
         match key {
             b"format" => entries.push(value),

@@ -7,7 +7,7 @@ mod write;
 
 use std::io;
 
-pub(crate) use read::Blocks;
+pub(crate) use read::DumpReader;
 
 use crate::wire::input::Input;
 

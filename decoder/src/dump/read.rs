@@ -1,4 +1,11 @@
 //! Reads the blocks of a dump, and saves what it can from damaged ones.
+//!
+//! A header has a checksum of its own, so a damaged length is never believed. After such a header, the bytes up to the
+//! next intact one are taken as one body. Its tag is the one that it still has or that mends the checksum; failing
+//! that it is read as packets, which are found by their hashes. Every such place is reported.
+//!
+//! A checksum says that a block changed, not where, so its records are given although some may be wrong. Blocks that
+//! are missing whole show only in the length at the end, and blocks that changed places do not show at all.
 
 use std::borrow::Cow;
 use std::io;
@@ -19,7 +26,7 @@ const TAGS: [Tag; 5] = [HEAD, NOTES, MESSAGES, PACKETS, DONE];
 /// How far to look for the next block after a damaged header. What lies before it is then read as one block.
 const MAX_SEARCH: usize = 32 * BATCH_BYTES;
 
-struct Block<'a> {
+struct DumpBlock<'a> {
     tag: Tag,
     body: Cow<'a, [u8]>,
     /// Whether the body matches its checksum.
@@ -27,7 +34,7 @@ struct Block<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct Blocks<'a> {
+pub(crate) struct DumpReader<'a> {
     /// Where this dump starts in the input.
     start: u64,
     /// The bytes of packets, and of messages, so far.
@@ -39,7 +46,7 @@ pub(crate) struct Blocks<'a> {
     pub head_intact: bool,
 }
 
-impl<'a> Blocks<'a> {
+impl<'a> DumpReader<'a> {
     pub fn open(input: &mut Input<'a>) -> Result<(Self, Table, Run), Error> {
         let mut blocks = Self { start: input.position(), ..Self::default() };
         let first = input.peek(PREAMBLE + HEADER)?;
@@ -66,15 +73,19 @@ impl<'a> Blocks<'a> {
         input: &mut Input<'a>,
         table: &Arc<Table>,
     ) -> io::Result<Option<Batch<'a>>> {
-        let (mut wire, mut bytes) = (Wire::Packets, Cow::from(&[][..]));
+        let mut wire = Wire::Packets;
+        let mut bytes = Cow::from(&[][..]);
         while !self.ended && bytes.is_empty() {
             let offset = input.position();
-            let Block { tag, body, intact } = self.block(input)?;
+            let DumpBlock { tag, body, intact } = self.block(input)?;
             match tag {
                 NOTES if intact => self.notes = body::decode_notes(body).unwrap_or_default(),
                 NOTES => self.notes = Notes::default(),
                 PACKETS => bytes = body,
-                MESSAGES => (wire, bytes) = (Wire::Messages, body),
+                MESSAGES => {
+                    wire = Wire::Messages;
+                    bytes = body;
+                }
                 DONE if !self.ended => {
                     self.end(input, offset, u64_at(&body, 0).filter(|_| intact))?
                 }
@@ -104,13 +115,13 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
-    fn block(&mut self, input: &mut Input<'a>) -> io::Result<Block<'a>> {
+    fn block(&mut self, input: &mut Input<'a>) -> io::Result<DumpBlock<'a>> {
         let offset = input.position();
         let header = input.peek(HEADER)?;
         if header.len() < HEADER {
             input.take(HEADER)?;
             self.cut_short(input);
-            return Ok(Block { tag: DONE, body: Cow::default(), intact: false });
+            return Ok(DumpBlock { tag: DONE, body: Cow::default(), intact: false });
         }
         let Some((tag, length, checksum)) = intact_header(header) else {
             return self.salvage(input);
@@ -123,12 +134,12 @@ impl<'a> Blocks<'a> {
         } else if !intact {
             self.report(offset, ProblemKind::Checksum { length: HEADER + length });
         }
-        Ok(Block { tag, body, intact })
+        Ok(DumpBlock { tag, body, intact })
     }
 
     /// Takes all up to the next intact header as the body of a block whose own header is damaged.
     #[cold]
-    fn salvage(&mut self, input: &mut Input<'a>) -> io::Result<Block<'a>> {
+    fn salvage(&mut self, input: &mut Input<'a>) -> io::Result<DumpBlock<'a>> {
         let offset = input.position();
         let ahead = input.peek(MAX_SEARCH + HEADER)?;
         let searched = ahead.len().min(MAX_SEARCH);
@@ -140,7 +151,8 @@ impl<'a> Blocks<'a> {
         let mends = |tag: &Tag| {
             header.starts_with(tag) || intact_header(&[tag, &header[4..]].concat()).is_some()
         };
-        let (tag, checksum) = (TAGS.into_iter().find(mends), u32_at(header, 12));
+        let tag = TAGS.into_iter().find(mends);
+        let checksum = u32_at(header, 12);
         // With no sign of a header, the bytes may well be packets, which are found by their hashes.
         let skipped = if tag.is_some() || offset == self.start + PREAMBLE as u64 {
             HEADER.min(length)
@@ -153,7 +165,7 @@ impl<'a> Blocks<'a> {
         }
         input.take(skipped)?;
         let body = input.take(length - skipped)?;
-        Ok(Block {
+        Ok(DumpBlock {
             tag: tag.unwrap_or(PACKETS),
             // Any four zeros would pass for the checksum of nothing.
             intact: !body.is_empty() && Some(crc32fast::hash(&body)) == checksum,

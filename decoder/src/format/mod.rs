@@ -9,7 +9,7 @@ use hiprun_format::{Conversion, Syntax};
 use md5::{Digest, Md5};
 
 pub(crate) use layout::{Holds, Layout, Slot, Storage};
-use plan::Plan;
+use plan::TextPlan;
 
 /// The number by which a HIP packet names its format: the low 64 bits of the MD5.
 pub fn hash(format: &[u8]) -> u64 {
@@ -21,7 +21,7 @@ pub fn hash(format: &[u8]) -> u64 {
 pub struct Format {
     pub(crate) syntax: Syntax,
     pub(crate) layout: Layout,
-    pub(crate) plan: Option<Plan>,
+    pub(crate) plan: Option<TextPlan>,
 }
 
 impl Format {
@@ -38,7 +38,7 @@ impl Format {
             other => other,
         };
         let layout = Layout::new(syntax.c_text(), syntax.c_conversions(), storage);
-        let plan = Plan::new(&syntax, &layout);
+        let plan = TextPlan::new(&syntax, &layout);
         Self { syntax, layout, plan }
     }
 

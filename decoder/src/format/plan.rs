@@ -10,7 +10,7 @@ pub(crate) const SHORT_LINE: usize = 128;
 
 /// A conversion whose width and precision are known.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Shape {
+pub(crate) struct FieldShape {
     pub letter: u8,
     pub length: Length,
     pub flags: Flags,
@@ -18,7 +18,7 @@ pub(crate) struct Shape {
     pub precision: Option<usize>,
 }
 
-impl Shape {
+impl FieldShape {
     /// `left` is set by a negative `*` width.
     pub fn new(
         conversion: &Conversion,
@@ -37,16 +37,16 @@ impl Shape {
 
 /// One conversion, and the plain text before it.
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
-    pub before: Literal,
-    pub action: Action,
-    pub shape: Shape,
+pub(crate) struct TextStep {
+    pub before: PlainText,
+    pub action: Shortcut,
+    pub shape: FieldShape,
     /// The high bits of its 8-byte word that an integer does not use.
     pub unused: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Action {
+pub(crate) enum Shortcut {
     /// `%d` with no width.
     Signed,
     /// `%u` with no width.
@@ -63,13 +63,13 @@ pub(crate) enum Action {
 
 /// Plain text, whose start is copied in one fixed-size move.
 #[derive(Clone, Debug)]
-pub(crate) struct Literal {
+pub(crate) struct PlainText {
     pub start: [u8; Self::SHORT],
     pub length: u8,
     pub rest: Box<[u8]>,
 }
 
-impl Literal {
+impl PlainText {
     const SHORT: usize = 32;
 
     fn new(text: &[u8]) -> Self {
@@ -81,14 +81,14 @@ impl Literal {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Plan {
-    pub steps: Box<[Step]>,
-    pub tail: Literal,
+pub(crate) struct TextPlan {
+    pub steps: Box<[TextStep]>,
+    pub tail: PlainText,
     /// Whether the text is likely to be under [`SHORT_LINE`], and no step changes what it has written.
     pub is_short: bool,
 }
 
-impl Plan {
+impl TextPlan {
     /// `None` if the format has a `*`, a position, a vector, a Rust note, or a `%s` that may be a pointer.
     pub fn new(syntax: &Syntax, layout: &Layout) -> Option<Self> {
         let mut room = MAX_PADDING;
@@ -98,23 +98,24 @@ impl Plan {
                 && conversion.rust.is_none()
                 && !layout.string_pointers;
             let [width, precision] = [conversion.width, conversion.precision].map(fixed);
-            let shape = Shape::new(conversion, width?.unwrap_or(0), false, precision?);
+            let shape = FieldShape::new(conversion, width?.unwrap_or(0), false, precision?);
             room = room.checked_sub(shape.width.max(shape.precision.unwrap_or(0)))?;
             let slot = layout.slots.get(index).filter(|_| is_plain)?;
-            Some(Step {
-                before: Literal::new(&syntax.literals[conversion.before.clone()]),
-                action: Action::new(conversion, &shape, slot)?,
+            Some(TextStep {
+                before: PlainText::new(&syntax.literals[conversion.before.clone()]),
+                action: Shortcut::new(conversion, &shape, slot)?,
                 shape,
                 unused: 64 - conversion.length.bits(),
             })
         });
-        let steps: Box<[Step]> = steps.collect::<Option<_>>()?;
-        let needs_vec = |step: &Step| matches!(step.action, Action::Float | Action::Scalar(_));
+        let steps: Box<[TextStep]> = steps.collect::<Option<_>>()?;
+        let needs_vec =
+            |step: &TextStep| matches!(step.action, Shortcut::Float | Shortcut::Scalar(_));
         let widths: usize = steps.iter().map(|step| step.shape.width.max(8)).sum();
         Some(Self {
             is_short: syntax.literals.len() + widths < SHORT_LINE && !steps.iter().any(needs_vec),
             steps,
-            tail: Literal::new(&syntax.literals[syntax.tail.clone()]),
+            tail: PlainText::new(&syntax.literals[syntax.tail.clone()]),
         })
     }
 }
@@ -128,8 +129,8 @@ fn fixed(count: Count) -> Option<Option<usize>> {
     }
 }
 
-impl Action {
-    fn new(conversion: &Conversion, shape: &Shape, slot: &Slot) -> Option<Self> {
+impl Shortcut {
+    fn new(conversion: &Conversion, shape: &FieldShape, slot: &Slot) -> Option<Self> {
         let is_simple = !shape.flags.alternate && !shape.flags.left && shape.flags.sign.is_none();
         let is_simple_integer = is_simple && shape.precision.is_none();
         Some(match (slot.holds, shape.letter) {

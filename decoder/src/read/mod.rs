@@ -4,7 +4,7 @@ mod raw;
 
 use std::sync::Arc;
 
-use crate::dump::{self, Blocks};
+use crate::dump::{self, DumpReader};
 use crate::error::Error;
 use crate::format::table::Table;
 use crate::read::raw::RawBuffer;
@@ -20,11 +20,11 @@ pub struct Reader<'a> {
     input: Input<'a>,
     table: Arc<Table>,
     run: Run,
-    kind: Kind<'a>,
+    kind: InputKind<'a>,
 }
 
-enum Kind<'a> {
-    Dump(Blocks<'a>),
+enum InputKind<'a> {
+    Dump(DumpReader<'a>),
     Raw(RawBuffer),
     Failed,
 }
@@ -36,8 +36,8 @@ impl<'a> Reader<'a> {
     ///
     /// If the input cannot be read, is no dump, or has a newer version than this release knows.
     pub fn dump(mut input: Input<'a>) -> Result<Self, Error> {
-        let (blocks, table, run) = Blocks::open(&mut input)?;
-        Ok(Self { input, table: Arc::new(table), run, kind: Kind::Dump(blocks) })
+        let (reader, table, run) = DumpReader::open(&mut input)?;
+        Ok(Self { input, table: Arc::new(table), run, kind: InputKind::Dump(reader) })
     }
 
     /// Starts to read a printf buffer, from its 8-byte header on. Whatever follows its packets is ignored.
@@ -46,7 +46,7 @@ impl<'a> Reader<'a> {
     ///
     /// If the input cannot be read.
     pub fn raw(table: Arc<Table>, mut input: Input<'a>) -> Result<Self, Error> {
-        let kind = Kind::Raw(RawBuffer::open(&mut input)?);
+        let kind = InputKind::Raw(RawBuffer::open(&mut input)?);
         Ok(Self { input, table, run: Run::default(), kind })
     }
 
@@ -95,11 +95,11 @@ impl<'a> ReaderExt<'a> for Reader<'a> {
     }
 
     fn lacks_origins(&self) -> bool {
-        !self.run.origins && !matches!(&self.kind, Kind::Dump(blocks) if !blocks.head_intact)
+        !self.run.origins && !matches!(&self.kind, InputKind::Dump(reader) if !reader.head_intact)
     }
 
     fn is_raw(&self) -> bool {
-        matches!(self.kind, Kind::Raw(_))
+        matches!(self.kind, InputKind::Raw(_))
     }
 }
 
@@ -108,18 +108,18 @@ impl<'a> Iterator for Reader<'a> {
 
     fn next(&mut self) -> Option<Self::Item> {
         let batch = match &mut self.kind {
-            Kind::Dump(blocks) => blocks.next(&mut self.input, &self.table),
-            Kind::Raw(buffer) => {
+            InputKind::Dump(reader) => reader.next(&mut self.input, &self.table),
+            InputKind::Raw(buffer) => {
                 let batch = buffer.next(&mut self.input, &self.table);
                 if matches!(batch, Ok(None)) && buffer.might_have_overflowed(&self.table) {
                     self.run.loss = Loss::Suspected;
                 }
                 batch
             }
-            Kind::Failed => Ok(None),
+            InputKind::Failed => Ok(None),
         };
         if batch.is_err() {
-            self.kind = Kind::Failed;
+            self.kind = InputKind::Failed;
         }
         batch.map_err(Error::from).transpose()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::{Problem, ProblemKind};
 use crate::format::table::Table;
 use crate::record::batch::{Batch, Bytes};
-use crate::wire::batching::{BATCH_BYTES, Cutter};
+use crate::wire::batching::{BATCH_BYTES, Batcher};
 use crate::wire::input::Input;
 use crate::wire::packet::{BUFFER_HEADER, Wire, u32_at};
 
@@ -16,7 +16,7 @@ pub(crate) struct RawBuffer {
     remaining: usize,
     /// The room that the buffer had left, if its header tells.
     free: Option<usize>,
-    cutter: Cutter,
+    batcher: Batcher,
     problems: Vec<Problem>,
 }
 
@@ -24,7 +24,7 @@ impl RawBuffer {
     pub fn open(input: &mut Input<'_>) -> io::Result<Self> {
         let header = input.take(BUFFER_HEADER)?;
         let mut buffer = Self::default();
-        let (Some(used), Some(size)) = (u32_at(&header, 0), u32_at(&header, 4)) else {
+        let Some((used, size)) = u32_at(&header, 0).zip(u32_at(&header, 4)) else {
             buffer
                 .problems
                 .push(Problem { offset: input.position(), kind: ProblemKind::InputCutShort });
@@ -54,7 +54,7 @@ impl RawBuffer {
         let mut window = 2 * BATCH_BYTES;
         let length = loop {
             let bytes = input.peek(window.min(self.remaining))?;
-            match self.cutter.cut(table, bytes, bytes.len() < window) {
+            match self.batcher.cut(table, bytes, bytes.len() < window) {
                 Some(length) => break length,
                 None => window = window.saturating_mul(2),
             }
@@ -71,6 +71,6 @@ impl RawBuffer {
     }
 
     pub fn might_have_overflowed(&self, table: &Table) -> bool {
-        self.free.is_some_and(|free| self.cutter.might_have_overflowed(table, free))
+        self.free.is_some_and(|free| self.batcher.might_have_overflowed(table, free))
     }
 }

@@ -11,8 +11,8 @@ use crate::format::Format;
 use crate::format::table::Table;
 use crate::record::{FormatRef, Record};
 use crate::wire::notes::{HALF_WRITTEN, Notes};
-use crate::wire::packet::{Frame, Framer, Name, Packet, Wire, is_zero, u32_at};
-use crate::wire::short_forms::{self, Reading};
+use crate::wire::packet::{FormatName, Frame, Framer, Packet, Wire, is_zero, u32_at};
+use crate::wire::short_forms::{self, ShortForms};
 
 /// A kernel can make a new format for every call, so the cache starts afresh at this many.
 const MAX_CACHED_FORMATS: usize = 1024;
@@ -47,21 +47,20 @@ pub struct Batch<'a> {
     /// What is wrong with the input around these bytes.
     pub(crate) problems: Vec<Problem>,
     /// By OpenCL id, the reading that some packet of this batch leaves no doubt about.
-    settled: OnceLock<FxHashMap<u32, Reading>>,
+    settled: OnceLock<FxHashMap<u32, ShortForms>>,
 }
 
 impl<'a> Batch<'a> {
     pub(crate) fn new(table: &Arc<Table>, wire: Wire, offset: u64, bytes: Bytes<'a>) -> Self {
-        let (notes, problems, settled) = Default::default();
         Self {
             table: table.clone(),
             wire,
             offset,
             bytes,
-            notes,
+            notes: Notes::default(),
             was_witnessed: true,
-            problems,
-            settled,
+            problems: Vec::new(),
+            settled: OnceLock::new(),
         }
     }
 
@@ -74,7 +73,7 @@ impl<'a> Batch<'a> {
             ordinal: 0,
             problems: self.problems.iter(),
             formats: InlineFormats::default(),
-            usual: Default::default(),
+            plain: Default::default(),
         }
     }
 
@@ -113,7 +112,7 @@ impl<'a> Batch<'a> {
         let stored = &packet[arguments..];
         let unwritten =
             if self.notes.unwritten.is_empty() { None } else { self.notes.unwritten(at) };
-        let blank = matches!(name, Name::Inline([]))
+        let blank = matches!(name, FormatName::Inline([]))
             && self.wire == Wire::Packets
             && !stored.is_empty()
             && is_zero(stored);
@@ -121,8 +120,8 @@ impl<'a> Batch<'a> {
             return Err((ProblemKind::Unwritten { skipped: length }, at + length));
         }
         let format = match name {
-            Name::Known(format) => FormatRef::Table(format),
-            Name::Inline(text) => FormatRef::Inline(formats.get(text, self.framer())),
+            FormatName::Known(format) => FormatRef::Table(format),
+            FormatName::Inline(text) => FormatRef::Inline(formats.get(text, self.framer())),
         };
         let layout = &format.get().layout;
         let (reading, used) = if layout.texts > 0 {
@@ -132,7 +131,7 @@ impl<'a> Batch<'a> {
                 short_forms::with_shifts(layout, stored, unwritten.map(|bytes| bytes as usize));
             (if reading.ambiguous { self.settle(packet, reading) } else { reading }, layout.size)
         } else {
-            (Reading::default(), layout.size)
+            (ShortForms::default(), layout.size)
         };
         // Surplus arguments are allowed, but a packet among them shows that the length is damaged.
         if used < stored.len()
@@ -145,12 +144,17 @@ impl<'a> Batch<'a> {
 
     /// An OpenCL call site always stores the same literals, so one clear packet settles its others.
     #[cold]
-    fn settle(&self, packet: &[u8], doubtful: Reading) -> Reading {
+    fn settle(&self, packet: &[u8], doubtful: ShortForms) -> ShortForms {
         let settled = self.settled.get_or_init(|| {
-            let (mut settled, mut rest) = (FxHashMap::default(), &self.bytes[..]);
+            let mut settled = FxHashMap::default();
+            let mut rest = &self.bytes[..];
             while self.framer().has_ids()
-                && let Frame::Whole(Packet { name: Name::Known(format), arguments, length, .. }) =
-                    self.framer().frame(rest)
+                && let Frame::Whole(Packet {
+                    name: FormatName::Known(format),
+                    arguments,
+                    length,
+                    ..
+                }) = self.framer().frame(rest)
             {
                 let reading =
                     short_forms::with_shifts(&format.layout, &rest[arguments..length], None);
@@ -250,25 +254,26 @@ pub struct Records<'a> {
     ordinal: usize,
     problems: std::slice::Iter<'a, Problem>,
     formats: InlineFormats,
-    usual: [Option<Usual<'a>>; 16],
+    plain: [Option<PlainPacket<'a>>; 16],
 }
 
 /// A hashed packet that has just the size of its format. Any with the same control word and hash is read alike.
 #[derive(Debug)]
-struct Usual<'a> {
+struct PlainPacket<'a> {
     start: [u8; 12],
     format: &'a Format,
     control: u64,
     length: usize,
 }
 
-impl<'a> Usual<'a> {
+impl<'a> PlainPacket<'a> {
     #[inline(always)]
     fn new(batch: &Batch<'_>, bytes: &[u8], packet: &Packet<'a>) -> Option<Self> {
-        let Name::Known(format) = packet.name else {
+        let FormatName::Known(format) = packet.name else {
             return None;
         };
-        let (start, layout) = (bytes[..packet.arguments].try_into().ok()?, &format.layout);
+        let start = bytes[..packet.arguments].try_into().ok()?;
+        let layout = &format.layout;
         let is_plain = layout.texts + layout.shifts + batch.notes.unwritten.len() == 0
             && packet.arguments + layout.size == packet.length;
         is_plain.then_some(Self { start, format, control: packet.control, length: packet.length })
@@ -280,25 +285,26 @@ impl<'a> Iterator for Records<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (batch, at) = (self.batch, self.at);
+        let batch = self.batch;
+        let at = self.at;
         if at >= self.bytes.len() {
             return self.problems.next().cloned().map(Err);
         }
         let ordinal = self.ordinal;
         self.ordinal += 1;
         // Most packets start as an earlier one did, which leaves nothing to work out.
-        if let Some(usual) = &self.usual[self.slot()]
-            && let Some(packet) = self.bytes[at..].get(..usual.length)
-            && packet.first_chunk() == Some(&usual.start)
+        if let Some(plain) = &self.plain[self.slot()]
+            && let Some(packet) = self.bytes[at..].get(..plain.length)
+            && packet.first_chunk() == Some(&plain.start)
         {
-            self.at += usual.length;
+            self.at += plain.length;
             return Some(Ok(Record {
                 batch,
-                format: FormatRef::Table(usual.format),
+                format: FormatRef::Table(plain.format),
                 packet,
-                arguments: usual.start.len(),
-                reading: Reading::default(),
-                control: usual.control,
+                arguments: plain.start.len(),
+                reading: ShortForms::default(),
+                control: plain.control,
                 at,
                 ordinal,
             }));
@@ -308,20 +314,21 @@ impl<'a> Iterator for Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    /// The next packet's place in `usual`, from the first byte of its hash.
+    /// The next packet's place in `plain`, from the first byte of its hash.
     #[inline(always)]
     fn slot(&self) -> usize {
         let byte = self.bytes.get(self.at + 4).copied().unwrap_or(0);
-        usize::from(byte) % self.usual.len()
+        usize::from(byte) % self.plain.len()
     }
 
     #[inline(never)]
     fn work_out(&mut self, ordinal: usize) -> Result<Record<'a>, Problem> {
-        let (batch, at) = (self.batch, self.at);
+        let batch = self.batch;
+        let at = self.at;
         let record = match batch.framer().frame(&self.bytes[at..]) {
             Frame::Whole(packet) => {
-                if let Some(usual) = Usual::new(batch, &self.bytes[at..], &packet) {
-                    self.usual[self.slot()] = Some(usual);
+                if let Some(plain) = PlainPacket::new(batch, &self.bytes[at..], &packet) {
+                    self.plain[self.slot()] = Some(plain);
                 }
                 batch.record(self.bytes, at, ordinal, packet, &mut self.formats)
             }

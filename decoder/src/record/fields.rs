@@ -1,6 +1,6 @@
 //! Gives each conversion of a record its width, precision and value.
 
-use hiprun_format::rust::Kind;
+use hiprun_format::rust::RustType;
 use hiprun_format::{Conversion, Count, Length};
 
 use crate::error::{Problem, ProblemKind, lossy};
@@ -11,7 +11,7 @@ use crate::wire::arguments::Arguments;
 use crate::wire::packet::{Wire, is_zero, u32_at, u64_at};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Raw<'a> {
+pub(crate) enum Stored<'a> {
     /// A number, a pointer or a vector, as stored.
     Bytes(&'a [u8]),
     /// A 128-bit integer.
@@ -25,11 +25,11 @@ pub(crate) struct Field<'a> {
     pub width: usize,
     pub left: bool,
     pub precision: Option<usize>,
-    pub value: Raw<'a>,
+    pub value: Stored<'a>,
 }
 
 /// Why a conversion prints as it is spelled.
-pub(crate) enum Lack {
+pub(crate) enum Unprintable {
     Argument,
     Room { wanted: u64 },
 }
@@ -105,7 +105,7 @@ impl<'r, 'a> Fields<'r, 'a> {
     }
 
     #[inline(always)]
-    pub fn field(&mut self, conversion: &Conversion) -> Result<Field<'r>, Lack> {
+    pub fn field(&mut self, conversion: &Conversion) -> Result<Field<'r>, Unprintable> {
         let width = self.count(conversion.width, conversion)?.unwrap_or(0);
         let precision = self
             .count(conversion.precision, conversion)?
@@ -127,7 +127,11 @@ impl<'r, 'a> Fields<'r, 'a> {
     }
 
     #[inline(always)]
-    pub fn count(&mut self, count: Count, conversion: &Conversion) -> Result<Option<i64>, Lack> {
+    pub fn count(
+        &mut self,
+        count: Count,
+        conversion: &Conversion,
+    ) -> Result<Option<i64>, Unprintable> {
         Ok(match count {
             Count::None => None,
             Count::Fixed(count) => Some(count.into()),
@@ -144,30 +148,30 @@ impl<'r, 'a> Fields<'r, 'a> {
     }
 
     #[inline(always)]
-    pub fn value(&mut self, conversion: &Conversion) -> Result<Raw<'r>, Lack> {
+    pub fn value(&mut self, conversion: &Conversion) -> Result<Stored<'r>, Unprintable> {
         if conversion.letter == b's' {
             return self.string(conversion.slot);
         }
         let bytes = self.number(conversion.slot)?;
         match conversion.rust.as_ref().map(|note| note.kind) {
-            Some(Kind::Signed(128) | Kind::Unsigned(128)) => {
+            Some(RustType::Signed(128) | RustType::Unsigned(128)) => {
                 let low = bits(self.number(conversion.slot + 1)?);
-                Ok(Raw::Wide(u128::from(bits(bytes)) << 64 | u128::from(low)))
+                Ok(Stored::Wide(u128::from(bits(bytes)) << 64 | u128::from(low)))
             }
-            _ => Ok(Raw::Bytes(bytes)),
+            _ => Ok(Stored::Bytes(bytes)),
         }
     }
 
     #[inline(always)]
-    fn number(&mut self, slot: usize) -> Result<&'r [u8], Lack> {
+    fn number(&mut self, slot: usize) -> Result<&'r [u8], Unprintable> {
         match self.argument(slot)? {
-            (Holds::Text | Holds::Literal, _) => Err(Lack::Argument),
+            (Holds::Text | Holds::Literal, _) => Err(Unprintable::Argument),
             (_, bytes) => Ok(bytes),
         }
     }
 
     #[inline]
-    fn string(&mut self, slot: usize) -> Result<Raw<'r>, Lack> {
+    fn string(&mut self, slot: usize) -> Result<Stored<'r>, Unprintable> {
         let (holds, bytes) = self.argument(slot)?;
         let address = match holds {
             // A pointer has a zero byte, so in a hostcall message it passes for one word of text.
@@ -175,46 +179,46 @@ impl<'r, 'a> Fields<'r, 'a> {
                 let word = &self.arguments.bytes[self.arguments.at - 8..self.arguments.at];
                 if is_zero(&word[bytes.len()..]) && self.record.device_string(bits(word)).is_none()
                 {
-                    return Ok(Raw::Text(bytes));
+                    return Ok(Stored::Text(bytes));
                 }
                 bits(word)
             }
-            Holds::Text | Holds::Literal => return Ok(Raw::Text(bytes)),
+            Holds::Text | Holds::Literal => return Ok(Stored::Text(bytes)),
             _ => bits(bytes),
         };
         Ok(match self.record.device_string(address) {
-            Some(text) => Raw::Text(text),
-            None if address == 0 => Raw::Text(b""),
-            None => Raw::Address(address),
+            Some(text) => Stored::Text(text),
+            None if address == 0 => Stored::Text(b""),
+            None => Stored::Address(address),
         })
     }
 
     #[inline(always)]
-    fn argument(&mut self, slot: usize) -> Result<(Holds, &'r [u8]), Lack> {
+    fn argument(&mut self, slot: usize) -> Result<(Holds, &'r [u8]), Unprintable> {
         if slot != self.arguments.index {
             self.seek(slot)?;
         }
-        let (holds, value) = self.arguments.next().ok_or(Lack::Argument)?;
+        let (holds, value) = self.arguments.next().ok_or(Unprintable::Argument)?;
         Ok((holds, &self.arguments.bytes[value]))
     }
 
     #[cold]
-    fn seek(&mut self, slot: usize) -> Result<(), Lack> {
+    fn seek(&mut self, slot: usize) -> Result<(), Unprintable> {
         if slot < self.arguments.index {
             // Positions can print one long string many times, so going back is paid for.
             self.spend(self.arguments.at as u64)?;
             self.arguments.rewind();
         }
         while self.arguments.index < slot {
-            self.arguments.next().ok_or(Lack::Argument)?;
+            self.arguments.next().ok_or(Unprintable::Argument)?;
         }
         Ok(())
     }
 
     #[inline]
-    fn spend(&mut self, wanted: u64) -> Result<(), Lack> {
+    fn spend(&mut self, wanted: u64) -> Result<(), Unprintable> {
         let room = usize::try_from(wanted).ok().and_then(|wanted| self.room.checked_sub(wanted));
-        self.room = room.ok_or(Lack::Room { wanted })?;
+        self.room = room.ok_or(Unprintable::Room { wanted })?;
         Ok(())
     }
 
@@ -223,16 +227,20 @@ impl<'r, 'a> Fields<'r, 'a> {
     pub fn problem(
         &self,
         conversion: &Conversion,
-        field: &Result<Field<'_>, Lack>,
+        field: &Result<Field<'_>, Unprintable>,
     ) -> Option<Problem> {
         let format = self.record.format();
         let spelled = || lossy(&format.text()[conversion.span.clone()]);
         let kind = match *field {
-            Ok(Field { value: Raw::Address(address), .. }) if self.record.batch.was_witnessed => {
+            Ok(Field { value: Stored::Address(address), .. })
+                if self.record.batch.was_witnessed =>
+            {
                 ProblemKind::UnreadString { address }
             }
-            Err(Lack::Room { wanted }) => ProblemKind::TooWide { conversion: spelled(), wanted },
-            Err(Lack::Argument) if conversion.slot < format.layout.passed => {
+            Err(Unprintable::Room { wanted }) => {
+                ProblemKind::TooWide { conversion: spelled(), wanted }
+            }
+            Err(Unprintable::Argument) if conversion.slot < format.layout.passed => {
                 ProblemKind::ArgumentNotStored { conversion: spelled() }
             }
             _ => return None,

@@ -16,7 +16,7 @@ use crate::record::value::Value;
 use crate::run::{Origin, Stream};
 use crate::wire::arguments::Arguments;
 use crate::wire::packet::{BUFFER_HEADER, MESSAGE_HEADER, Wire, u32_at};
-use crate::wire::short_forms::Reading;
+use crate::wire::short_forms::ShortForms;
 
 #[derive(Clone, Debug)]
 pub(crate) enum FormatRef<'a> {
@@ -42,7 +42,7 @@ pub struct Record<'a> {
     pub(crate) packet: &'a [u8],
     /// Where the arguments start in `packet`.
     pub(crate) arguments: usize,
-    pub(crate) reading: Reading,
+    pub(crate) reading: ShortForms,
     pub(crate) control: u64,
     /// Where `packet` is in the batch.
     pub(crate) at: usize,

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
-use hiprun_format::rust::{Kind, NUL_IN_TEXT};
+use hiprun_format::rust::{NUL_IN_TEXT, RustType};
 use hiprun_format::{Conversion, Length};
 
-use crate::record::fields::{Raw, bits, float, integer, lanes};
+use crate::record::fields::{Stored, bits, float, integer, lanes};
 
 /// One argument of a printf call.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,25 +30,25 @@ pub enum Value<'a> {
 }
 
 impl<'a> Value<'a> {
-    pub(crate) fn new(conversion: &Conversion, raw: Raw<'a>) -> Self {
+    pub(crate) fn new(conversion: &Conversion, raw: Stored<'a>) -> Self {
         let kind = conversion.rust.as_ref().map(|note| note.kind);
         match (raw, kind) {
-            (Raw::Address(address), _) => Self::Pointer(address),
-            (Raw::Wide(value), Some(Kind::Signed(_))) => Self::Signed(value.cast_signed()),
-            (Raw::Wide(value), _) => Self::Unsigned(value),
-            (Raw::Text(text), Some(Kind::Bool)) => Self::Bool(text == b"true"),
-            (Raw::Text(text), Some(Kind::Char)) => Self::Char(
+            (Stored::Address(address), _) => Self::Pointer(address),
+            (Stored::Wide(value), Some(RustType::Signed(_))) => Self::Signed(value.cast_signed()),
+            (Stored::Wide(value), _) => Self::Unsigned(value),
+            (Stored::Text(text), Some(RustType::Bool)) => Self::Bool(text == b"true"),
+            (Stored::Text(text), Some(RustType::Char)) => Self::Char(
                 String::from_utf8_lossy(&with_nuls(text)).chars().next().unwrap_or_default(),
             ),
-            (Raw::Text(text), Some(_)) => Self::Str(with_nuls(text)),
-            (Raw::Text(text), None) => Self::Str(text.into()),
-            (Raw::Bytes(bytes), Some(Kind::Signed(width @ ..=64))) => {
+            (Stored::Text(text), Some(_)) => Self::Str(with_nuls(text)),
+            (Stored::Text(text), None) => Self::Str(text.into()),
+            (Stored::Bytes(bytes), Some(RustType::Signed(width @ ..=64))) => {
                 Self::Signed(((bits(bytes) << (64 - width)).cast_signed() >> (64 - width)).into())
             }
-            (Raw::Bytes(bytes), _) if conversion.lanes > 0 => Self::Vector(
+            (Stored::Bytes(bytes), _) if conversion.lanes > 0 => Self::Vector(
                 lanes(conversion, bytes).map(|lane| Self::scalar(conversion, lane)).collect(),
             ),
-            (Raw::Bytes(bytes), _) => Self::scalar(conversion, bytes),
+            (Stored::Bytes(bytes), _) => Self::scalar(conversion, bytes),
         }
     }
 

@@ -1,4 +1,12 @@
-//! Rounds doubles to decimal digits with integer arithmetic, ties to even. `None` sends the caller to std.
+//! Rounds doubles to decimal digits with integer arithmetic, ties to even, as glibc does.
+//!
+//! A double is `mantissa * 2^exponent`. For `%f`, [`fixed`] splits that at the point and multiplies the fraction by
+//! `10^precision` in 128 bits, which is exact. For `%e` and `%g`, [`significant`] multiplies by a 124-bit power of ten
+//! from a table, which is a little low. That can change the rounding only where the rest is within 2^-44 of a half.
+//! There an exact tie is recognised from the mantissa's factors of 2 and 5.
+//!
+//! Nothing is guessed. What these cannot settle gives `None`, and the caller asks std, which is exact and slower: a
+//! value from 2^64 or over 19 places for `%f`, over 17 digits for the others, and a near tie that is not one.
 
 use std::sync::LazyLock;
 
@@ -36,8 +44,8 @@ static SCALES: LazyLock<Vec<(u128, i32)>> = LazyLock::new(|| {
 /// A finite magnitude as `mantissa * 2^exponent`.
 #[inline(always)]
 pub(super) fn decompose(value: f64) -> (u64, i32) {
-    let (biased, fraction) =
-        ((value.to_bits() >> 52) as i32 & 0x7ff, value.to_bits() & ((1 << 52) - 1));
+    let biased = (value.to_bits() >> 52) as i32 & 0x7ff;
+    let fraction = value.to_bits() & ((1 << 52) - 1);
     if biased == 0 { (fraction, -1074) } else { (fraction | 1 << 52, biased - 1075) }
 }
 
@@ -54,7 +62,8 @@ pub(super) fn fixed(value: f64, precision: usize) -> Option<(u64, u64)> {
     let (whole, fraction) =
         if shift < 64 { (mantissa >> shift, mantissa & ((1 << shift) - 1)) } else { (0, mantissa) };
     let scaled = u128::from(fraction) * u128::from(scale);
-    let (digits, rest) = ((scaled >> shift) as u64, scaled << (128 - shift));
+    let digits = (scaled >> shift) as u64;
+    let rest = scaled << (128 - shift);
     let odd = if precision == 0 { whole } else { digits } & 1;
     let digits = digits + u64::from(rest | u128::from(odd) > 1 << 127);
     Some(if digits == scale { (whole + 1, 0) } else { (whole, digits) })
@@ -70,8 +79,8 @@ pub(super) fn significant(value: f64, count: usize) -> Option<(u64, i32)> {
     if mantissa == 0 {
         return Some((0, 0));
     }
-    let (mantissa, exponent) =
-        (mantissa << mantissa.leading_zeros(), exponent - mantissa.leading_zeros() as i32);
+    let exponent = exponent - mantissa.leading_zeros() as i32;
+    let mantissa = mantissa << mantissa.leading_zeros();
     // floor(log10(2) * the binary exponent): the power of ten, or one less.
     let mut power = ((exponent + 63) * 315_653) >> 20;
     let limit = POWERS_OF_TEN[count];
@@ -95,7 +104,8 @@ fn scale(mantissa: u64, exponent: i32, power: i32) -> Option<u64> {
     // The product has 123 or 124 bits, and the point goes after the low 64.
     let shift = -(exponent + factor_exponent + 128);
     let fixed = if shift >= 0 { product >> shift } else { product << -shift };
-    let (whole, fraction) = ((fixed >> 64) as u64, fixed as u64);
+    let whole = (fixed >> 64) as u64;
+    let fraction = fixed as u64;
     if fraction.abs_diff(HALF) > DOUBT {
         return Some(whole + u64::from(fraction > HALF));
     }

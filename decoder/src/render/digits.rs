@@ -12,7 +12,8 @@ static FOUR_DIGITS: [[u8; 4]; 10_000] = {
     let mut table = [[b'0'; 4]; 10_000];
     let mut index = 0;
     while index < 4 * table.len() {
-        let (number, place) = (index / 4, index % 4);
+        let number = index / 4;
+        let place = index % 4;
         table[number][place] += (number as u64 / POWERS_OF_TEN[3 - place] % 10) as u8;
         index += 1;
     }

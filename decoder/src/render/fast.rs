@@ -4,11 +4,11 @@ use hiprun_format::Flags;
 
 use super::out::{Out, Window};
 use super::{float, integer, scalar, text};
-use crate::format::plan::{Action, Literal, Plan, Shape, Step};
+use crate::format::plan::{FieldShape, PlainText, Shortcut, TextPlan, TextStep};
 use crate::record::fields::split_sign;
 use crate::wire::arguments::{text_length, text_room};
 
-impl Literal {
+impl PlainText {
     #[inline(always)]
     fn write(&self, out: &mut impl Out) {
         out.put_start(&self.start, self.length.into());
@@ -18,7 +18,7 @@ impl Literal {
     }
 }
 
-impl Plan {
+impl TextPlan {
     /// Appends the text for `arguments`, none of which has its short form, or nothing if they run out.
     pub fn write(&self, arguments: &[u8], out: &mut Vec<u8>) -> bool {
         self.is_short && Window::append(out, |window| self.write_steps(arguments, window))
@@ -46,13 +46,13 @@ impl Plan {
     }
 }
 
-impl Step {
+impl TextStep {
     /// Each arm inlines a general writer with what the action knows as constants, which removes most of its branches.
     #[inline(always)]
     fn write(&self, arguments: &mut &[u8], out: &mut impl Out) -> Option<()> {
         let shape = &self.shape;
         let mut word = || Some(u64::from_le_bytes(arguments.split_off(..8)?.try_into().ok()?));
-        let simple = |letter, width, precision| Shape {
+        let simple = |letter, width, precision| FieldShape {
             letter,
             width,
             precision,
@@ -61,28 +61,30 @@ impl Step {
         };
         let number = |word, signed| split_sign(word, self.unused, signed);
         match self.action {
-            Action::Signed => integer::write(out, &simple(b'd', 0, None), number(word()?, true)),
-            Action::Unsigned => integer::write(out, &simple(b'u', 0, None), number(word()?, false)),
-            Action::PaddedDecimal => {
+            Shortcut::Signed => integer::write(out, &simple(b'd', 0, None), number(word()?, true)),
+            Shortcut::Unsigned => {
+                integer::write(out, &simple(b'u', 0, None), number(word()?, false))
+            }
+            Shortcut::PaddedDecimal => {
                 let number = number(word()?, shape.letter != b'u');
                 integer::write(out, &simple(b'd', shape.width, None), number);
             }
-            Action::Hexadecimal => {
+            Shortcut::Hexadecimal => {
                 let number = number(word()?, false);
                 integer::write(out, &simple(b'x', shape.width, None), number);
             }
-            Action::Fixed => {
+            Shortcut::Fixed => {
                 let value = f64::from_bits(word()?);
                 if float::write_plain(out, shape.precision, value).is_none() {
                     float::write(out.as_vec()?, shape, value);
                 }
             }
-            Action::Float => float::write(out.as_vec()?, shape, f64::from_bits(word()?)),
-            Action::Text => {
+            Shortcut::Float => float::write(out.as_vec()?, shape, f64::from_bits(word()?)),
+            Shortcut::Text => {
                 let length = text_length(arguments)?;
                 text(out, shape, &arguments.split_off(..text_room(length))?[..length]);
             }
-            Action::Scalar(size) => scalar(out.as_vec()?, shape, arguments.split_off(..size)?),
+            Shortcut::Scalar(size) => scalar(out.as_vec()?, shape, arguments.split_off(..size)?),
         }
         Some(())
     }

@@ -1,11 +1,17 @@
 //! `%f`, `%e`, `%g` and `%a`.
+//!
+//! Each writes the sign, then the magnitude with the digits that [`decimal`] rounds, and then pads in place. `%g`
+//! rounds first, and picks its form by the power of ten of the rounded value. `%a` rounds the mantissa's own bits.
+//!
+//! The text is glibc's in the C locale and the default rounding mode. A kernel's own rounding mode does not reach it,
+//! and a NaN shows its sign but not its payload.
 
 use std::io::Write;
 
 use super::decimal::{self, POWERS_OF_TEN};
 use super::digits::{self, decimal_length, insert};
 use super::out::Out;
-use crate::format::plan::Shape;
+use crate::format::plan::FieldShape;
 
 /// No double has a digit other than 0 past this many places, and std panics at some precisions beyond.
 pub(super) const MAX_DIGITS: usize = 1074;
@@ -22,8 +28,10 @@ pub(super) fn write_plain(out: &mut impl Out, precision: Option<usize>, value: f
 }
 
 #[inline(never)]
-pub(super) fn write(out: &mut Vec<u8>, shape: &Shape, value: f64) {
-    let (start, letter, flags) = (out.len(), shape.letter, shape.flags);
+pub(super) fn write(out: &mut Vec<u8>, shape: &FieldShape, value: f64) {
+    let start = out.len();
+    let letter = shape.letter;
+    let flags = shape.flags;
     digits::sign(out, value.is_sign_negative(), flags.sign);
     let mut digits_at = out.len();
     let precision = shape.precision.unwrap_or(6);
@@ -76,7 +84,9 @@ fn long_fixed(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
     let places = precision.min(MAX_DIGITS);
     write!(out, "{value:.places$}").ok();
     out.repeat_byte(b'0', precision - places);
-    out.extend((precision == 0 && point).then_some(b'.'));
+    if precision == 0 && point {
+        out.push(b'.');
+    }
 }
 
 fn exponential(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
@@ -104,7 +114,9 @@ fn long_mantissa(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) -
         str::from_utf8(&out[end + 1..]).ok().and_then(|power| power.parse().ok()).unwrap_or(0);
     out.truncate(end);
     out.repeat_byte(b'0', precision - places);
-    out.extend((precision == 0 && point).then_some(b'.'));
+    if precision == 0 && point {
+        out.push(b'.');
+    }
     power
 }
 
@@ -150,10 +162,13 @@ fn hexadecimal(out: &mut Vec<u8>, value: f64, precision: Option<usize>, point: b
         precision.unwrap_or(13_usize.saturating_sub(mantissa.trailing_zeros() as usize / 4));
     let places = precision.min(13);
     let dropped = 4 * (13 - places as u32);
-    let (kept, rest) = (mantissa >> dropped, mantissa.unbounded_shl(64 - dropped));
+    let kept = mantissa >> dropped;
+    let rest = mantissa.unbounded_shl(64 - dropped);
     let kept = kept + u64::from(rest | (kept & 1) > 1 << 63);
     out.extend_from_slice(&[b'0', b'x', b'0' + (kept >> (4 * places)) as u8]);
-    out.extend((precision > 0 || point).then_some(b'.'));
+    if precision > 0 || point {
+        out.push(b'.');
+    }
     if places > 0 {
         digits::hexadecimal(out, kept, places, false);
     }

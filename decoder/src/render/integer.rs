@@ -2,11 +2,11 @@
 
 use super::digits::{self, decimal, decimal_length, hexadecimal};
 use super::out::Out;
-use crate::format::plan::Shape;
+use crate::format::plan::FieldShape;
 
 #[inline(always)]
-pub(super) fn write(out: &mut impl Out, shape: &Shape, (negative, value): (bool, u64)) {
-    let &Shape { letter, flags, width, precision, .. } = shape;
+pub(super) fn write(out: &mut impl Out, shape: &FieldShape, (negative, value): (bool, u64)) {
+    let &FieldShape { letter, flags, width, precision, .. } = shape;
     if width == 0 && precision.is_none() && matches!(letter, b'd' | b'i' | b'u') {
         digits::sign(out, negative, flags.sign);
         return digits::shortest(out, value);

@@ -12,9 +12,9 @@ use hiprun_format::{Conversion, Length};
 
 use self::out::Out;
 use crate::error::{Problem, lossy};
-use crate::format::plan::Shape;
+use crate::format::plan::FieldShape;
 use crate::record::Record;
-use crate::record::fields::{self, Field, Fields, Raw};
+use crate::record::fields::{self, Field, Fields, Stored};
 use crate::record::value::{Value, wide_char};
 
 impl Record<'_> {
@@ -95,23 +95,25 @@ fn convert(out: &mut Vec<u8>, conversion: &Conversion, field: &Field<'_>) {
     if let Some(note) = &conversion.rust {
         return rust::write(out, note, field, &Value::new(conversion, field.value));
     }
-    let shape = &Shape::new(conversion, field.width, field.left, field.precision);
+    let shape = &FieldShape::new(conversion, field.width, field.left, field.precision);
     match field.value {
-        Raw::Bytes(bytes) if conversion.lanes == 0 => scalar(out, shape, bytes),
-        Raw::Bytes(bytes) => {
+        Stored::Bytes(bytes) if conversion.lanes == 0 => scalar(out, shape, bytes),
+        Stored::Bytes(bytes) => {
             for (index, lane) in fields::lanes(conversion, bytes).enumerate() {
-                out.extend((index > 0).then_some(b','));
+                if index > 0 {
+                    out.push(b',');
+                }
                 scalar(out, shape, lane);
             }
         }
-        Raw::Text(bytes) => text(out, shape, bytes),
-        Raw::Address(address) => padded(out, shape, format!("{address:#x}").as_bytes()),
-        Raw::Wide(_) => {}
+        Stored::Text(bytes) => text(out, shape, bytes),
+        Stored::Address(address) => padded(out, shape, format!("{address:#x}").as_bytes()),
+        Stored::Wide(_) => {}
     }
 }
 
 #[inline(never)]
-fn scalar(out: &mut Vec<u8>, shape: &Shape, bytes: &[u8]) {
+fn scalar(out: &mut Vec<u8>, shape: &FieldShape, bytes: &[u8]) {
     match shape.letter {
         b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'b' | b'B' => {
             let signed = matches!(shape.letter, b'd' | b'i');
@@ -128,8 +130,9 @@ fn scalar(out: &mut Vec<u8>, shape: &Shape, bytes: &[u8]) {
 }
 
 #[inline(never)]
-fn pointer(out: &mut Vec<u8>, mut shape: Shape, address: u64) {
-    (shape.letter, shape.flags.alternate) = (b'x', true);
+fn pointer(out: &mut Vec<u8>, mut shape: FieldShape, address: u64) {
+    shape.letter = b'x';
+    shape.flags.alternate = true;
     match address {
         0 => padded(out, &shape, b"(nil)"),
         _ => integer::write(out, &shape, (false, address)),
@@ -137,13 +140,13 @@ fn pointer(out: &mut Vec<u8>, mut shape: Shape, address: u64) {
 }
 
 #[inline(always)]
-fn text(out: &mut impl Out, shape: &Shape, text: &[u8]) {
+fn text(out: &mut impl Out, shape: &FieldShape, text: &[u8]) {
     let length = text.len().min(shape.precision.unwrap_or(usize::MAX));
     padded(out, shape, &text[..length]);
 }
 
 #[inline(always)]
-fn padded(out: &mut impl Out, shape: &Shape, text: &[u8]) {
+fn padded(out: &mut impl Out, shape: &FieldShape, text: &[u8]) {
     let padding = shape.width.saturating_sub(text.len());
     if shape.width > 0 && !shape.flags.left {
         out.repeat_byte(b' ', padding);

@@ -3,7 +3,7 @@
 use std::fmt::{Debug, Display, LowerExp, UpperExp};
 use std::io::{self, Write};
 
-use hiprun_format::rust::{Align, Kind, Note, Size, Spec, Style};
+use hiprun_format::rust::{Align, RustNote, RustType, Size, Spec, Style};
 
 use super::digits::insert;
 use super::float::MAX_DIGITS;
@@ -11,19 +11,20 @@ use crate::record::fields::Field;
 use crate::record::value::Value;
 
 #[inline(never)]
-pub(super) fn write(out: &mut Vec<u8>, note: &Note, field: &Field<'_>, value: &Value<'_>) {
+pub(super) fn write(out: &mut Vec<u8>, note: &RustNote, field: &Field<'_>, value: &Value<'_>) {
     // Writing to a Vec cannot fail.
     try_write(out, note, field, value).ok();
 }
 
 fn try_write(
     out: &mut Vec<u8>,
-    &Note { kind, mut spec }: &Note,
+    &RustNote { kind, mut spec }: &RustNote,
     field: &Field<'_>,
     value: &Value<'_>,
 ) -> io::Result<()> {
     let start = out.len();
-    let (mut width, precision) = (field.width, field.precision);
+    let mut width = field.width;
+    let precision = field.precision;
     let debug = spec.style == Style::Debug;
     let digits_at = match *value {
         // Debug pads neither of these.
@@ -39,7 +40,7 @@ fn try_write(
                 spec.style,
                 Style::LowerHex | Style::UpperHex | Style::Octal | Style::Binary
             );
-            let unused = if let Kind::Signed(bits) = kind { 128 - bits } else { 0 };
+            let unused = if let RustType::Signed(bits) = kind { 128 - bits } else { 0 };
             let magnitude = if in_bits {
                 number.cast_unsigned() << unused >> unused
             } else {
@@ -68,7 +69,7 @@ fn try_write(
             let digits_at = out.len();
             let precision = precision.filter(|_| number.is_finite());
             match kind {
-                Kind::F32 => real(out, spec.style, number.abs() as f32, precision)?,
+                RustType::F32 => real(out, spec.style, number.abs() as f32, precision)?,
                 _ => real(out, spec.style, number.abs(), precision)?,
             }
             Some(digits_at)

@@ -69,7 +69,8 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn rewind(&mut self) {
-        (self.index, self.at) = (0, 0);
+        self.index = 0;
+        self.at = 0;
     }
 
     pub fn is_complete(&self) -> bool {

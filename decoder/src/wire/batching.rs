@@ -1,7 +1,7 @@
 //! Cuts a printf buffer into batches at packet boundaries, and judges whether it may have overflowed.
 
 use crate::format::table::Table;
-use crate::wire::packet::{Frame, Framer, Name, Wire};
+use crate::wire::packet::{FormatName, Frame, Framer, Wire};
 
 /// A batch ends with the packet that reaches this size: small enough to stay in cache with its text.
 pub(crate) const BATCH_BYTES: usize = 128 << 10;
@@ -12,12 +12,12 @@ const LIKELY_TEXT_PACKET: usize = 1 << 10;
 const LIKELY_LONE_PACKET: usize = 64 << 10;
 
 #[derive(Debug, Default)]
-pub(crate) struct Cutter {
+pub(crate) struct Batcher {
     longest: usize,
     saw_inline: bool,
 }
 
-impl Cutter {
+impl Batcher {
     /// The length of the batch that starts `bytes`, or `None` if more of the buffer is needed to tell.
     pub fn cut(&mut self, table: &Table, bytes: &[u8], is_last: bool) -> Option<usize> {
         let framer = Framer { table, wire: Wire::Packets };
@@ -25,7 +25,7 @@ impl Cutter {
         while at < bytes.len().min(BATCH_BYTES) {
             let (length, checked) = match framer.frame(&bytes[at..]) {
                 Frame::Whole(packet) => {
-                    self.saw_inline |= matches!(packet.name, Name::Inline(_));
+                    self.saw_inline |= matches!(packet.name, FormatName::Inline(_));
                     // A damaged length may end anywhere, and a batch must not.
                     let next = at + packet.length;
                     (

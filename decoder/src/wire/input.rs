@@ -8,11 +8,11 @@ const MAX_RESERVE: usize = 1 << 20;
 
 /// What a [`Reader`](crate::Reader) reads.
 pub struct Input<'a> {
-    source: Source<'a>,
+    source: ByteSource<'a>,
     position: u64,
 }
 
-enum Source<'a> {
+enum ByteSource<'a> {
     Memory(&'a [u8]),
     Stream { stream: Box<dyn Read + Send + 'a>, buffer: Vec<u8>, start: usize },
 }
@@ -20,13 +20,13 @@ enum Source<'a> {
 impl<'a> Input<'a> {
     /// Bytes in memory, such as a mapped file. Batches borrow them.
     pub fn bytes(bytes: &'a [u8]) -> Self {
-        Self { source: Source::Memory(bytes), position: 0 }
+        Self { source: ByteSource::Memory(bytes), position: 0 }
     }
 
     /// A stream, which is read about one batch at a time. It needs no buffer of its own.
     pub fn stream(stream: impl Read + Send + 'a) -> Self {
         Self {
-            source: Source::Stream { stream: Box::new(stream), buffer: Vec::new(), start: 0 },
+            source: ByteSource::Stream { stream: Box::new(stream), buffer: Vec::new(), start: 0 },
             position: 0,
         }
     }
@@ -38,8 +38,8 @@ impl<'a> Input<'a> {
     /// The next `count` bytes; fewer only at the end.
     pub(crate) fn peek(&mut self, count: usize) -> io::Result<&[u8]> {
         let rest = match &mut self.source {
-            Source::Memory(bytes) => *bytes,
-            Source::Stream { stream, buffer, start } => {
+            ByteSource::Memory(bytes) => *bytes,
+            ByteSource::Stream { stream, buffer, start } => {
                 let missing = count.saturating_sub(buffer.len() - *start);
                 if missing > 0 {
                     buffer.drain(..std::mem::take(start));
@@ -57,11 +57,11 @@ impl<'a> Input<'a> {
         let count = self.peek(count)?.len();
         self.position += count as u64;
         Ok(match &mut self.source {
-            Source::Memory(bytes) => bytes.split_off(..count).unwrap_or_default().into(),
-            Source::Stream { buffer, start: 0, .. } if count == buffer.len() => {
+            ByteSource::Memory(bytes) => bytes.split_off(..count).unwrap_or_default().into(),
+            ByteSource::Stream { buffer, start: 0, .. } if count == buffer.len() => {
                 std::mem::take(buffer).into()
             }
-            Source::Stream { buffer, start, .. } => {
+            ByteSource::Stream { buffer, start, .. } => {
                 *start += count;
                 buffer[*start - count..*start].to_vec().into()
             }

@@ -1,4 +1,13 @@
 //! Where packets start and end, and where to go on after damage.
+//!
+//! Packets have no marker between them: a HIP packet gives its length, and an OpenCL id implies one. So where a length
+//! or an id is wrong or was never written, [`Framer::next_start`] tries each later offset until one surely starts a
+//! packet. That is a known 64-bit hash after a possible length; or a readable format whose arguments fit the length;
+//! or, for OpenCL, a chain of packets with known ids.
+//!
+//! A packet has no checksum, so damage that leaves its length and its format alone is not seen. Recovery passes over a
+//! run-time format that is empty, over 4 KiB or no UTF-8, and over a short run of OpenCL packets between two damaged
+//! places. Arguments that happen to spell a packet, or a chain of ids, are taken for one.
 
 use crate::format::table::{Dialect, Table, TableExt};
 use crate::format::{Format, Storage};
@@ -25,14 +34,14 @@ pub(crate) enum Wire {
     Messages,
 }
 
-pub(crate) enum Name<'a> {
+pub(crate) enum FormatName<'a> {
     Known(&'a Format),
     /// The format's text, which the packet holds.
     Inline(&'a [u8]),
 }
 
 pub(crate) struct Packet<'a> {
-    pub name: Name<'a>,
+    pub name: FormatName<'a>,
     /// Bit 0 is set for stderr. A hostcall message may have others, which are unknown.
     pub control: u64,
     /// Where the arguments start.
@@ -100,9 +109,12 @@ impl<'a> Framer<'a> {
         }
         let hash = u64_at(packet, 4).unwrap_or(0);
         match self.table.by_hash(hash) {
-            Some(format) => {
-                Frame::Whole(Packet { name: Name::Known(format), control, arguments: 12, length })
-            }
+            Some(format) => Frame::Whole(Packet {
+                name: FormatName::Known(format),
+                control,
+                arguments: 12,
+                length,
+            }),
             None => Frame::UnknownHash { hash, length },
         }
     }
@@ -115,7 +127,7 @@ impl<'a> Framer<'a> {
         if length > bytes.len() {
             return Frame::Cut;
         }
-        Frame::Whole(Packet { name: Name::Known(format), control: 0, arguments: 4, length })
+        Frame::Whole(Packet { name: FormatName::Known(format), control: 0, arguments: 4, length })
     }
 
     pub fn has_ids(self) -> bool {
@@ -152,8 +164,12 @@ impl<'a> Framer<'a> {
         {
             return false;
         }
-        let Frame::Whole(Packet { name: Name::Inline(text), control: 0 | 1, arguments, length }) =
-            self.frame(bytes)
+        let Frame::Whole(Packet {
+            name: FormatName::Inline(text),
+            control: 0 | 1,
+            arguments,
+            length,
+        }) = self.frame(bytes)
         else {
             return false;
         };
@@ -193,7 +209,7 @@ fn inline(packet: &[u8], text_at: usize, control: u64) -> Frame<'_> {
     let Some(end) = memchr::memchr(0, &packet[text_at..]) else {
         return Frame::Invalid;
     };
-    let name = Name::Inline(&packet[text_at..text_at + end]);
+    let name = FormatName::Inline(&packet[text_at..text_at + end]);
     Frame::Whole(Packet {
         name,
         control,

@@ -2,6 +2,10 @@
 //!
 //! A null `%s` takes no room in a HIP packet, and an OpenCL literal of 4n bytes takes 4 too few. Each choice of short
 //! arguments is a reading. Those that fit the packet's length compete by how odd their values look.
+//!
+//! The search is depth-first over the slots that have a short form. Its fuel is proportional to the packet's length;
+//! if that runs out, or two readings with different values tie, the packet is marked ambiguous. A wrong reading wins
+//! unmarked only where the true values look odder than its own, such as an `int` whose bytes are all letters.
 
 use crate::format::{Holds, Layout, Slot};
 use crate::wire::arguments::{Arguments, bytes_under};
@@ -13,7 +17,7 @@ const ODD: u32 = 2;
 const UNCOMMON: u32 = 1;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Reading {
+pub(crate) struct ShortForms {
     /// One bit for each slot that has its short form.
     pub short: u64,
     /// Whether a reading with other values fits as well.
@@ -22,7 +26,7 @@ pub(crate) struct Reading {
 
 /// The reading of a packet with text in it, and how many of its bytes that accounts for.
 #[inline]
-pub(crate) fn with_texts(layout: &Layout, bytes: &[u8]) -> (Reading, usize) {
+pub(crate) fn with_texts(layout: &Layout, bytes: &[u8]) -> (ShortForms, usize) {
     let mut plain = Arguments::new(&layout.slots, bytes, 0);
     let mut cost = 0;
     for (holds, value) in plain.by_ref() {
@@ -32,14 +36,14 @@ pub(crate) fn with_texts(layout: &Layout, bytes: &[u8]) -> (Reading, usize) {
         }
     }
     if plain.is_complete() && (plain.at < bytes.len() || cost == 0) {
-        return (Reading::default(), plain.at);
+        return (ShortForms::default(), plain.at);
     }
     (with_nulls(layout, bytes, plain.is_complete()), bytes.len())
 }
 
 #[cold]
-fn with_nulls(layout: &Layout, bytes: &[u8], plain_fits: bool) -> Reading {
-    let (mut reading, cost) = Search::run(layout, bytes, |slack| slack.is_empty().then_some(0));
+fn with_nulls(layout: &Layout, bytes: &[u8], plain_fits: bool) -> ShortForms {
+    let (mut reading, cost) = FormSearch::run(layout, bytes, |slack| slack.is_empty().then_some(0));
     if !plain_fits && reading.short != 0 {
         // The call may simply have had too few arguments.
         let plain = || Arguments::new(&layout.slots, bytes, 0);
@@ -47,7 +51,7 @@ fn with_nulls(layout: &Layout, bytes: &[u8], plain_fits: bool) -> Reading {
             plain().map(|(holds, value)| value_cost(holds, &bytes[value], &[])).sum();
         let is_word = |text: &[u8]| text.len() >= 3 && text.iter().all(u8::is_ascii_alphabetic);
         if cost >= plain_cost + reading.short.count_ones() + ODD {
-            return Reading::default();
+            return ShortForms::default();
         }
         // A null after the last stored argument changes no value.
         let with_nulls = Arguments::new(&layout.slots, bytes, reading.short);
@@ -60,36 +64,43 @@ fn with_nulls(layout: &Layout, bytes: &[u8], plain_fits: bool) -> Reading {
 
 /// The reading of a packet whose arguments may have shifted down. `unwritten` is how many of its last bytes were never
 /// written, if someone watched.
-pub(crate) fn with_shifts(layout: &Layout, bytes: &[u8], unwritten: Option<usize>) -> Reading {
+pub(crate) fn with_shifts(layout: &Layout, bytes: &[u8], unwritten: Option<usize>) -> ShortForms {
     let has_literals = layout.slots.iter().any(|slot| slot.holds == Holds::Literal);
     match unwritten {
-        Some(0) => Reading::default(),
+        Some(0) => ShortForms::default(),
         Some(unwritten) => {
-            Search::run(layout, bytes, |slack| (slack.len() == unwritten).then_some(0)).0
+            FormSearch::run(layout, bytes, |slack| (slack.len() == unwritten).then_some(0)).0
         }
         // A buffer starts zeroed, unless it held an earlier launch's packets.
         None if has_literals => {
-            Search::run(layout, bytes, |slack| Some(if is_zero(slack) { 0 } else { 2 * ODD })).0
+            FormSearch::run(layout, bytes, |slack| Some(if is_zero(slack) { 0 } else { 2 * ODD })).0
         }
-        None => Reading::default(),
+        None => ShortForms::default(),
     }
 }
 
-struct Search<'a, F> {
+struct FormSearch<'a, F> {
     slots: &'a [Slot],
     bytes: &'a [u8],
     /// The cost of the bytes that a reading leaves over, or `None` if it may not leave those.
     slack_cost: F,
     fuel: usize,
-    best: Reading,
+    best: ShortForms,
     best_cost: u32,
 }
 
-impl<'a, F: Fn(&[u8]) -> Option<u32>> Search<'a, F> {
-    fn run(layout: &'a Layout, bytes: &'a [u8], slack_cost: F) -> (Reading, u32) {
-        let (slots, fuel) = (&layout.slots[..], 4096 + 64 * bytes.len());
-        let mut search =
-            Self { slots, bytes, slack_cost, fuel, best: Reading::default(), best_cost: u32::MAX };
+impl<'a, F: Fn(&[u8]) -> Option<u32>> FormSearch<'a, F> {
+    fn run(layout: &'a Layout, bytes: &'a [u8], slack_cost: F) -> (ShortForms, u32) {
+        let slots = &layout.slots[..];
+        let fuel = 4096 + 64 * bytes.len();
+        let mut search = Self {
+            slots,
+            bytes,
+            slack_cost,
+            fuel,
+            best: ShortForms::default(),
+            best_cost: u32::MAX,
+        };
         search.extend(0, 0, 0, 0);
         search.best.ambiguous |= search.fuel == 0;
         (search.best, search.best_cost)
@@ -117,7 +128,8 @@ impl<'a, F: Fn(&[u8]) -> Option<u32>> Search<'a, F> {
         }
         cost = cost.saturating_add((self.slack_cost)(&self.bytes[at..])?);
         if cost < self.best_cost {
-            (self.best, self.best_cost) = (Reading { short, ambiguous: false }, cost);
+            self.best = ShortForms { short, ambiguous: false };
+            self.best_cost = cost;
         } else if cost == self.best_cost && !self.best.ambiguous {
             let values = |short| {
                 Arguments::new(self.slots, self.bytes, short).map(|(_, value)| &self.bytes[value])

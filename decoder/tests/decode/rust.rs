@@ -1,7 +1,7 @@
 //! The format extension against std's `format!`.
 
 use hiprun_format::Syntax;
-use hiprun_format::rust::{Align, Kind, NUL_IN_TEXT, Size, Spec, Style, lower};
+use hiprun_format::rust::{Align, NUL_IN_TEXT, RustType, Size, Spec, Style, lower};
 
 use crate::packets::{Arg, Buffer, printf};
 use crate::{cases, hard_double, pick, rng};
@@ -40,7 +40,7 @@ macro_rules! agree {
 }
 
 #[track_caller]
-fn check(spec: &Spec, kind: Kind, sizes: [usize; 2], stored: &[Arg<'_>], expected: &str) {
+fn check(spec: &Spec, kind: RustType, sizes: [usize; 2], stored: &[Arg<'_>], expected: &str) {
     let lowered = lower(spec, kind).expect("the type has this style");
     let format = format!("[{}] %d%%%{{{};}}", lowered.conversion, lowered.note);
     assert!(Syntax::parse(format.as_bytes(), false).is_portable(), "{format}");
@@ -73,7 +73,7 @@ fn integers() {
                 _ => vec![Arg::Int(value as i32)],
             };
             agree!(
-                rng, value, Kind::$kind(<$type>::BITS as u8), &stored, "" Display, "?" Debug, "x?" DebugLowerHex,
+                rng, value, RustType::$kind(<$type>::BITS as u8), &stored, "" Display, "?" Debug, "x?" DebugLowerHex,
                 "x" LowerHex, "X" UpperHex, "o" Octal, "b" Binary, "e" LowerExp, "E" UpperExp
             );
         )*};
@@ -90,8 +90,8 @@ fn floats() {
     for _ in 0..cases(100) {
         let double = hard_double(&mut rng);
         let single = double as f32;
-        agree!(rng, double, Kind::F64, &[Arg::Double(double)], "" Display, "?" Debug, "e" LowerExp, "E" UpperExp);
-        agree!(rng, single, Kind::F32, &[Arg::Double(single.into())], "" Display, "X?" DebugUpperHex, "e" LowerExp);
+        agree!(rng, double, RustType::F64, &[Arg::Double(double)], "" Display, "?" Debug, "e" LowerExp, "E" UpperExp);
+        agree!(rng, single, RustType::F32, &[Arg::Double(single.into())], "" Display, "X?" DebugUpperHex, "e" LowerExp);
     }
 }
 
@@ -107,19 +107,19 @@ fn text_and_pointers() {
         let text: String = (0..rng.u8(..12)).map(|_| pick(&mut rng, &letters)).collect();
         let pointer =
             std::ptr::without_provenance::<u8>(rng.usize(..).unbounded_shr(rng.u32(..80)));
-        agree!(rng, text, Kind::Str, &[Arg::Str(&stored(&text))], "" Display, "?" Debug);
-        agree!(rng, letter, Kind::Char, &[Arg::Str(&stored(&letter.to_string()))], "" Display, "?" Debug);
-        agree!(rng, truth, Kind::Bool, &[Arg::Str(&stored(&truth.to_string()))], "" Display, "?" Debug);
-        agree!(rng, pointer, Kind::Pointer, &[Arg::Long(pointer.addr() as u64)], "p" Pointer, "?" Debug);
+        agree!(rng, text, RustType::Str, &[Arg::Str(&stored(&text))], "" Display, "?" Debug);
+        agree!(rng, letter, RustType::Char, &[Arg::Str(&stored(&letter.to_string()))], "" Display, "?" Debug);
+        agree!(rng, truth, RustType::Bool, &[Arg::Str(&stored(&truth.to_string()))], "" Display, "?" Debug);
+        agree!(rng, pointer, RustType::Pointer, &[Arg::Long(pointer.addr() as u64)], "p" Pointer, "?" Debug);
     }
 }
 
 #[test]
 fn a_type_without_the_trait_is_refused() {
     for (kind, style) in [
-        (Kind::F32, Style::LowerHex),
-        (Kind::Str, Style::LowerExp),
-        (Kind::Pointer, Style::Display),
+        (RustType::F32, Style::LowerHex),
+        (RustType::Str, Style::LowerExp),
+        (RustType::Pointer, Style::Display),
     ] {
         assert_eq!(lower(&Spec { style, ..Spec::default() }, kind), None);
     }

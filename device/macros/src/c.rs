@@ -18,7 +18,8 @@ pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
     let refuse = |message: String| Error::new(literal.span(), message);
     let format = parse(&text).map_err(refuse)?;
 
-    let (mut at, mut next) = (0, 0);
+    let mut at = 0;
+    let mut next = 0;
     for conversion in &format.conversions {
         let spelling = &text[conversion.span.clone()];
         let accepts = argument_trait(conversion)

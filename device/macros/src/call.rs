@@ -45,7 +45,8 @@ impl Call {
             text.match_indices(['\\', '\0']).map(|(at, _)| at).find(|&at| upsets_table(&text[at..]))
         {
             self.verbatim(&text[..at]);
-            let (private, byte) = (&self.private, u32::from(text.as_bytes()[at]));
+            let private = &self.private;
+            let byte = u32::from(text.as_bytes()[at]);
             self.fields.push(quote!(#private::CInt::field(&#byte)));
             self.convert_last_field(&[Choice {
                 kind: "U32",
@@ -66,14 +67,16 @@ impl Call {
     /// Stores a value in the packet, if its type has the trait `accepts`.
     pub fn field(&mut self, value: usize, accepts: &str) {
         let span = self.values[value].span();
-        let (private, accepts, name) =
-            (&self.private, Ident::new(accepts, span), self.binding(value));
+        let private = &self.private;
+        let accepts = Ident::new(accepts, span);
+        let name = self.binding(value);
         self.fields.push(quote_spanned!(span=> #private::#accepts::field(#name)));
     }
 
     /// Adds the conversion that suits the type of the last field.
     pub fn convert_last_field(&mut self, choices: &[Choice]) {
-        let (private, field) = (&self.private, self.fields.len() - 1);
+        let private = &self.private;
+        let field = self.fields.len() - 1;
         self.capacity += choices
             .iter()
             .map(|choice| choice.conversion.len() + choice.note.len())

@@ -105,7 +105,8 @@ impl<'a> Rest<'a> {
 
     fn fill_and_align(&mut self) -> (Option<char>, Option<Align>) {
         let mut characters = self.0.chars();
-        let (fill, mut ahead) = (characters.next(), Self(characters.as_str()));
+        let fill = characters.next();
+        let mut ahead = Self(characters.as_str());
         match ahead.choose(&ALIGNS) {
             Some(align) => {
                 *self = ahead;
@@ -118,7 +119,9 @@ impl<'a> Rest<'a> {
     /// What follows a `{`.
     fn placeholder(&mut self) -> Result<Placeholder<'a>, String> {
         let value = self.reference()?.unwrap_or(Reference::Next);
-        let (mut spec, mut width, mut precision) = (Spec::default(), None, None);
+        let mut spec = Spec::default();
+        let mut width = None;
+        let mut precision = None;
         self.take_while(char::is_whitespace);
         if self.eat(":") {
             (spec.fill, spec.align) = self.fill_and_align();

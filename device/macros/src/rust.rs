@@ -1,6 +1,6 @@
 //! `println!` and its kin: turns a Rust format into a C one.
 
-use hiprun_format::rust::{self, Kind, Lowered, Spec, Style};
+use hiprun_format::rust::{self, Lowered, RustType, Spec, Style};
 use proc_macro2::{Ident, Span, TokenStream};
 use syn::ext::IdentExt;
 use syn::parse::{ParseStream, Parser};
@@ -10,29 +10,31 @@ use crate::call::{Call, Choice, format_literal, next_argument};
 use crate::placeholder::{self, Piece, Placeholder, Reference};
 
 /// The variants of `hiprun-device`'s own `Kind`.
-const KINDS: [(&str, Kind); 16] = [
-    ("I8", Kind::Signed(8)),
-    ("I16", Kind::Signed(16)),
-    ("I32", Kind::Signed(32)),
-    ("I64", Kind::Signed(64)),
-    ("I128", Kind::Signed(128)),
-    ("U8", Kind::Unsigned(8)),
-    ("U16", Kind::Unsigned(16)),
-    ("U32", Kind::Unsigned(32)),
-    ("U64", Kind::Unsigned(64)),
-    ("U128", Kind::Unsigned(128)),
-    ("F32", Kind::F32),
-    ("F64", Kind::F64),
-    ("Bool", Kind::Bool),
-    ("Char", Kind::Char),
-    ("Str", Kind::Str),
-    ("Pointer", Kind::Pointer),
+const KINDS: [(&str, RustType); 16] = [
+    ("I8", RustType::Signed(8)),
+    ("I16", RustType::Signed(16)),
+    ("I32", RustType::Signed(32)),
+    ("I64", RustType::Signed(64)),
+    ("I128", RustType::Signed(128)),
+    ("U8", RustType::Unsigned(8)),
+    ("U16", RustType::Unsigned(16)),
+    ("U32", RustType::Unsigned(32)),
+    ("U64", RustType::Unsigned(64)),
+    ("U128", RustType::Unsigned(128)),
+    ("F32", RustType::F32),
+    ("F64", RustType::F64),
+    ("Bool", RustType::Bool),
+    ("Char", RustType::Char),
+    ("Str", RustType::Str),
+    ("Pointer", RustType::Pointer),
 ];
 
 pub fn lower(input: ParseStream) -> syn::Result<TokenStream> {
     let call = Call::start(input)?;
-    let (stream, _, suffix, _): (Ident, Token![,], LitStr, Token![,]) =
-        (input.parse()?, input.parse()?, input.parse()?, input.parse()?);
+    let stream: Ident = input.parse()?;
+    input.parse::<Token![,]>()?;
+    let suffix: LitStr = input.parse()?;
+    input.parse::<Token![,]>()?;
     let literal = format_literal(input)?;
     let mut lowering =
         Lowering { call, span: literal.span(), arguments: Vec::new(), given: 0, next: 0 };
