@@ -7,7 +7,8 @@ use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
 use fastrand::Rng;
-use hiprun_decoder::{Output, Stream, Table, Witness};
+use hiprun_decoder::internal::Builder;
+use hiprun_decoder::{Run, Stream, Table};
 
 thread_local! {
     static ENTRY: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
@@ -28,11 +29,10 @@ extern "C" fn __hiprun_reserve(bytes: u32) -> *mut u8 {
 
 /// The text and the stream of the last call.
 fn decode() -> (String, Stream) {
-    struct Nobody;
-    impl Witness for Nobody {}
-    let mut output = Output::new(Arc::new(Table::parse([ENTRY.take()])));
+    let mut builder = Builder::new(Arc::new(Table::parse([ENTRY.take()])));
     let packet: Vec<u8> = PACKET.take().into_iter().flat_map(u32::to_le_bytes).collect();
-    output.set_buffer(packet, &mut Nobody);
+    builder.push_packets(packet, &mut ());
+    let output = builder.take(Run::default());
     assert_eq!((output.first_problem(), output.records().count()), (None, 1));
     let record = output.records().next().unwrap().unwrap();
     (record.text(), record.stream())

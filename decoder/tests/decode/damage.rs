@@ -1,6 +1,7 @@
 //! Input that is cut short or damaged: whole records survive, the rest is reported, and nothing panics.
 
-use hiprun_decoder::{Input, Output, Reader};
+use hiprun_decoder::internal::Builder;
+use hiprun_decoder::{Input, Reader, Run};
 
 use crate::dump::{dump_of, sample};
 use crate::hostcall::Device;
@@ -27,9 +28,9 @@ fn varied(count: i32) -> (Buffer, Vec<usize>) {
 }
 
 fn dumped(buffer: &Buffer) -> Vec<u8> {
-    let mut output = Output::new(buffer.table());
-    output.set_buffer(buffer.packets.clone(), &mut Device::default());
-    dump_of(&output)
+    let mut output = Builder::new(buffer.table());
+    output.push_packets(buffer.packets.clone(), &mut Device::default());
+    dump_of(&output.take(Run::default()))
 }
 
 fn replay(dump: &[u8]) -> Option<Decoded> {

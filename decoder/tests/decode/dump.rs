@@ -1,6 +1,7 @@
 //! Dumps: what they keep, and that stored ones stay readable.
 
-use hiprun_decoder::{Error, Input, Loss, Output, Reader, Stop};
+use hiprun_decoder::internal::Builder;
+use hiprun_decoder::{Error, Input, Loss, Output, Reader, Run, Stop};
 
 use crate::hostcall::{ADDRESS, Device, message};
 use crate::packets::Arg::{Double, Int, Long, Str};
@@ -15,10 +16,10 @@ pub fn sample() -> Output {
     let half_written = buffer.packets.len() - 8..buffer.packets.len();
     buffer.hashed("%g %s\n%{R32=(42)^7;B;}", &[Double(0.1_f32.into()), Str(b"true")]);
     let mut device = Device { unwritten: vec![half_written], stopped: true };
-    let mut output = Output::new(buffer.table());
+    let mut output = Builder::new(buffer.table());
     output.push_message(&message(1, "hostcall %s %d\n", &[Str(b"text"), Int(3)]), 36, &mut device);
-    output.set_buffer(buffer.packets, &mut device);
-    let run = output.run_mut();
+    output.push_packets(buffer.packets, &mut device);
+    let mut run = Run::default();
     (run.kernel, run.device, run.target) = ("walk".into(), "emu".into(), "gfx942".into());
     (run.grid, run.block, run.origins) = ([4, 2, 1], [64, 1, 1], true);
     (run.loss, run.stop, run.stack_peak, run.wave_instructions) =
@@ -27,7 +28,7 @@ pub fn sample() -> Output {
     (fault.kind, fault.message) = ("trap".into(), "the kernel trapped".into());
     (fault.block, fault.thread, fault.file, fault.line) =
         (Some(1), Some(2), Some("src/walk.hip".into()), Some(14));
-    output
+    output.take(run)
 }
 
 pub fn dump_of(output: &Output) -> Vec<u8> {
@@ -78,7 +79,7 @@ fn a_failed_write_leaves_the_old_file_and_no_other() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.dump");
     sample().save_dump(&path).unwrap();
-    let failed = hiprun_decoder::write_atomically(&path, |file| {
+    let failed = hiprun_decoder::internal::write_atomically(&path, |file| {
         std::io::Write::write_all(file, b"half")?;
         Err(std::io::ErrorKind::StorageFull.into())
     });

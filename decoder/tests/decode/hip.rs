@@ -1,14 +1,15 @@
 //! HIP's buffered packets, and the cases that AMD's decoder gets wrong.
 
-use hiprun_decoder::{Dialect, Input, Loss, Reader, Stream, Table, Value, format};
+use hiprun_decoder::internal::{Dialect, TableExt, hash, misprints};
+use hiprun_decoder::{Input, Loss, Reader, Stream, Table, Value};
 
 use crate::packets::Arg::{Double, Int, Long, Null, Str};
 use crate::packets::{Buffer, Decoded, printf};
 
 #[test]
 fn hashes_are_clangs() {
-    assert_eq!(format::hash(b"n16\n"), 0x06e5_2e73_255d_69de);
-    assert_eq!(format::hash(b"%s|%d"), 0xe9f1_fdf3_fccc_6e34);
+    assert_eq!(hash(b"n16\n"), 0x06e5_2e73_255d_69de);
+    assert_eq!(hash(b"%s|%d"), 0xe9f1_fdf3_fccc_6e34);
 }
 
 #[test]
@@ -29,7 +30,7 @@ fn formats_keep_backslashes_colons_and_commas_and_may_repeat() {
 #[test]
 fn a_rust_kernels_entries_are_unescaped() {
     let mut buffer = Buffer::default();
-    let entry = format!("3:0:{:016x},a\\72 %d\\n", format::hash(b"a: %d\n"));
+    let entry = format!("3:0:{:016x},a\\72 %d\\n", hash(b"a: %d\n"));
     buffer.hashed("a: %d\n", &[Int(1)]).entries = vec![entry.into()];
     assert_eq!(buffer.decode().clean(), "a: 1\n");
     assert_eq!(buffer.table().dialect(), Dialect::Hip);
@@ -157,9 +158,9 @@ fn a_stream_gives_what_memory_gives_whatever_the_packets_size() {
 fn misprints_are_found_and_their_twins_are_not() {
     let reasons = |formats: &[&str]| {
         let table = Table::parse(
-            formats.iter().map(|text| format!("0:0:{:x},{text}", format::hash(text.as_bytes()))),
+            formats.iter().map(|text| format!("0:0:{:x},{text}", hash(text.as_bytes()))),
         );
-        table.misprints().into_iter().map(|misprint| misprint.reason).collect::<Vec<_>>()
+        misprints(&table).into_iter().map(|misprint| misprint.reason).collect::<Vec<_>>()
     };
     for (bad, reason, twin) in [
         (&["%d\n", "%d\n"][..], "2 call sites", &["%d\n", "%u\n"][..]),

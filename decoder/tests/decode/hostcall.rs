@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use hiprun_decoder::{Origin, Output, Stream, Witness};
+use hiprun_decoder::internal::{Builder, RecordExt, TableExt, Witness, origin, printf_result};
+use hiprun_decoder::{Origin, Run, Stream};
 
 use crate::packets::Arg::{self, Int, Long, Str};
 use crate::packets::{Buffer, words};
@@ -18,7 +19,7 @@ pub struct Device {
 
 impl Witness for Device {
     fn origin(&mut self, offset: usize) -> Option<Origin<'_>> {
-        Some(Origin::new(
+        Some(origin(
             1 << 40,
             offset as u32 % 1024,
             offset.is_multiple_of(8).then_some(("src/walk.hip", 12)),
@@ -43,18 +44,20 @@ pub fn message(control: u64, format: &str, arguments: &[Arg<'_>]) -> Vec<u8> {
 }
 
 fn live(buffer: &Buffer, mut device: Device) -> (String, Option<String>) {
-    let (mut output, mut text) = (Output::new(buffer.table()), Vec::new());
-    output.set_buffer(buffer.packets.clone(), &mut device);
+    let mut builder = Builder::new(buffer.table());
+    builder.push_packets(buffer.packets.clone(), &mut device);
+    let output = builder.take(Run::default());
+    let mut text = Vec::new();
     output.write_to(&mut text).unwrap();
     (String::from_utf8(text).unwrap(), output.first_problem().map(|problem| problem.to_string()))
 }
 
 #[test]
 fn a_message_gives_its_text_stream_and_length() {
-    let mut output = Output::default();
+    let mut output = Builder::default();
     let mut serve = |message: &[u8]| {
         let record = output.push_message(message, 0, &mut Device::default())?;
-        Some((record.text(), record.stream(), record.printf_result()))
+        Some((record.text(), record.stream(), printf_result(&record)))
     };
     assert_eq!(serve(&message(0, "%d\n", &[Int(5)])), Some(("5\n".into(), Stream::Stdout, 2)));
     assert_eq!(
@@ -67,17 +70,18 @@ fn a_message_gives_its_text_stream_and_length() {
     );
     assert_eq!(serve(&message(2, "x", &[])), Some((String::new(), Stream::Stdout, -1)));
     assert_eq!(serve(b"short"), None);
-    assert_eq!(output.records().filter(Result::is_ok).count(), 4);
+    assert_eq!(output.take(Run::default()).records().filter(Result::is_ok).count(), 4);
 }
 
 #[test]
 fn call_order_merges_both_schemes() {
     let mut buffer = Buffer::default();
     buffer.hashed("a", &[]).hashed("c", &[]);
-    let mut output = Output::new(buffer.table());
+    let mut output = Builder::new(buffer.table());
     output.push_message(&message(0, "b", &[]), 12, &mut ());
     output.push_message(&message(0, "d", &[]), 24, &mut ());
-    output.set_buffer(buffer.packets, &mut ());
+    output.push_packets(buffer.packets, &mut ());
+    let output = output.take(Run::default());
     let mut records: Vec<_> = output.records().flatten().collect();
     records.sort_by_key(|record| record.call_order());
     assert_eq!(records.iter().map(|record| record.text()).collect::<String>(), "abcd");

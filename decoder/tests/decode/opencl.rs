@@ -1,6 +1,6 @@
 //! OpenCL's packets, as LLVM's printf pass stores them.
 
-use hiprun_decoder::Dialect;
+use hiprun_decoder::internal::{Dialect, TableExt};
 
 use crate::packets::{Buffer, Decoded};
 

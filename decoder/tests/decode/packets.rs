@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use hiprun_decoder::{Input, Problem, Reader, Table, format};
+use hiprun_decoder::internal::hash;
+use hiprun_decoder::{Input, Problem, Reader, Table};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Arg<'a> {
@@ -36,7 +37,7 @@ pub struct Buffer {
 
 impl Buffer {
     pub fn hashed(&mut self, text: &str, arguments: &[Arg<'_>]) -> &mut Self {
-        let hash = format::hash(text.as_bytes());
+        let hash = hash(text.as_bytes());
         let entry = format!("0:0:{hash:x},{text}").into_bytes();
         if !self.entries.contains(&entry) {
             self.entries.push(entry);

@@ -3,6 +3,7 @@
 use crate::StackUse;
 use crate::backend::ROCM_STACK_CUT;
 use hiprun_decoder::Table;
+use hiprun_decoder::internal::misprints;
 use hiprun_object::{Hidden, Kernel, Object};
 
 use super::Picked;
@@ -39,7 +40,7 @@ pub fn of_object(picked: &Picked) -> Vec<Hazard> {
         });
     }
     if picked.kernels.iter().any(|kernel| kernel.hidden_offset(Hidden::PrintfBuffer).is_some()) {
-        found.extend(Table::parse(object.printf_entries()).misprints().into_iter().map(
+        found.extend(misprints(&Table::parse(object.printf_entries())).into_iter().map(
             |misprint| Hazard {
                 kind: HazardKind::MisprintedFormat,
                 place: Site::default(),

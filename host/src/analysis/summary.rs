@@ -1,6 +1,7 @@
 //! What `inspect` says of an object. The fields are the keys of `--json`, so none is ever removed.
 
-use hiprun_decoder::{Dialect, Table};
+use hiprun_decoder::Table;
+use hiprun_decoder::internal::{Dialect, TableExt};
 use hiprun_object::{Hidden, Kernel, KernelKind, Limit, Object, Parameter};
 use serde::Serialize;
 

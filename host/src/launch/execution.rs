@@ -44,7 +44,7 @@ impl<'a, 'c> Execution<'a, 'c> {
     /// Has `callbacks` told of what happens from now on.
     pub fn watch(&mut self, callbacks: Callbacks<'c>, plan: &Plan<'_>) {
         if callbacks.on_print.is_some() {
-            self.printing.stream(&self.describe(plan), self.settings.keep_printed);
+            self.printing.stream(self.describe(plan), self.settings.keep_printed);
         }
         self.callbacks = callbacks;
     }
@@ -194,8 +194,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             Err(error) => {
                 if let (Some(on_print), Ok(mut printed)) = (&mut self.callbacks.on_print, printed) {
                     printed.output.forget_messages();
-                    *printed.output.run_mut() = run;
-                    on_print(&printed.output);
+                    on_print(&printed.output.take(run));
                 }
                 return Err(error);
             }

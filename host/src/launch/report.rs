@@ -82,8 +82,7 @@ impl Report {
         run.unfinished = unfinished_messages;
         run.stack_peak = stack.peak.map(u64::from);
         run.wave_instructions = wave_instructions;
-        *output.run_mut() = run;
-        Self { output, end, loss, stack, wave_instructions, elapsed }
+        Self { output: output.take(run), end, loss, stack, wave_instructions, elapsed }
     }
 
     /// Everything whole that the kernel printed, also before a fault or a stop.

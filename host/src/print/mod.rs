@@ -13,6 +13,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use hiprun_decoder::internal::{Builder, TableExt};
 use hiprun_decoder::{Run, Table};
 use hiprun_emulator::{WaveWrite, WriteWatch};
 use hiprun_object::Object;
@@ -43,6 +44,8 @@ pub(crate) struct Printing {
     senders: Option<Writers>,
     sites: Mutex<Sites>,
     has_lines: bool,
+    /// The launch, as the batches describe it.
+    run: Run,
     table: Arc<Table>,
     object: Arc<Object>,
     program: Arc<dyn Program>,
@@ -63,7 +66,7 @@ pub(crate) struct Needs {
 
 /// All that was printed.
 pub(crate) struct Printed {
-    pub output: Output,
+    pub output: Builder,
     pub loss: Option<Loss>,
     pub unfinished_messages: u64,
 }
@@ -75,7 +78,7 @@ impl Printing {
         table: &Arc<Table>,
         program: Arc<dyn Program>,
     ) -> Self {
-        let kept = Collected { output: Output::new(table.clone()), bytes: 0 };
+        let kept = Collected { output: Builder::new(table.clone()), bytes: 0 };
         let services =
             Services { messages: Messages::new(), kept, keeps: true, batch: None, failure: None };
         Self {
@@ -86,6 +89,7 @@ impl Printing {
             senders: None,
             sites: Mutex::default(),
             has_lines: false,
+            run: Run::default(),
             table: table.clone(),
             object: object.clone(),
             program,
@@ -94,16 +98,11 @@ impl Printing {
     }
 
     /// Sends hostcall records to [`take_batch`](Self::take_batch), and to the report only if `keep`.
-    pub fn stream(&mut self, run: &Run, keep: bool) {
+    pub fn stream(&mut self, run: Run, keep: bool) {
         let mut services = lock(&self.services);
-        services.batch = Some(self.empty_batch(run));
+        services.batch = Some(Collected { output: Builder::new(self.table.clone()), bytes: 0 });
+        self.run = run;
         services.keeps = keep;
-    }
-
-    fn empty_batch(&self, run: &Run) -> Collected {
-        let mut output = Output::new(self.table.clone());
-        output.run_mut().clone_from(run);
-        Collected { output, bytes: 0 }
     }
 
     /// Makes the buffers that a kernel needs, unless an earlier kernel's will do.
@@ -156,8 +155,8 @@ impl Printing {
     pub fn take_batch(&self) -> Option<Output> {
         let mut services = lock(&self.services);
         let batch = services.batch.as_mut().filter(|batch| batch.bytes > 0)?;
-        let next = self.empty_batch(batch.output.run());
-        Some(std::mem::replace(batch, next).output)
+        batch.bytes = 0;
+        Some(batch.output.take(self.run.clone()))
     }
 
     pub fn is_empty(&self) -> Result<bool> {
@@ -188,7 +187,7 @@ impl Printing {
             stopped_early,
             strings: HashMap::new(),
         };
-        output.set_buffer(packets, &mut witness);
+        output.push_packets(packets, &mut witness);
 
         let loss = if self.object.symbols().iter().any(|symbol| symbol.name == COUNTS_LOSSES) {
             buffer.counted_loss(used)?

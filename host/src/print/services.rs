@@ -1,11 +1,13 @@
 //! What the host does for a kernel that calls it: printf, and memory for `malloc`.
 
+use hiprun_decoder::internal::{Builder, printf_result};
+
 use super::hostcall::Request;
 use super::messages::Messages;
 use super::witness::OfMessage;
 use super::writers::Writer;
 use super::{HostcallError, Printing};
-use crate::{Error, Fault, FaultKind, Output, Result, lock};
+use crate::{Error, Fault, FaultKind, Result, lock};
 
 const PRINTF: u32 = 2;
 const MEMORY: u32 = 3;
@@ -27,7 +29,7 @@ pub(super) struct Services {
 }
 
 pub(super) struct Collected {
-    pub output: Output,
+    pub output: Builder,
     pub bytes: u64,
 }
 
@@ -82,7 +84,7 @@ impl Services {
         for collected in self.batch.iter_mut().chain(self.keeps.then_some(&mut self.kept)) {
             collected.bytes += message.len() as u64 + 8;
             let record = collected.output.push_message(&message, used, &mut witness);
-            result = result.or_else(|| Some(record?.printf_result()));
+            result = result.or_else(|| Some(printf_result(&record?)));
         }
         request.words[0] = i64::from(result.unwrap_or(-1)) as u64;
         Ok(())

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use hiprun_decoder::{Origin, Witness};
+use hiprun_decoder::Origin;
+use hiprun_decoder::internal::Witness;
 
 use super::buffer::PrintfBuffer;
 use super::writers::{Sites, Writer, Writers};

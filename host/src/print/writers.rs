@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hiprun_decoder::Origin;
+use hiprun_decoder::internal::origin;
 use hiprun_emulator::WaveWrite;
 
 use super::shadow::Shadow;
@@ -82,10 +83,6 @@ impl Sites {
         let line =
             site.checked_sub(Self::UNKNOWN as usize + 1).and_then(|index| self.lines.get(index));
         let thread = (word >> SITE_BITS) as u32 & ((1 << THREAD_BITS) - 1);
-        Origin::new(
-            word >> (SITE_BITS + THREAD_BITS),
-            thread,
-            line.map(|line| (&*line.file, line.line)),
-        )
+        origin(word >> (SITE_BITS + THREAD_BITS), thread, line.map(|line| (&*line.file, line.line)))
     }
 }

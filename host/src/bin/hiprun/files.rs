@@ -12,7 +12,7 @@ pub fn write(
     path: &Path,
     contents: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> anyhow::Result<()> {
-    let written = hiprun_decoder::write_atomically(path, |file| {
+    let written = hiprun_decoder::internal::write_atomically(path, |file| {
         let mut out = BufWriter::new(file);
         contents(&mut out).and_then(|()| out.flush())
     });

@@ -117,9 +117,10 @@ fn a_full_disk_under_stdout_is_an_error() {
 
 #[test]
 fn a_replay_tells_of_hostcall_messages_that_never_ended() {
-    let (mut output, mut dump) = (hiprun_decoder::Output::default(), Vec::new());
-    output.run_mut().unfinished = 2;
-    output.write_dump(&mut dump).unwrap();
+    let mut run = hiprun_decoder::Run::default();
+    run.unfinished = 2;
+    let mut dump = Vec::new();
+    hiprun_decoder::internal::Builder::default().take(run).write_dump(&mut dump).unwrap();
     let ran = Folder::new().decode_piped("-", &dump);
     ran.exits(4).says("2 half-written records");
 }

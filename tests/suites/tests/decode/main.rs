@@ -12,7 +12,8 @@ mod packets;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use hiprun_decoder::{Origin, Output, Witness};
+use hiprun_decoder::internal::{Builder, Witness, origin};
+use hiprun_decoder::Origin;
 use hiprun_suites::*;
 
 use packets::Arg::{Double, Int};
@@ -65,21 +66,21 @@ struct Threads<I>(I);
 
 impl<I: Iterator<Item = (u64, u32)>> Witness for Threads<I> {
     fn origin(&mut self, _offset: usize) -> Option<Origin<'_>> {
-        self.0.next().map(|(block, thread)| Origin::new(block, thread, None))
+        self.0.next().map(|(block, thread)| origin(block, thread, None))
     }
 }
 
 /// The dump of a launch on the emulator, or with no `threads` on a GPU.
 fn dump(buffer: &Buffer, threads: impl IntoIterator<Item = (u64, u32)>) -> Vec<u8> {
     let mut threads = threads.into_iter().peekable();
-    let mut output = Output::new(buffer.table());
-    let run = output.run_mut();
+    let mut output = Builder::new(buffer.table());
+    let mut run = hiprun_decoder::Run::default();
     run.origins = threads.peek().is_some();
     run.device = if run.origins { "emu" } else { "hip:0" }.into();
     (run.kernel, run.target) = ("k".into(), "gfx942".into());
-    output.set_buffer(buffer.packets.clone(), &mut Threads(threads));
+    output.push_packets(buffer.packets.clone(), &mut Threads(threads));
     let mut bytes = Vec::new();
-    output.write_dump(&mut bytes).unwrap();
+    output.take(run).write_dump(&mut bytes).unwrap();
     bytes
 }
 

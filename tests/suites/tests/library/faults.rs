@@ -129,7 +129,7 @@ fn bad_calls_and_traps_have_their_kinds() -> Outcome {
 pub fn leaves_out_a_half_written_packet() -> Outcome {
     let (_, module) = load("faults.hip");
     let report =
-        module.launch("half_packet")?.arg(hiprun::decoder::format::hash(b"%d %d\n")).run()?;
+        module.launch("half_packet")?.arg(hiprun::decoder::internal::hash(b"%d %d\n")).run()?;
     assert_eq!(report.fault().unwrap().kind, FaultKind::Trap);
     assert_eq!(text_of(report.output()), "3 4\n5 6\n");
     assert_eq!(

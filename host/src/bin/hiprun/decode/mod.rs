@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
+use hiprun_decoder::internal::ReaderExt;
 use hiprun_decoder::{Error, Reader, Table};
 
 use crate::exit::{self, Exit};

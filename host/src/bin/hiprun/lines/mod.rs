@@ -13,6 +13,7 @@ use std::borrow::Borrow;
 use std::io;
 use std::num::NonZeroUsize;
 
+use hiprun_decoder::internal::{BatchExt, OutputExt};
 use hiprun_decoder::{Batch, Output, Problem, Record, Run, Stream};
 
 use chunk::Writer;
@@ -76,12 +77,12 @@ impl Printer {
 
     /// Prints every record. It may be called as often as records arrive, but `--sort` orders each call on its own.
     pub fn print_output(&mut self, output: &Output) -> io::Result<()> {
-        self.print(output.batches())
+        self.print(output.batches().iter())
     }
 
     /// Prints all but the hostcall messages, which were shown as they came.
     pub fn print_buffered(&mut self, output: &Output) -> io::Result<()> {
-        self.print(output.batches().filter(|batch| !batch.is_hostcall()))
+        self.print(output.batches().iter().filter(|batch| !batch.is_hostcall()))
     }
 
     pub fn print<'a>(

@@ -2,7 +2,8 @@
 
 use std::borrow::Borrow;
 
-use hiprun_decoder::{Batch, InlineFormats, Problem, Record};
+use hiprun_decoder::internal::{BatchExt, InlineFormats, RecordExt};
+use hiprun_decoder::{Batch, Problem, Record};
 
 use super::Style;
 use super::pipeline::Job;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use hiprun_decoder::internal::RecordExt;
 use hiprun_decoder::{Problem, ProblemKind, Record};
 
 use crate::say;
