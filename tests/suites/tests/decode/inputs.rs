@@ -124,3 +124,19 @@ fn a_replay_tells_of_hostcall_messages_that_never_ended() {
     let ran = Folder::new().decode_piped("-", &dump);
     ran.exits(4).says("2 half-written records");
 }
+
+#[test]
+fn a_dump_that_is_emptied_while_it_is_read_counts_as_cut_short() {
+    let (dump, text) = numbered(100_000);
+    assert!(dump.len() > 2 << 20);
+    let folder = Folder::new();
+    let mut command = folder.write("a.dump", dump).hiprun("decode a.dump -j1");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // The pipe holds far less than the text, so most of the dump is still unread.
+    let mut start = [0; 1000];
+    std::io::Read::read_exact(child.stdout.as_mut().unwrap(), &mut start).unwrap();
+    folder.write("a.dump", "");
+    let ended = child.wait_with_output().unwrap();
+    assert!(text.as_bytes().starts_with(&[&start[..], &ended.stdout].concat()));
+    Ran::new(&command, ended).exits(4).says("cut short");
+}

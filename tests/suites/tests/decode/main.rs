@@ -6,14 +6,13 @@ mod flags;
 mod inputs;
 mod live;
 #[allow(dead_code, reason = "the decoder's own tests use the rest")]
-#[path = "../../../../decoder/tests/decode/packets.rs"]
 mod packets;
 
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use hiprun_decoder::internal::{Builder, Witness, origin};
 use hiprun_decoder::Origin;
+use hiprun_decoder::internal::{Builder, Witness, origin};
 use hiprun_suites::*;
 
 use packets::Arg::{Double, Int};

@@ -111,7 +111,6 @@ impl Decoding<'_> {
         let mut failure = None;
         self.printer.print(std::iter::from_fn(|| {
             progress.set(reader.bytes_read());
-            source.release_before(reader.bytes_read());
             reader.next()?.map_err(|error| failure = Some(error)).ok()
         }))?;
         drop(progress);

@@ -71,8 +71,15 @@ impl Printer {
     pub fn new(options: &Options, threads: Option<NonZeroUsize>) -> Self {
         let threads =
             threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, usize::from);
-        let (input, by_format, writer, fold, endings) = Default::default();
-        Self { options: options.clone(), threads, input, by_format, writer, fold, endings }
+        Self {
+            options: options.clone(),
+            threads,
+            input: None,
+            by_format: false,
+            writer: Writer::default(),
+            fold: Fold::default(),
+            endings: Vec::new(),
+        }
     }
 
     /// Prints every record. It may be called as often as records arrive, but `--sort` orders each call on its own.

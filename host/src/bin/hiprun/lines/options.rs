@@ -85,12 +85,14 @@ struct Only {
 
 fn parse_only(text: &str) -> Result<Only, String> {
     let text = text.to_ascii_lowercase();
-    let (mut only, mut key) = (Only::default(), "");
+    let mut only = Only::default();
+    let mut key = "";
     for mut part in text.split(',') {
         // A value with no key belongs to the key before it; the `=` of `..=` is no key's.
         if let Some((name, value)) = part.split_once('=').filter(|(name, _)| !name.ends_with(".."))
         {
-            (key, part) = (name.trim(), value);
+            key = name.trim();
+            part = value;
         }
         let ranges = match key {
             "block" | "blocks" => &mut only.blocks,

@@ -50,8 +50,9 @@ pub fn run(
     std::thread::scope(|scope| {
         let (give_back, spare) = bounded(4 * MAX_WORKERS);
         let workers = (0..threads.min(MAX_WORKERS)).map(|_| {
-            let ((assign, assigned), (deliver, delivered), spare) =
-                (bounded(2), bounded(4), spare.clone());
+            let (assign, assigned) = bounded(2);
+            let (deliver, delivered) = bounded(4);
+            let spare = spare.clone();
             std::thread::Builder::new()
                 .spawn_scoped(scope, move || work(&assigned, style, &deliver, &spare))?;
             Ok((assign, delivered))

@@ -1,0 +1,1 @@
+../../../../decoder/tests/decode/packets.rs
