@@ -1,9 +1,13 @@
-// Kernels that print and then do not end well.
+// Kernels that print and then end, most of them badly.
 #include "kit.h"
 
 KIT void greet() {
   printf("thread %u was here\n", threadIdx.x);
   __syncthreads();
+}
+
+extern "C" __global__ void end_well() {
+  greet();
 }
 
 extern "C" __global__ void fault() {

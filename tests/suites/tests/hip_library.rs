@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 use std::path::Path;
 use std::process::Command;
+use std::sync::atomic::{AtomicI32, Ordering::SeqCst};
 use std::time::Duration;
 
 use hiprun::internal::LaunchExt;
@@ -146,7 +147,8 @@ fn buffers_and_launches_leak_nothing() {
 #[ignore = "needs clang and ROCm"]
 fn a_fault_aborts_unless_it_is_caught() {
     in_own_process("endings", |_, module| drop(module.launch("trap").unwrap().run()))
-        .exits(-libc::SIGABRT);
+        .exits(-libc::SIGABRT)
+        .says("aborting with error");
 }
 
 #[test]
@@ -172,6 +174,58 @@ fn the_programs_own_abort_is_not_caught() {
         drop(module.launch("spin").unwrap().on_progress(|_| std::process::abort()).run());
     });
     ran.exits(-libc::SIGABRT);
+}
+
+static SIGNALS_SEEN: AtomicI32 = AtomicI32::new(0);
+
+extern "C" fn count_signal(signal: c_int) {
+    SIGNALS_SEEN.fetch_add(i32::from(signal == libc::SIGABRT), SeqCst);
+}
+
+extern "C" fn count_from_info(_: c_int, info: &libc::siginfo_t, _: usize) {
+    count_signal(info.si_signo);
+}
+
+/// Sets a handler for SIGABRT, lets hiprun set its own, and raises the signal once.
+fn raise_under_own_handler(module: &Module, handler: *const (), flags: c_int) {
+    // SAFETY: an all-zero `sigaction` is valid, the flags fit the handler, and only the runtime aborts.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        action.sa_sigaction = handler as usize;
+        action.sa_flags = flags;
+        assert_eq!(libc::sigaction(libc::SIGABRT, &raw const action, std::ptr::null_mut()), 0);
+        hiprun::catch_hip_aborts();
+        module.launch("end_well").unwrap().run().unwrap().check().unwrap();
+        libc::raise(libc::SIGABRT);
+    }
+    assert_eq!(SIGNALS_SEEN.load(SeqCst), 1);
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn the_programs_handler_gets_every_abort_but_a_gpu_fault() {
+    let ran = in_own_process("endings", |_, module| {
+        raise_under_own_handler(module, count_from_info as *const (), libc::SA_SIGINFO);
+        let report = module.launch("trap").unwrap().run().unwrap();
+        assert_eq!(report.fault().unwrap().kind, FaultKind::Trap);
+        assert_eq!(SIGNALS_SEEN.load(SeqCst), 1);
+        // SAFETY: the handler returns.
+        unsafe { libc::raise(libc::SIGABRT) };
+        assert_eq!(SIGNALS_SEEN.load(SeqCst), 2);
+    });
+    ran.exits(FINISHED);
+}
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn a_handler_for_one_signal_runs_once() {
+    let ran = in_own_process("endings", |_, module| {
+        raise_under_own_handler(module, count_signal as *const (), libc::SA_RESETHAND);
+        eprintln!("handled once");
+        // SAFETY: the process is meant to end here.
+        unsafe { libc::raise(libc::SIGABRT) };
+    });
+    ran.exits(-libc::SIGABRT).says("handled once");
 }
 
 #[test]

@@ -5,8 +5,8 @@
 
 use std::cell::Cell;
 use std::ffi::{c_int, c_void};
-use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Once, OnceLock};
 
 use libloading::Library;
 use libloading::os::unix;
@@ -20,6 +20,8 @@ static KERNELS: AtomicUsize = AtomicUsize::new(0);
 static ABORTED: AtomicBool = AtomicBool::new(false);
 static FAULT_ADDRESS: AtomicU64 = AtomicU64::new(NO_ADDRESS);
 const NO_ADDRESS: u64 = u64::MAX;
+/// What the program had chosen for SIGABRT. Set before our handler is installed.
+static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
 
 thread_local! {
     /// A thread that launches is not the runtime's, and nobody would report its abort.
@@ -32,9 +34,10 @@ thread_local! {
 /// every further use of a GPU in this process fails with [`HipError::Lost`](crate::HipError::Lost).
 ///
 /// # Safety
-/// This takes over SIGABRT from the first launch on a GPU. While a kernel runs, a thread that aborts and has itself
+/// This handles SIGABRT from the first launch on a GPU. While a kernel runs, a thread that aborts and has itself
 /// launched nothing is taken for the runtime's: it sleeps for ever, with any locks that it holds, and the rest of the
-/// process goes on. The program must not rely on such an abort to stop it.
+/// process goes on. The program must not rely on such an abort to stop it. Every other SIGABRT goes to the handler
+/// that the program had before that launch.
 pub unsafe fn catch_hip_aborts() {
     ENABLED.store(true, SeqCst);
 }
@@ -81,8 +84,11 @@ fn install(api: &Api) {
     // `Register` is the function's type in hsa_ext_amd.h; without it, a memory fault is merely reported as a trap.
     unsafe {
         let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(libc::SIGABRT, std::ptr::null(), &raw mut action);
+        PREVIOUS.get_or_init(|| action);
+        // The program's mask and flags stay, since its handler runs inside ours.
         action.sa_sigaction = on_abort as *const () as usize;
-        action.sa_flags = libc::SA_SIGINFO;
+        action.sa_flags = action.sa_flags & !libc::SA_RESETHAND | libc::SA_SIGINFO;
         libc::sigaction(libc::SIGABRT, &raw const action, std::ptr::null_mut());
         // The order in which HIP's own imports are bound, so that this reaches the same HSA runtime.
         let scopes = [&Library::from(unix::Library::this()), &api.library];
@@ -93,7 +99,7 @@ fn install(api: &Api) {
     }
 }
 
-unsafe extern "C" fn on_abort(signal: c_int, info: *const libc::siginfo_t, _context: *mut c_void) {
+unsafe extern "C" fn on_abort(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
     // SAFETY: the kernel passes a valid `info`, and all these functions are async-signal-safe.
     unsafe {
         let ours = (*info).si_pid() == libc::getpid();
@@ -103,8 +109,33 @@ unsafe extern "C" fn on_abort(signal: c_int, info: *const libc::siginfo_t, _cont
                 libc::pause();
             }
         }
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
+        pass_on(signal, info, context);
+    }
+}
+
+/// Does with a signal what the system would have done without our handler.
+///
+/// # Safety
+/// The arguments must be those of a signal handler.
+unsafe fn pass_on(signal: c_int, info: *mut libc::siginfo_t, context: *mut c_void) {
+    type Plain = unsafe extern "C" fn(c_int);
+    type WithInfo = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
+    static HAS_RUN: AtomicBool = AtomicBool::new(false);
+    let Some(previous) = PREVIOUS.get() else { return };
+    let is_spent = HAS_RUN.swap(true, SeqCst) && previous.sa_flags & libc::SA_RESETHAND != 0;
+    // SAFETY: `SA_SIGINFO` tells the handler's type, and `signal` and `raise` are async-signal-safe.
+    unsafe {
+        match previous.sa_sigaction {
+            libc::SIG_IGN => {}
+            handler if handler == libc::SIG_DFL || is_spent => {
+                libc::signal(signal, libc::SIG_DFL);
+                libc::raise(signal);
+            }
+            handler if previous.sa_flags & libc::SA_SIGINFO != 0 => {
+                std::mem::transmute::<usize, WithInfo>(handler)(signal, info, context);
+            }
+            handler => std::mem::transmute::<usize, Plain>(handler)(signal),
+        }
     }
 }
 
