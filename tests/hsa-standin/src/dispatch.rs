@@ -60,7 +60,8 @@ impl DispatchPacket {
 /// A bad global address is a memory fault, as on hardware. All else is the queue's exception, also where hardware
 /// would go on unchecked.
 fn raise(name: &str, fault: &Fault) -> Status {
-    let (block, thread) = (fault.position.block, fault.position.thread);
+    let block = fault.position.block;
+    let thread = fault.position.thread;
     let what = match &fault.kind {
         FaultKind::StackOverflow { needed, limit, .. } => {
             format!("stack overflow: {needed} bytes needed, {limit} given")

@@ -84,11 +84,13 @@ impl Gpu {
     /// A range that does not start in the GPU's memory must be valid on the host.
     pub unsafe fn copy(&self, to: u64, from: u64, bytes: usize) {
         const STEP: usize = 1 << 16;
-        let [target, source] = [to, from].map(|address| self.emulator.memory().find(address));
+        let target = self.emulator.memory().find(to);
+        let source = self.emulator.memory().find(from);
         let mut staging = vec![0; bytes.min(STEP)];
         for done in (0..bytes).step_by(STEP) {
             let part = &mut staging[..STEP.min(bytes - done)];
-            let (to, from) = (to + done as u64, from + done as u64);
+            let to = to + done as u64;
+            let from = from + done as u64;
             match &source {
                 Some(source) => source.read(from - source.address(), part),
                 // SAFETY: the caller's promise.

@@ -100,7 +100,8 @@ impl Gpu {
     pub fn stream(&self) -> Result<Handle, HipError> {
         // Copies on the null stream then do not wait for a kernel, which may be waiting for them.
         const NON_BLOCKING: u32 = 1;
-        let (api, mut made) = (self.enter()?, lock(&self.stream));
+        let api = self.enter()?;
+        let mut made = lock(&self.stream);
         match *made {
             Some(stream) => Ok(stream),
             // SAFETY: the pointer is to a handle.

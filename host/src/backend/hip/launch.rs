@@ -28,7 +28,8 @@ pub(super) fn run(
     host: &mut Host,
 ) -> Result<Halt, HipError> {
     let _turn = lock(&gpu.turn);
-    let (api, stream) = (gpu.enter()?, gpu.stream()?);
+    let api = gpu.enter()?;
+    let stream = gpu.stream()?;
     let _limit =
         dispatch.set_stack_limit.then(|| StackLimit::set(gpu, dispatch.stack)).transpose()?;
 

@@ -110,7 +110,8 @@ impl Memory for DeviceMemory {
     }
 
     fn write(&self, offset: u64, from: &[u8]) -> Result<()> {
-        let (api, to) = (self.owner.gpu.enter()?, self.at(offset, from.len()));
+        let api = self.owner.gpu.enter()?;
+        let to = self.at(offset, from.len());
         // SAFETY: both ranges are valid. A copy from pageable memory may return before it has reached the GPU.
         Ok(unsafe {
             api.hipMemcpyHtoD(to, from.as_ptr(), from.len())

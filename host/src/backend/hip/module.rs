@@ -23,7 +23,8 @@ pub(super) struct Module {
 
 impl Module {
     pub fn load(gpu: &Arc<Gpu>, object: Object) -> Result<Self, HipError> {
-        let (api, object) = (gpu.enter()?, Arc::new(object));
+        let api = gpu.enter()?;
+        let object = Arc::new(object);
         // SAFETY: HIP takes no length and trusts the ELF headers, which parsing has checked. The owner keeps the bytes.
         let loaded =
             fetch(|module| unsafe { api.hipModuleLoadData(module, object.bytes().as_ptr()) });
@@ -45,7 +46,8 @@ impl Module {
     }
 
     fn variable(&self, symbol: &Symbol) -> Result<DeviceMemory, HipError> {
-        let (api, mut size) = (self.owner.gpu.enter()?, 0);
+        let api = self.owner.gpu.enter()?;
+        let mut size = 0;
         // SAFETY: the module is loaded, and the pointers are to a pointer, a size and a C string.
         let address = look_up(symbol.variable_name(), |address, name| unsafe {
             api.hipModuleGetGlobal(address, &raw mut size, self.handle, name.as_ptr())
@@ -77,7 +79,8 @@ impl Module {
     }
 
     fn peek_allocation(&self, address: Handle, into: &mut [u8]) -> Result<usize, HipError> {
-        let (api, mut size) = (self.owner.gpu.enter()?, 0);
+        let api = self.owner.gpu.enter()?;
+        let mut size = 0;
         // SAFETY: HIP would read an address that it does not know as host memory, so only a range that it names is copied.
         unsafe {
             let start = fetch(|start| api.hipMemGetAddressRange(start, &raw mut size, address))?;
