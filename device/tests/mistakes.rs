@@ -2,5 +2,9 @@
 
 #[test]
 fn wrong_calls_are_compile_errors() {
-    trybuild::TestCases::new().compile_fail("tests/mistakes/*.rs");
+    let cases = trybuild::TestCases::new();
+    // By name, since a pattern that matches no file passes.
+    for name in ["c_formats", "rust_formats", "types"] {
+        cases.compile_fail(format!("tests/mistakes/{name}.rs"));
+    }
 }

@@ -1,8 +1,10 @@
 //! Randomly damaged code objects give an error or a fault: never a panic, a crash or a hang.
 //! `HIPRUN_DAMAGED_OBJECTS` sets how many each test tries.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Mutex;
 
 use hiprun_object::Object;
 use hiprun_suites::*;
@@ -42,28 +44,35 @@ fn damage(file: &[u8], rng: &mut Rng) -> Vec<u8> {
     damaged
 }
 
+const RUN: &str = "run --device emu --grid 2 --block 64 --printf-buffer 1M --timeout";
+
+fn hiprun_on(file: &Path, args: &str) -> Ran {
+    // A hang ends in SIGKILL, which is no exit code of ours.
+    let mut command = Command::new("timeout");
+    command.args(["-s", "KILL", "60"]).arg(hiprun_path()).args(args.split(' ')).arg(file).run()
+}
+
 fn survives_damage(originals: &[PathBuf], default_count: u64) {
+    // Unless the whole files run, the damaged ones would only test a refusal of the command line.
+    check_all(originals, |path| {
+        hiprun_on(path, "inspect --json").exits(0);
+        let checked = hiprun_on(path, "check");
+        assert!(matches!(checked.code, 0 | 4), "{checked}");
+        let ran = hiprun_on(path, &format!("{RUN} 50s")).exits(0);
+        if ran.stdout.is_empty() { Err(format!("nothing was printed: {ran}")) } else { Ok(()) }
+    });
+
     let count = std::env::var("HIPRUN_DAMAGED_OBJECTS")
         .map_or(default_count, |count| count.parse().unwrap());
     let originals: Vec<_> = originals.iter().map(|path| std::fs::read(path).unwrap()).collect();
     let folder = temp_dir();
+    let run_codes = Mutex::new(BTreeSet::new());
     check_all(&Vec::from_iter(0..count), |&seed| {
         let path = folder.path().join(format!("{seed}.co"));
         let damaged = damage(&originals[seed as usize % originals.len()], &mut rng(seed));
         std::fs::write(&path, &damaged).unwrap();
-        for args in [
-            "inspect --json",
-            "check",
-            "run --device emu --grid 2 --block 64 --timeout 200ms --printf-buffer 1M",
-        ] {
-            // A hang ends in SIGKILL, which is no exit code of ours.
-            let mut command = Command::new("timeout");
-            let ran = command
-                .args(["-s", "KILL", "60"])
-                .arg(hiprun_path())
-                .args(args.split(' '))
-                .arg(&path)
-                .run();
+        for args in ["inspect --json", "check", &format!("{RUN} 200ms")] {
+            let ran = hiprun_on(&path, args);
             if !matches!(ran.code, 0..=4 | 124) || ran.stderr.contains("panicked") {
                 let kept = cached("damaged.co", &[&damaged], |kept| {
                     std::fs::write(kept, &damaged).unwrap()
@@ -75,9 +84,16 @@ fn survives_damage(originals: &[PathBuf], default_count: u64) {
                     ran.stderr
                 ));
             }
+            if args.starts_with(RUN) {
+                run_codes.lock().unwrap().insert(ran.code);
+            }
         }
         std::fs::remove_file(path).map_err(|error| error.to_string())
     });
+    let run_codes = run_codes.into_inner().unwrap();
+    for (code, outcome) in [(0, "ran"), (1, "was refused"), (3, "faulted")] {
+        assert!(run_codes.contains(&code), "no damaged file {outcome}: {run_codes:?}");
+    }
 }
 
 #[test]

@@ -39,12 +39,12 @@ fn amds_runtime_prints_the_same_lines() {
     let cases = conformance();
     check_all(&cases, |case| {
         let object = case.compile().build();
-        let (ours, amds) = (
-            hiprun().arg(&object).args(&case.launch).run().exits(0),
-            amd_run(case, &object, "gfx942"),
-        );
-        let (mut ours, theirs) =
-            (sorted_lines(&ours.stdout_bytes), sorted_lines(&amds.stdout_bytes));
+        let ours = hiprun().arg(&object).args(&case.launch).run();
+        // Two runs that print nothing would agree too.
+        case.judge(&ours)?;
+        let amds = amd_run(case, &object, "gfx942");
+        let mut ours = sorted_lines(&ours.stdout_bytes);
+        let theirs = sorted_lines(&amds.stdout_bytes);
         let same = match case.name.as_str() {
             // These have one format at several call sites.
             "fmt_strings" | "int_widths" => {

@@ -1,5 +1,7 @@
 //! Damaged dumps, through the command. The decoder's own tests cut and change every byte.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use hiprun_suites::*;
 
 use crate::packets::mangle;
@@ -31,6 +33,12 @@ fn random_damage_never_passes_for_a_whole_dump_and_never_crashes() {
     let scale = std::env::var("HIPRUN_TEST_SCALE").map_or(1, |text| text.parse().unwrap());
     let stored = std::fs::read(root().join("decoder/tests/dumps/v1.dump")).unwrap();
     let dumps = [stored, numbered(50).0, numbered(5000).0];
+    // Exit 1 passes below, so first see that the whole dumps open.
+    for dump in &dumps {
+        let ran = Folder::new().write("dump", dump).decode("dump --json --uniq --stats -j3");
+        assert!(ran.code != 1 && ran.json_lines().len() > 1, "{ran}");
+    }
+    let damage_seen = AtomicBool::new(false);
     let seeds: Vec<u64> = (0..100 * scale).collect();
     check_all(&seeds, |&seed| {
         let mut rng = rng(seed);
@@ -43,10 +51,12 @@ fn random_damage_never_passes_for_a_whole_dump_and_never_crashes() {
         if flags.contains(&"--json") {
             ran.json_lines();
         }
+        damage_seen.fetch_or(ran.code == 4 && !ran.stdout.is_empty(), Relaxed);
         match ran.code {
             1 | 3 | 4 => Ok(()),
             0 if dump.starts_with(whole) => Ok(()),
             _ => Err(format!("seed {seed}: {ran}")),
         }
     });
+    assert!(damage_seen.into_inner(), "no damaged dump gave any record");
 }

@@ -16,7 +16,9 @@ fn rerun(filters: &[&str]) {
         .args(filters)
         .run()
         .exits(0);
-    assert!(!ran.stdout.contains("ok. 0 passed"), "no test is called {filters:?}");
+    for filter in filters.iter().filter(|filter| !filter.starts_with("--")) {
+        assert!(ran.stdout.contains(&format!("test {filter}")), "no test is called {filter}");
+    }
 }
 
 fn over_standin(test: impl FnOnce() -> Outcome) -> Outcome {
