@@ -3,7 +3,7 @@
 use hiprun_object::{Container, Kernel};
 
 pub use crate::backend::ROCM_STACK_CUT;
-pub use crate::launch::{LaunchExt, Progress};
+pub use crate::launch::{Company, LaunchExt, Progress};
 use crate::{CodeObject, Launch};
 
 #[cfg(feature = "analysis")]

@@ -26,9 +26,22 @@ pub struct Dispatch<'a> {
     pub control: &'a Control,
     /// Is told of writes.
     pub observer: Option<&'a dyn WriteWatch>,
+    /// Is asked when all waves of the GPU are stuck, and again after each nap: may anything still
+    /// write to device memory? If not, it is a deadlock. Waves that poll a watched range or a host
+    /// address are never in one.
+    pub others_may_write: Option<&'a (dyn Fn(Standoff) -> bool + Sync)>,
 }
 
-/// The link between a running launch and other threads.
+/// How the waves of a launch are stuck.
+#[derive(Clone, Copy, Debug)]
+pub struct Standoff {
+    /// A barrier, blocks that cannot start, or lanes that may hold a lock wait behind them.
+    pub holds_up_others: bool,
+    /// They hold up nothing, all poll at one instruction, and the launch has used no atomic.
+    pub is_lone_poll: bool,
+}
+
+/// The link between one launch and other threads.
 #[derive(Debug, Default)]
 pub struct Control {
     stop: AtomicBool,
@@ -46,7 +59,8 @@ impl Control {
         self.blocks_done.load(Relaxed)
     }
 
-    pub(crate) fn is_stopped(&self) -> bool {
+    /// Whether [`stop`](Self::stop) was called.
+    pub fn is_stopped(&self) -> bool {
         self.stop.load(Relaxed)
     }
 
@@ -57,7 +71,8 @@ impl Control {
 
 /// Sees the writes to some addresses, on the thread that emulates them. It may allocate and free.
 pub trait WriteWatch: Sync {
-    /// The addresses to watch. Asked once per launch.
+    /// The addresses to watch. Asked once per launch. Waves that poll them are taken to wait for an
+    /// answer that will come.
     fn ranges(&self) -> Vec<Range<u64>>;
     /// A store or atomic has just written to them.
     fn wrote(&self, write: &WaveWrite);

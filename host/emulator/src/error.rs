@@ -66,9 +66,28 @@ pub enum FaultKind {
     BadCall { target: u64 },
     /// `s_trap`. Compilers use 2 for `abort` and failed assertions.
     Trap { code: u32 },
-    /// The wave waits at a barrier that cannot complete: the others of its block wait at another
-    /// barrier for good, or spin on memory that no running wave can change.
-    Deadlock,
+    /// Waves wait for what nobody can do any more.
+    Deadlock(Deadlock),
+}
+
+/// The waves of a deadlock: those of one block if it waits only for itself, or else all.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Deadlock {
+    /// In order. Those that are not at a barrier are in a loop that cannot end.
+    pub waiting: Vec<Position>,
+    /// The blocks for which the GPU has no room until these end.
+    pub unstarted_blocks: u64,
+    /// The block and thread of a lane that is turned off while others of its wave retry an atomic.
+    pub held_lane: Option<(u64, u32)>,
+}
+
+impl Deadlock {
+    /// Blames the lowest wave at a barrier, or else the lowest.
+    pub(crate) fn into_fault(self) -> Option<Fault> {
+        let at_barrier = self.waiting.iter().find(|position| position.at_barrier);
+        let position = at_barrier.or(self.waiting.first())?.clone();
+        Some(Fault { kind: FaultKind::Deadlock(self), position })
+    }
 }
 
 /// What an instruction does to memory.

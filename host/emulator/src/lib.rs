@@ -16,45 +16,63 @@ mod registers;
 mod simd;
 mod translate;
 
-pub use crate::dispatch::{Control, Dispatch, DispatchEnd, DispatchOutcome, WaveWrite, WriteWatch};
-pub use crate::error::{Access, Error, Fault, FaultKind, Position, Space};
+pub use crate::dispatch::{
+    Control, Dispatch, DispatchEnd, DispatchOutcome, Standoff, WaveWrite, WriteWatch,
+};
+pub use crate::error::{Access, Deadlock, Error, Fault, FaultKind, Position, Space};
 pub use crate::image::Image;
 pub use crate::isa::TextOperand;
 pub use crate::listing::{Decoded, disassemble, opcodes};
-pub use crate::memory::{Allocation, Memory};
+pub use crate::memory::{Allocation, DEVICE_ADDRESSES, Memory};
 
-use hiprun_object::{Object, Target};
+use hiprun_object::Object;
 
-/// One emulated GPU.
-#[derive(Debug)]
-pub struct Emulator {
-    target: Target,
-    family: isa::Family,
-    memory: Memory,
-}
+/// One emulated GPU. Launches may run at once, from several threads.
+pub struct Emulator(exec::Gpu);
 
 impl Emulator {
+    /// The most waves that a launch has in flight, on any number of host threads.
+    pub const RESIDENT_WAVES: u32 = exec::RESIDENT_WAVES;
+
     /// A GPU for `target`, such as `gfx942`, `gfx90a:xnack-` or `gfx11-generic`.
     pub fn new(target: &str) -> Result<Self, Error> {
+        Self::with_memory(target, Memory::default())
+    }
+
+    /// A GPU whose memory may hold allocations already.
+    pub fn with_memory(target: &str, memory: Memory) -> Result<Self, Error> {
         let (target, family) = isa::Family::named(target)?;
-        Ok(Self { target, family, memory: Memory::default() })
+        Ok(Self(exec::Gpu::new(target, family, memory)))
     }
 
     /// The GPU's memory.
     pub fn memory(&self) -> &Memory {
-        &self.memory
+        &self.0.memory
     }
 
     /// Places and relocates an object.
     pub fn load(&self, object: &Object) -> Result<Image, Error> {
-        Image::load(&self.memory, object)
+        Image::load(self.memory(), object)
     }
 
-    /// The most waves that one host thread has in flight.
-    pub const RESIDENT_WAVES: u32 = 512;
-
-    /// Runs a kernel to its end, on this thread and `dispatch.threads - 1` more.
+    /// Runs a kernel to its end, on this thread and up to `dispatch.threads - 1` more.
     pub fn run(&self, dispatch: &Dispatch) -> Result<DispatchOutcome, Error> {
-        exec::run(self, dispatch)
+        exec::run(&self.0, dispatch, None)
+    }
+
+    /// Runs a kernel to its end, while this thread calls `attend` every 2 ms or so. A small launch
+    /// that watches no address runs on this thread, wakes no other, and ends before the first call.
+    pub fn run_attended(
+        &self,
+        dispatch: &Dispatch,
+        attend: &mut dyn FnMut(),
+    ) -> Result<DispatchOutcome, Error> {
+        exec::run(&self.0, dispatch, Some(attend))
+    }
+}
+
+impl std::fmt::Debug for Emulator {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Emulator({})", self.0.target)
     }
 }

@@ -14,6 +14,8 @@ pub(crate) mod sgpr {
     pub const MODE: u8 = 150;
     /// The wave's number in its block.
     pub const WAVE: u8 = 151;
+    /// Counts reads of a clock, so that a wave that waits for one never seems stuck.
+    pub const CLOCK_READS: u8 = 152;
     pub const SCC: u8 = 160;
     /// A pair that is never written.
     pub const ZERO: u8 = 162;

@@ -1,8 +1,6 @@
 //! The emulator as a back end.
 
-use std::ops::ControlFlow;
-use std::sync::{Arc, mpsc};
-use std::time::Duration;
+use std::sync::Arc;
 
 use hiprun_emulator::{Allocation, Control, Emulator, Image};
 use hiprun_object::{Object, Symbol, Target};
@@ -12,8 +10,6 @@ use super::{
 };
 use crate::{Cause, Error, Result};
 
-/// How often the calling thread looks in. Waves do not wait for it: their own threads serve them.
-const TURN: Duration = Duration::from_millis(2);
 /// Compilers widen loads of arguments up to this alignment.
 const KERNARG_ALIGN: usize = 64;
 
@@ -129,20 +125,12 @@ impl Program for Loaded {
             threads: dispatch.threads,
             control: &control,
             observer: dispatch.observer,
+            others_may_write: dispatch.others_may_write,
         };
-        let result = std::thread::scope(|scope| {
-            // Nothing is sent: the receiver learns that the sender is gone, after a panic too.
-            let (running, ended) = mpsc::channel::<()>();
-            let worker = scope.spawn(|| {
-                let _running = running;
-                self.emulator.run(&launch)
-            });
-            let stop = StopOnDrop(&control);
-            while ended.recv_timeout(TURN) == Err(mpsc::RecvTimeoutError::Timeout)
-                && host(Some(control.blocks_done())) != ControlFlow::Break(())
-            {}
-            drop(stop);
-            worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let result = self.emulator.run_attended(&launch, &mut || {
+            if !control.is_stopped() && host(Some(control.blocks_done())).is_break() {
+                control.stop();
+            }
         });
         let ran = match result {
             Err(error @ hiprun_emulator::Error::UnsupportedInstruction { address, .. }) => {
@@ -163,14 +151,5 @@ impl Program for Loaded {
                 hiprun_emulator::DispatchEnd::Stopped => Halt::Stopped(ran.unfinished),
             },
         })
-    }
-}
-
-/// Stops the kernel also when a caller's callback panics, which would else wait for its end.
-struct StopOnDrop<'a>(&'a Control);
-
-impl Drop for StopOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.stop();
     }
 }

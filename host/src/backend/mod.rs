@@ -6,7 +6,7 @@ pub(crate) mod hip;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use hiprun_emulator::{Fault, Position, WriteWatch};
+use hiprun_emulator::{Fault, Position, Standoff, WriteWatch};
 
 use crate::{Cause, Dim3, Result};
 
@@ -35,7 +35,7 @@ pub(crate) struct Description {
     pub max_block_threads: u32,
     pub max_grid: Dim3,
     pub lds_bytes: u32,
-    /// How many waves can be in flight at once. On the emulator, for each host thread.
+    /// How many waves of a launch can be in flight at once.
     pub resident_waves: u32,
     /// Whether device atomics reach host memory, as hostcall needs.
     pub host_atomics: bool,
@@ -54,6 +54,8 @@ pub(crate) struct Abilities {
     pub uses_host_threads: bool,
     /// Whether it launches kernels that the object does not export.
     pub finds_local_kernels: bool,
+    /// Whether an ordinary launch can be given a barrier for its whole grid.
+    pub syncs_grids: bool,
     /// The size above which a dynamic stack must be written into the image, since the runtime would cut it.
     pub stack_cut: Option<u32>,
     /// The most that kernels may `malloc`, if they would otherwise use up the host's memory.
@@ -70,6 +72,7 @@ impl Abilities {
         allocates_lazily: true,
         uses_host_threads: true,
         finds_local_kernels: true,
+        syncs_grids: true,
         stack_cut: None,
         heap_limit: Some(4 << 30),
     };
@@ -80,6 +83,7 @@ impl Abilities {
         allocates_lazily: false,
         uses_host_threads: false,
         finds_local_kernels: false,
+        syncs_grids: false,
         stack_cut: Some(ROCM_STACK_CUT),
         heap_limit: None,
     };
@@ -158,6 +162,8 @@ pub(crate) struct Dispatch<'a> {
     pub threads: usize,
     /// Told of writes, by a back end that can see them.
     pub observer: Option<&'a dyn WriteWatch>,
+    /// Whether anything may yet free a stuck kernel, for a back end that finds deadlocks.
+    pub others_may_write: Option<&'a (dyn Fn(Standoff) -> bool + Sync)>,
 }
 
 /// How a launch went.

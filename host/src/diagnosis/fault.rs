@@ -20,6 +20,8 @@ pub struct Fault {
     pub backtrace: Vec<Frame>,
     /// A likely cause or a fix.
     pub help: Option<String>,
+    /// Where the waves wait, for [`FaultKind::Deadlock`].
+    pub waiting: Vec<WavePosition>,
 }
 
 impl Fault {
@@ -33,6 +35,7 @@ impl Fault {
             access: None,
             backtrace: Vec::new(),
             help: None,
+            waiting: Vec::new(),
         })
     }
 
@@ -68,7 +71,7 @@ pub enum FaultKind {
     BadCall,
     /// A trap, a failed assertion or a panic.
     Trap,
-    /// A barrier that can never complete.
+    /// Waves wait for what can never happen: at a barrier, for a lock or for a flag.
     Deadlock,
 }
 

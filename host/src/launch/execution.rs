@@ -96,13 +96,22 @@ impl<'a, 'c> Execution<'a, 'c> {
         self.printing.prepare(&self.needs(plan))?;
         let device = &self.unit.device.0;
         let printing = &self.printing;
+        let mut grid_barrier = None;
         let kernarg = plan.with_hidden(|hidden| match hidden {
             Hidden::PrintfBuffer => Ok(printing.buffer_address()),
             Hidden::HostcallBuffer => Ok(printing.hostcall_address()),
             Hidden::Heap => device.heap.state(&*device.backend),
-            // Blocks are whole, offsets are 0, and no launch is cooperative or enqueues others.
+            Hidden::MultigridSync
+                if !self.settings.not_cooperative
+                    && device.backend.describe().abilities.syncs_grids =>
+            {
+                Ok(grid_barrier.insert(plan.grid_barrier(&*device.backend)?).address())
+            }
+            // Blocks are whole, offsets are 0, and no launch enqueues others.
             _ => Ok(0),
         })?;
+        let Settings { company, timeout, .. } = self.settings;
+        let others_may_write = |standoff| company.may_write(standoff, timeout.is_some());
         let dispatch = Dispatch {
             kernel: &plan.kernel.name,
             descriptor: plan.kernel.descriptor_address,
@@ -115,6 +124,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             set_stack_limit: plan.stack.dynamic,
             threads: plan.threads,
             observer: Some(printing),
+            others_may_write: Some(&others_may_write),
         };
 
         let blocks = plan.grid.count();

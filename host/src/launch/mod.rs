@@ -1,6 +1,7 @@
 //! Describing a launch.
 
 mod args;
+mod company;
 mod constructors;
 mod execution;
 mod explain;
@@ -19,6 +20,7 @@ use std::time::{Duration, Instant};
 use hiprun_object::Kernel;
 
 pub use args::{Arg, Local, Value};
+pub use company::Company;
 pub use module::Module;
 pub use report::{End, Report};
 pub use stack::{Stack, StackUse};
@@ -62,6 +64,8 @@ pub(crate) struct Settings {
     pub origins: bool,
     pub keep_printed: bool,
     pub finalize: bool,
+    pub not_cooperative: bool,
+    pub company: Company,
 }
 
 impl<'a> Launch<'a> {
@@ -182,9 +186,27 @@ pub trait LaunchExt<'a> {
     /// Calls `callback` about ten times a second while the kernel runs.
     #[must_use]
     fn on_progress(self, callback: impl FnMut(Progress) + 'a) -> Self;
+
+    /// Whether the kernel gets what a barrier of the whole grid needs. On the emulator it does by default.
+    #[must_use]
+    fn cooperative(self, cooperative: bool) -> Self;
+
+    /// Says who else may write the kernel's memory, which decides what is a deadlock.
+    #[must_use]
+    fn company(self, company: Company) -> Self;
 }
 
 impl<'a> LaunchExt<'a> for Launch<'a> {
+    fn cooperative(mut self, cooperative: bool) -> Self {
+        self.settings.not_cooperative = !cooperative;
+        self
+    }
+
+    fn company(mut self, company: Company) -> Self {
+        self.settings.company = company;
+        self
+    }
+
     fn keep_printed(mut self, keep: bool) -> Self {
         self.settings.keep_printed = keep;
         self

@@ -1,11 +1,13 @@
 //! Checking a launch against its kernel and its device. HIP checks less, and some of its refusals
 //! read like crashes.
 
+use std::sync::Arc;
+
 use hiprun_object::{ArgumentKind, Hidden, Kernel, Parameter};
 
 use super::Settings;
 use super::args::Passed;
-use crate::backend::Description;
+use crate::backend::{Backend, Description, Memory, Placement};
 use crate::{Device, Dim3, Error, Misfit, Result, StackUse};
 
 /// More host threads than any machine has cores would only fail to start.
@@ -54,10 +56,18 @@ impl<'a> Plan<'a> {
     /// The most waves of this launch that can be in flight at once.
     pub fn resident_waves(&self, limits: &Description) -> u64 {
         let per_block = self.block.count().div_ceil(self.kernel.descriptor.wave_size().into());
-        self.grid
-            .count()
-            .saturating_mul(per_block)
-            .min(u64::from(limits.resident_waves) * self.threads as u64)
+        self.grid.count().saturating_mul(per_block).min(limits.resident_waves.into())
+    }
+
+    /// What the hidden argument of a cooperative launch points to: ROCm's `mg_info`, which holds the
+    /// counter of the grid's barrier. All of it starts as zero but the number of blocks.
+    pub fn grid_barrier(&self, backend: &dyn Backend) -> Result<Arc<dyn Memory>> {
+        const BYTES: u64 = 48;
+        const BLOCK_COUNT: u64 = 40;
+        let memory = backend.allocate(BYTES, Placement::Device)?;
+        let blocks = u32::try_from(self.grid.count()).unwrap_or(u32::MAX);
+        memory.write(BLOCK_COUNT, &blocks.to_le_bytes())?;
+        Ok(memory)
     }
 
     /// The whole kernarg segment. `address_of` supplies the hidden arguments that are no facts of

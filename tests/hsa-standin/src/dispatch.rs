@@ -44,6 +44,7 @@ impl DispatchPacket {
             threads: std::thread::available_parallelism().map_or(1, usize::from),
             control: &Control::default(),
             observer: None,
+            others_may_write: None,
         });
         match outcome.map(|outcome| outcome.end) {
             Ok(DispatchEnd::Finished) => Ok(()),

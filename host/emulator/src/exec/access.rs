@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::buffer::scratch_frame;
 use super::local::Lds;
+use super::poll::Traffic;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::dispatch::{WaveWrite, WriteWatch};
 use crate::error::{Access, FaultKind};
@@ -32,9 +33,8 @@ pub(super) struct Bus<'a> {
     pub instructions: u64,
     /// There has been a global store since the last fence.
     pub unfenced: bool,
-    /// Since the scheduler last cleared these, a wave has read global memory, or changed it.
-    pub has_read: bool,
-    pub has_changed: bool,
+    /// Since the scheduler last took it.
+    pub traffic: Traffic,
 }
 
 /// Some lanes of one half of a wave, and what they do.
@@ -78,6 +78,12 @@ impl Request {
     #[inline(always)]
     pub fn words(self) -> i16 {
         self.bytes.div_ceil(4) as i16
+    }
+
+    /// The wave learns what memory holds.
+    #[inline(always)]
+    pub fn reads(self) -> bool {
+        matches!(self.direction, Direction::Load { .. } | Direction::Atomic { into: Some(_), .. })
     }
 
     pub fn access(self) -> Access {
@@ -258,7 +264,9 @@ impl Bus<'_> {
             let base = base.wrapping_add_signed(address.offset);
             if segment == Segment::Lds {
                 let offsets = offsets(&wave.registers, address.vgpr, half, base);
-                lds.access(&mut wave.registers, request, in_memory(&offsets))?;
+                let offsets = in_memory(&offsets);
+                wave.note_lds_access(request, offsets);
+                lds.access(&mut wave.registers, request, offsets)?;
             } else if is_scratch {
                 self.scratch(
                     wave,
@@ -292,6 +300,7 @@ impl Bus<'_> {
         let in_lds = request.only(|lane| tops.0[lane] == (LDS_APERTURE >> 32) as u32);
         let in_scratch = request.only(|lane| tops.0[lane] == (SCRATCH_APERTURE >> 32) as u32);
         if in_lds.mask != 0 {
+            wave.note_lds_access(in_lds, offsets);
             lds.access(&mut wave.registers, in_lds, offsets)?;
         }
         if in_scratch.mask != 0 {

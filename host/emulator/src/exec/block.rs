@@ -1,9 +1,12 @@
 //! A block: its waves, its LDS and its barrier.
 
 use super::local::Lds;
+use super::shared::Wait;
+use super::stall::Stall;
 use super::start::StartState;
 use super::wave::{State, Wave};
-use crate::Position;
+use crate::error::Position;
+use crate::registers::sgpr;
 
 #[derive(Default)]
 pub(super) struct Block {
@@ -11,6 +14,7 @@ pub(super) struct Block {
     pub lds: Lds,
     /// How often the barrier has completed.
     completions: u64,
+    pub stall: Stall,
 }
 
 impl Block {
@@ -23,6 +27,7 @@ impl Block {
         }
         self.lds.reset(lds);
         self.completions = 0;
+        self.stall.reset();
     }
 
     pub fn has_ended(&self) -> bool {
@@ -33,8 +38,54 @@ impl Block {
         self.waves.iter().any(|wave| wave.state == State::Ready)
     }
 
+    pub fn is_at_barrier(&self) -> bool {
+        self.waves.iter().any(|wave| wave.state == State::Waiting)
+    }
+
+    /// Gives its waves no more turns.
+    pub fn abandon(&mut self) {
+        for wave in self.waves.iter_mut().filter(|wave| wave.state == State::Ready) {
+            wave.state = State::Faulted;
+        }
+    }
+
+    /// How it waits, if it is stuck.
+    pub fn manner_of_waiting(&self) -> Option<Wait> {
+        if self.is_at_barrier() || self.held_lane().is_some() {
+            return Some(Wait::HoldsUp);
+        }
+        let waves = self.waves.iter().filter(|wave| wave.state != State::Ended);
+        waves.map(|wave| Wait::At(wave.pc)).reduce(Wait::and)
+    }
+
+    /// The block and thread of a lane that is turned off while others of its wave retry an atomic.
+    pub fn held_lane(&self) -> Option<(u64, u32)> {
+        let mut retrying =
+            self.waves.iter().filter(|wave| wave.state == State::Ready && wave.has_exchanged);
+        retrying.find_map(|wave| {
+            let off = wave.lanes & !wave.registers.exec();
+            (off != 0).then(|| (wave.block, wave.first_thread + off.trailing_zeros()))
+        })
+    }
+
+    /// Shows [`Stall`] all that decides what the block does next, but for global memory.
+    pub fn compare_state(&mut self) {
+        const STATES: &[u8] = &[0, 1, 2, 3, 4, 5, 6, 7];
+        let completions = self.completions;
+        let places = self.waves.iter().flat_map(move |wave| {
+            let state = 2 * wave.state as usize + usize::from(wave.signalled > completions);
+            let scalars = &wave.registers.scalars[..=usize::from(sgpr::SCC)];
+            [&STATES[state..=state], bytemuck::bytes_of(&wave.pc), bytemuck::cast_slice(scalars)]
+        });
+        let rows = self.waves.iter().flat_map(|wave| {
+            let vectors = &wave.registers.rows[wave.registers.row_index(0, 0)..];
+            vectors.iter().chain(wave.scratch.all_rows()).map(|row| bytemuck::cast_slice(&row.0))
+        });
+        self.stall.compare(places.chain(rows).chain([self.lds.bytes()]));
+    }
+
     /// A wave that has signalled the barrier's current round.
-    pub fn has_arrived(&self, wave: &Wave) -> bool {
+    fn has_arrived(&self, wave: &Wave) -> bool {
         wave.signalled > self.completions
     }
 

@@ -8,7 +8,7 @@ use super::wave::{LaneFault, Pause, Wave};
 use crate::alu::atomic::Update;
 use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
-use crate::memory::{Bytes, Rights};
+use crate::memory::{Bytes, Rights, Sharing};
 use crate::registers::{LANES, Registers, Row, lanes_of};
 
 impl Bus<'_> {
@@ -45,10 +45,13 @@ impl Bus<'_> {
             let inside = request.only(|lane| addresses[lane].wrapping_sub(start) <= last);
             let offset = |lane: usize| addresses[lane % LANES].wrapping_sub(start) as usize;
             request = request.without(inside);
+            if request.reads() {
+                wave.polls.note_read(address);
+                self.traffic.read.add(region.sharing);
+            }
             match request.direction {
                 Direction::Load { into } => {
                     load(bytes, &mut wave.registers, inside, into, offset);
-                    self.has_read = true;
                     continue;
                 }
                 _ if region.rights != Rights::Write => {
@@ -57,11 +60,13 @@ impl Bus<'_> {
                 Direction::Store { from } => {
                     store(bytes, &wave.registers, inside, from, offset);
                     self.unfenced = true;
-                    self.has_changed = true;
+                    self.traffic.has_changed = true;
                 }
                 Direction::Atomic { .. } => {
-                    self.has_changed |= update(bytes, &mut wave.registers, inside, offset);
-                    self.has_read = true;
+                    self.traffic.has_changed |= update(bytes, &mut wave.registers, inside, offset);
+                    // Whether it changes memory depends on what is there, even if the wave never sees that.
+                    self.traffic.read.add(region.sharing);
+                    self.traffic.has_used_atomics |= !region.sharing.has(Sharing::WATCHED);
                 }
             }
             for range in self
@@ -111,7 +116,8 @@ impl Bus<'_> {
         let offset = address - region.start;
         let present = wanted.min(region.length - offset) as usize;
         region.bytes().read(offset as usize, &mut bytemuck::cast_slice_mut(words)[..present]);
-        self.has_read = true;
+        self.traffic.read.add(region.sharing);
+        wave.polls.note_read(address);
         Ok(())
     }
 }

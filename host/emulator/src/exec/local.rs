@@ -64,7 +64,16 @@ fn outside(request: Request, offsets: &Row, size: u32) -> Request {
     }
 }
 
-#[derive(Default, Hash)]
+impl Wave {
+    #[inline(always)]
+    pub(super) fn note_lds_access(&mut self, request: Request, offsets: &Row) {
+        if request.reads() {
+            self.polls.note_read(offsets.0[request.first_lane()].into());
+        }
+    }
+}
+
+#[derive(Default)]
 pub(super) struct Lds {
     /// A row longer than `size`, so that whole rows can be read.
     bytes: Vec<u8>,
@@ -87,6 +96,10 @@ impl Local for Lds {
 }
 
 impl Lds {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes[..self.size as usize]
+    }
+
     pub fn reset(&mut self, size: u32) {
         self.bytes.clear();
         self.bytes.resize(size as usize + size_of::<Row>(), 0);
@@ -166,13 +179,17 @@ impl Lds {
 }
 
 /// As on a GPU, the same word of every lane is one row. Each half grows as it is touched.
-#[derive(Default, Hash)]
+#[derive(Default)]
 pub(super) struct Scratch([Vec<Row>; 2]);
 
 impl Scratch {
     #[inline(always)]
     pub fn rows(&self) -> usize {
         self.0[0].len() + self.0[1].len()
+    }
+
+    pub fn all_rows(&self) -> impl Iterator<Item = &Row> + Clone {
+        self.0.iter().flatten()
     }
 
     pub fn reset(&mut self) {

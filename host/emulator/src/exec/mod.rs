@@ -1,126 +1,110 @@
 //! Runs a launch: shares its blocks out among host threads, and gathers how they ended.
 //!
-//! Each host thread is a worker, which claims blocks in order and gives their waves turns. A turn
-//! ends at a barrier, at a sleep, or when its fuel is used up. A worker whose blocks only poll
-//! memory takes more. A deadlock is reported when the state of every worker has repeated for a
-//! second. That misses a wait that counts its polls, which is left to the time limit.
+//! Each host thread is a worker, which claims blocks in order and gives their waves turns. Nothing
+//! here reads the clock: a wait is told by what a wave does, in three steps.
+//!
+//! 1. A wave that sleeps, or whose loop reads the same addresses again, gives up its turn
+//!    (`poll.rs`). That is a guess, and a wrong one costs only time.
+//! 2. A worker runs one block at a time, which is quickest. While its blocks wait it doubles their
+//!    number, as they may wait for a later one (`worker.rs`). The launch holds a fixed number of
+//!    waves at most, however many workers it has.
+//! 3. A block is stuck when its whole state repeats and it changes no memory (`stall.rs`). It is a
+//!    deadlock when every block is stuck, none can start, and nothing outside may write
+//!    (`standstill.rs`). That is a proof.
+//!
+//! So a wait that counts its polls, reads a clock or stores to global memory still lets other waves
+//! and blocks run, but is never called a deadlock. It is left to the time limit.
 
 mod access;
 mod block;
 mod buffer;
+mod cache;
 mod global;
 mod local;
+mod poll;
+mod pool;
+mod shared;
 mod stall;
+mod standstill;
 mod start;
 mod wave;
 mod worker;
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::Mutex;
+use std::time::Duration;
 
-use self::start::StartState;
-use self::worker::Worker;
-use crate::{Dispatch, DispatchEnd, DispatchOutcome, Emulator, Error, Memory};
+pub(crate) use self::shared::Gpu;
+use self::shared::SharedRun;
 
-/// How long every worker must have polled in vain before that is a deadlock, in milliseconds.
-const STALL_LIMIT: u64 = 1000;
-const NOT_STALLED: u64 = u64::MAX;
+use self::worker::{Worker, WorkerReport};
+use crate::dispatch::{Dispatch, DispatchEnd, DispatchOutcome};
+use crate::error::{Deadlock, Error};
+use crate::memory::lock;
 
-/// What the workers share.
-struct SharedRun<'a> {
-    dispatch: &'a Dispatch<'a>,
-    memory: &'a Memory,
-    start: StartState,
-    watched: Vec<Range<u64>>,
-    next_block: AtomicU64,
-    /// No more blocks start.
-    faulted: AtomicBool,
-    /// No more turns start.
-    halted: AtomicBool,
-    began: Instant,
-    /// For each worker, since when it has been stuck or done.
-    stalls: Vec<AtomicU64>,
-}
+/// The most waves that a launch has in flight: more than any GPU that is emulated holds.
+pub(crate) const RESIDENT_WAVES: u32 = 1 << 14;
 
-impl SharedRun<'_> {
-    /// Blocks start in order, as on a GPU.
-    fn claim(&self) -> Option<u64> {
-        let next =
-            |block: u64| (block < self.start.blocks && !self.has_faulted()).then_some(block + 1);
-        self.next_block.fetch_update(Relaxed, Relaxed, next).ok()
+/// A launch runs so many instructions before it wakes another thread, which costs about as much.
+const SMALL_LAUNCH: u64 = 1 << 13;
+
+/// How often the caller of a long launch gets a turn.
+const ATTEND_INTERVAL: Duration = Duration::from_millis(2);
+
+/// With `attend`, only a small launch runs on the calling thread.
+pub(crate) fn run(
+    gpu: &Gpu,
+    dispatch: &Dispatch,
+    attend: Option<&mut dyn FnMut()>,
+) -> Result<DispatchOutcome, Error> {
+    let launch = &SharedRun::new(gpu, dispatch)?;
+    let mut first = Worker::new(launch);
+    // A watch may block until the caller has had a turn.
+    let starts_here = attend.is_none() || launch.watched.is_empty();
+    if starts_here && first.run(SMALL_LAUNCH) {
+        return gather(launch, vec![first.finish()]);
     }
 
-    fn has_unclaimed(&self) -> bool {
-        self.next_block.load(Relaxed) < self.start.blocks
-    }
-
-    fn fault(&self) {
-        self.faulted.store(true, Relaxed);
-    }
-
-    fn has_faulted(&self) -> bool {
-        self.faulted.load(Relaxed)
-    }
-
-    fn halt(&self) {
-        self.halted.store(true, Relaxed);
-    }
-
-    fn must_stop(&self) -> bool {
-        self.halted.load(Relaxed) || self.dispatch.control.is_stopped()
-    }
-
-    /// Tells whether all workers have now been stuck for too long.
-    fn note_stall(&self, worker: usize, is_stuck: bool) -> bool {
-        let since = &self.stalls[worker];
-        if !is_stuck {
-            if since.load(Relaxed) != NOT_STALLED {
-                since.store(NOT_STALLED, Relaxed);
-            }
-            return false;
-        }
-        std::thread::yield_now();
-        let now = self.began.elapsed().as_millis() as u64;
-        since.fetch_min(now, Relaxed);
-        self.stalls.iter().all(|since| now.saturating_sub(since.load(Relaxed)) >= STALL_LIMIT)
-    }
-}
-
-pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<DispatchOutcome, Error> {
-    let start = StartState::new(emulator, dispatch)?;
-    let blocks = start.blocks;
-    let workers = blocks.min(dispatch.threads.max(1) as u64) as usize;
-    let launch = &SharedRun {
-        dispatch,
-        memory: &emulator.memory,
-        start,
-        watched: dispatch.observer.map(|observer| observer.ranges()).unwrap_or_default(),
-        next_block: AtomicU64::new(0),
-        faulted: AtomicBool::new(false),
-        halted: AtomicBool::new(false),
-        began: Instant::now(),
-        stalls: (0..workers).map(|_| AtomicU64::new(NOT_STALLED)).collect(),
+    let first = Mutex::new(Some(first));
+    let reports = Mutex::new(Vec::new());
+    let work = || {
+        let begun = lock(&first).take();
+        let mut worker = begun.unwrap_or_else(|| Worker::new(launch));
+        worker.run(u64::MAX);
+        let report = worker.finish();
+        lock(&reports).push(report);
     };
-    let reports =
-        std::thread::scope(|scope| {
-            let mut others = Vec::new();
-            for number in 1..workers {
-                // If the system has no more threads to give, fewer do the work.
-                match std::thread::Builder::new()
-                    .spawn_scoped(scope, move || Worker::new(launch, number).run())
-                {
-                    Ok(thread) => others.push(thread),
-                    Err(_) => launch.stalls[number].store(0, Relaxed),
+    let workers = launch.start.blocks.min(dispatch.threads.max(1) as u64) as usize;
+    let helpers = if attend.is_some() { workers } else { workers - 1 };
+    gpu.pool.share(helpers, &work, |crew| {
+        let _guard = HaltOnPanic(launch);
+        match attend {
+            Some(attend) if !crew.is_empty() => {
+                while !crew.ends_within(ATTEND_INTERVAL) {
+                    attend();
+                    launch.set_caller_turns(launch.caller_turns() + 1);
                 }
             }
-            let mut reports = vec![Worker::new(launch, 0).run()];
-            reports.extend(others.into_iter().map(|thread| {
-                thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-            }));
-            reports
-        });
+            _ => {
+                launch.set_caller_turns(u64::MAX);
+                work();
+            }
+        }
+    });
+    gather(launch, std::mem::take(&mut lock(&reports)))
+}
 
+/// Without it, a panic of the caller's would wait for the kernel's end.
+struct HaltOnPanic<'a>(&'a SharedRun<'a>);
+
+impl Drop for HaltOnPanic<'_> {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            self.0.halt();
+        }
+    }
+}
+
+fn gather(launch: &SharedRun, reports: Vec<WorkerReport>) -> Result<DispatchOutcome, Error> {
     let mut outcome = DispatchOutcome {
         end: DispatchEnd::Finished,
         wave_instructions: 0,
@@ -128,6 +112,7 @@ pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<DispatchOu
         unfinished: Vec::new(),
     };
     let mut faults = Vec::new();
+    let mut held_lanes = Vec::new();
     for report in reports {
         if let Some(error) = report.error {
             return Err(error);
@@ -136,15 +121,22 @@ pub(crate) fn run(emulator: &Emulator, dispatch: &Dispatch) -> Result<DispatchOu
         outcome.stack_peak = outcome.stack_peak.max(report.stack_peak);
         outcome.unfinished.extend(report.unfinished);
         faults.extend(report.faults);
+        held_lanes.extend(report.held_lane);
     }
     outcome.unfinished.sort();
-    let is_complete = outcome.unfinished.is_empty() && launch.next_block.load(Relaxed) == blocks;
-    outcome.end = match faults
-        .into_iter()
-        .min_by_key(|fault| (fault.position.block, fault.position.thread))
-    {
+    if launch.is_deadlocked() {
+        let deadlock = Deadlock {
+            waiting: outcome.unfinished.clone(),
+            unstarted_blocks: launch.unclaimed(),
+            held_lane: held_lanes.into_iter().min(),
+        };
+        faults.extend(deadlock.into_fault());
+    }
+    let lowest =
+        faults.into_iter().min_by_key(|fault| (fault.position.block, fault.position.thread));
+    outcome.end = match lowest {
         Some(fault) => DispatchEnd::Fault(fault),
-        None if is_complete => DispatchEnd::Finished,
+        None if outcome.unfinished.is_empty() && launch.unclaimed() == 0 => DispatchEnd::Finished,
         None => DispatchEnd::Stopped,
     };
     Ok(outcome)

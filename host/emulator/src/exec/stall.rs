@@ -1,72 +1,85 @@
-//! Proves that some blocks will never get further by themselves: their whole state repeats.
+//! Proves that a block will never get further by itself: its whole state repeats.
+//!
+//! This is Brent's search for a cycle. A copy of the state is kept, and replaced after twice as many
+//! rounds each time. The block must change no global memory meanwhile, so only another's write to
+//! what it reads can break the cycle.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use crate::memory::Sharing;
 
-use super::block::Block;
+/// Rounds before the first copy. Most waits are over by then.
+const FIRST_SPAN: u64 = 2;
 
-/// Rounds without progress that are not worth hashing.
-const PATIENCE: u64 = 64;
-
-/// Brent's search for a cycle, over the states after rounds that changed no global memory.
 #[derive(Default)]
 pub(super) struct Stall {
+    copy: Vec<u8>,
+    /// Rounds since the state was last that of the copy.
     rounds: u64,
-    /// Hashes of the registers and of the memories, at the last power of two.
-    mark: (u64, u64),
-    since_mark: u64,
-    period: Option<u64>,
-    /// Global memory has been read since the mark.
-    has_read: bool,
-}
-
-pub(super) enum Verdict {
-    Unknown,
-    /// Only another thread's write can help.
-    Polling,
-    Endless,
-}
-
-fn hash_registers(blocks: &[Block]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for block in blocks {
-        for wave in &block.waves {
-            (wave.pc, wave.state, block.has_arrived(wave), &wave.registers).hash(&mut hasher);
-        }
-    }
-    hasher.finish()
-}
-
-fn hash_memories(blocks: &[Block]) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for block in blocks {
-        block.lds.hash(&mut hasher);
-        block.waves.iter().for_each(|wave| wave.scratch.hash(&mut hasher));
-    }
-    hasher.finish()
+    /// How many more than `FIRST_SPAN` there may be.
+    span: u64,
+    /// How often the state has come back.
+    pub laps: u64,
+    pub is_stuck: bool,
+    /// Who else may write the global memory that was read since the copy was made.
+    pub read: Sharing,
+    /// A wave has polled since then.
+    pub has_polled: bool,
 }
 
 impl Stall {
-    pub fn after_round(&mut self, blocks: &[Block], has_read: bool) -> Verdict {
+    /// The block has got further.
+    #[inline]
+    pub fn reset(&mut self) {
+        self.copy.clear();
+        *self = Self { copy: std::mem::take(&mut self.copy), ..Self::default() };
+    }
+
+    /// It has been given a state since the last reset.
+    pub fn has_begun(&self) -> bool {
+        self.rounds > 0 || !self.copy.is_empty()
+    }
+
+    /// Takes the block's state after a round, in pieces.
+    pub fn compare<'a>(&mut self, state: impl Iterator<Item = &'a [u8]> + Clone) {
         self.rounds += 1;
-        self.since_mark += 1;
-        self.has_read |= has_read;
-        let is_due = self.period.map_or(self.rounds > PATIENCE, |period| period == self.since_mark);
-        if is_due {
-            if self.mark.0 == hash_registers(blocks) && self.mark.1 == hash_memories(blocks) {
-                self.period = Some(std::mem::take(&mut self.since_mark));
-            } else if self.period.is_some() {
-                *self = Self::default();
-            }
+        let rest = state.clone().try_fold(&self.copy[..], |rest, piece| rest.strip_prefix(piece));
+        if rest.is_some_and(<[u8]>::is_empty) {
+            self.is_stuck = true;
+            self.laps += 1;
+            self.span = std::mem::take(&mut self.rounds);
+        } else if self.rounds >= FIRST_SPAN + self.span {
+            let span = 2 * self.rounds;
+            self.reset();
+            self.span = span;
+            state.for_each(|piece| self.copy.extend_from_slice(piece));
         }
-        if self.period.is_none() && self.rounds >= PATIENCE && self.rounds.is_power_of_two() {
-            self.mark = (hash_registers(blocks), hash_memories(blocks));
-            self.since_mark = 0;
-            self.has_read = false;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn verdicts(states: impl Iterator<Item = u32>) -> Vec<bool> {
+        let mut stall = Stall::default();
+        let verdict = |state: u32| {
+            stall.compare([&state.to_le_bytes()[..]].into_iter());
+            stall.is_stuck
+        };
+        states.map(verdict).collect()
+    }
+
+    #[test]
+    fn a_cycle_of_any_length_is_found_and_stays_found() {
+        for period in [1, 2, 7, 100] {
+            let verdicts = verdicts((1000..1050).chain((0..period).cycle().take(1000)));
+            assert!(!verdicts[..50 + period as usize].contains(&true), "{period}");
+            assert!(!verdicts[500..].contains(&false), "{period}");
         }
-        match self.period {
-            None => Verdict::Unknown,
-            Some(_) if self.has_read => Verdict::Polling,
-            Some(_) => Verdict::Endless,
-        }
+    }
+
+    #[test]
+    fn a_block_that_goes_on_is_soon_no_longer_stuck() {
+        let verdicts = verdicts([0; 100].into_iter().chain(1..100));
+        assert!(verdicts[99] && !verdicts[104..].contains(&true));
     }
 }

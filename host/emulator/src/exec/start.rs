@@ -3,14 +3,17 @@
 
 use std::sync::Arc;
 
-use hiprun_object::Descriptor;
+use hiprun_object::{Descriptor, Target};
 
 use super::buffer::{self, SCRATCH_BASE};
+use super::poll::PollFinder;
 use super::wave::{State, Wave};
+use crate::dispatch::Dispatch;
+use crate::error::Error;
 use crate::isa::{Family, LDS_APERTURE, SCRATCH_APERTURE};
+use crate::memory::{Allocation, Memory};
 use crate::registers::{LANES, sgpr};
 use crate::translate::Mode;
-use crate::{Allocation, Dispatch, Emulator, Error};
 
 const MAX_BLOCK: u64 = 1024;
 /// The dispatch packet and the part of the queue that kernels read share one allocation.
@@ -41,9 +44,9 @@ fn product(values: [u32; 3]) -> u64 {
 }
 
 /// An HSA dispatch packet, then an AMD queue with its apertures.
-fn packet(emulator: &Emulator, dispatch: &Dispatch) -> Result<Arc<Allocation>, Error> {
+fn packet(memory: &Memory, dispatch: &Dispatch) -> Result<Arc<Allocation>, Error> {
     const KERNEL_DISPATCH: u16 = 2;
-    let packet = emulator.memory.allocate(QUEUE_OFFSET + QUEUE_SIZE)?;
+    let packet = memory.allocate(QUEUE_OFFSET + QUEUE_SIZE)?;
     let dimensions = 1 + dispatch.grid.iter().rposition(|&size| size > 1).unwrap_or(0) as u16;
     let [x, y, z] = dispatch.block.map(|size| size as u16);
     packet.write(0, bytemuck::bytes_of(&[KERNEL_DISPATCH, dimensions, x, y, z]));
@@ -58,10 +61,14 @@ fn packet(emulator: &Emulator, dispatch: &Dispatch) -> Result<Arc<Allocation>, E
 }
 
 impl StartState {
-    pub fn new(emulator: &Emulator, dispatch: &Dispatch) -> Result<Self, Error> {
-        let target = &emulator.target;
+    pub fn new(
+        target: &Target,
+        family: Family,
+        memory: &Memory,
+        dispatch: &Dispatch,
+    ) -> Result<Self, Error> {
         let mut bytes = [0; Descriptor::SIZE];
-        if emulator.memory.peek(dispatch.descriptor, &mut bytes) < bytes.len() {
+        if memory.peek(dispatch.descriptor, &mut bytes) < bytes.len() {
             return Err(Error::NoDescriptor { address: dispatch.descriptor });
         }
         let descriptor = Descriptor::parse(&bytes);
@@ -73,7 +80,7 @@ impl StartState {
         check("LDS size", dispatch.lds.into(), 0, target.lds_size().into())?;
         check("stack size", dispatch.stack.into(), 0, target.max_stack().into())?;
 
-        let packet = packet(emulator, dispatch)?;
+        let packet = packet(memory, dispatch)?;
         let wanted = &descriptor.user_sgprs;
         let pair = |value: u64| vec![value as u32, (value >> 32) as u32];
         let all = [
@@ -90,12 +97,11 @@ impl StartState {
         let mut preloaded = vec![0_u32; descriptor.preload_count.min(32) as usize];
         let first_preloaded =
             dispatch.kernarg.wrapping_add(4 * u64::from(descriptor.preload_offset));
-        emulator.memory.peek(first_preloaded, bytemuck::cast_slice_mut(&mut preloaded));
+        memory.peek(first_preloaded, bytemuck::cast_slice_mut(&mut preloaded));
         user_sgprs.extend(preloaded);
         user_sgprs.resize(descriptor.user_sgpr_count as usize, 0);
 
         let Dispatch { grid, block, .. } = *dispatch;
-        let family = emulator.family;
         let blocks = product(std::array::from_fn(|axis| grid[axis].div_ceil(block[axis])));
         let entry = dispatch
             .descriptor
@@ -181,6 +187,10 @@ impl StartState {
             }
         }
 
+        wave.lanes = u64::MAX >> (64 - lanes);
+        wave.polls = PollFinder::default();
+        wave.repeats = 0;
+        wave.has_exchanged = false;
         wave.scratch.reset();
         wave.returns.clear();
         wave.pc = self.entry;

@@ -4,15 +4,21 @@ use std::sync::atomic::{Ordering::SeqCst, fence};
 
 use super::access::Bus;
 use super::local::{Lds, Scratch};
-use crate::isa::{Flow, Unsupported};
+use super::poll::PollFinder;
+use crate::error::{FaultKind, Position};
+use crate::isa::{Direction, Flow, Unsupported};
 use crate::registers::{Registers, sgpr};
 use crate::translate::{Exit, Link, Mode, Op, Trace, TracePlace, Traces};
-use crate::{FaultKind, Position};
 
 /// No stack is large enough for more calls that return.
 const MAX_CALLS: usize = 1 << 18;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// A wave yields when its loop has repeated its reads so often. One that changes memory meanwhile is
+/// less likely to be waiting.
+const REPEATS: u32 = 4;
+const REPEATS_WITH_CHANGES: u32 = 32;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum State {
     Ready,
     /// At the block's barrier.
@@ -36,6 +42,15 @@ pub(super) struct Wave {
     pub signalled: u64,
     pub block: u64,
     pub first_thread: u32,
+    /// The lanes that exist.
+    pub lanes: u64,
+    pub polls: PollFinder,
+    /// How often its loop has repeated its reads since it last yielded for that.
+    pub repeats: u32,
+    /// In its last turn it ran an atomic that returns a value, as taking a lock does.
+    pub has_exchanged: bool,
+    /// It is about to yield, and does so before the next such atomic.
+    yields_at_atomic: bool,
 }
 
 /// A fault, and the lane that caused it.
@@ -47,8 +62,16 @@ pub(super) struct LaneFault {
 /// Why a wave gave up its turn.
 pub(super) enum Pause {
     OutOfFuel,
+    /// It seems to wait for memory to change.
+    Poll {
+        repeats: u32,
+    },
     Sleep,
-    Barrier { signal: bool, wait: bool, tell_first: bool },
+    Barrier {
+        signal: bool,
+        wait: bool,
+        tell_first: bool,
+    },
     End,
     Fault(LaneFault),
     Refused(Unsupported),
@@ -67,6 +90,11 @@ impl Wave {
             signalled: 0,
             block: 0,
             first_thread: 0,
+            lanes: 0,
+            polls: PollFinder::default(),
+            repeats: 0,
+            has_exchanged: false,
+            yields_at_atomic: false,
         }
     }
 
@@ -103,6 +131,9 @@ impl Wave {
     pub fn run(&mut self, traces: &mut Traces, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
         let mut index = traces.find(&mut bus.view, self.pc, Mode::of(&self.registers));
         let mut limit = bus.instructions + fuel;
+        // Where a loop jumps back it may hold a lock, so every other time it yields before taking one.
+        let mut may_put_off = !std::mem::take(&mut self.yields_at_atomic);
+        self.has_exchanged = false;
         loop {
             let trace = &traces.all[index as usize];
             let stack_rows = self.scratch.rows();
@@ -110,6 +141,18 @@ impl Wave {
                 Ok(left) => left,
                 Err(pause) => return pause,
             };
+            if self.pc <= self.came_from && self.polls.repeats() {
+                self.repeats += 1;
+                if self.repeats
+                    >= if bus.traffic.has_changed { REPEATS_WITH_CHANGES } else { REPEATS }
+                {
+                    if !(self.has_exchanged && std::mem::take(&mut may_put_off)) {
+                        self.yields_at_atomic = false;
+                        return self.poll();
+                    }
+                    self.yields_at_atomic = true;
+                }
+            }
             // A wave whose stack grows keeps its turn, so that few deep stacks exist at once.
             if self.scratch.rows() > stack_rows {
                 limit = bus.instructions + fuel;
@@ -129,6 +172,10 @@ impl Wave {
             }
             index = found;
         }
+    }
+
+    fn poll(&mut self) -> Pause {
+        Pause::Poll { repeats: std::mem::take(&mut self.repeats) }
     }
 
     /// Gives the link of the way out, and the index of the op that has it.
@@ -163,6 +210,16 @@ impl Wave {
                     continue;
                 }
                 Op::Transfer(transfer, place) => {
+                    if let Direction::Atomic { into: Some(_), .. } = transfer.direction {
+                        if self.yields_at_atomic {
+                            // What an instruction does before its access can be done twice.
+                            let before =
+                                TracePlace { instructions: place.instructions - 1, ..*place };
+                            self.leave(bus, before, place.pc);
+                            return Err(self.poll());
+                        }
+                        self.has_exchanged = true;
+                    }
                     (bus.transfer(self, lds, transfer, place.pc), place)
                 }
                 Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),

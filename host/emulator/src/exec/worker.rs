@@ -1,26 +1,42 @@
-//! One host thread: takes blocks, and gives their waves turns.
-//!
-//! It runs one block at a time, which is quickest, and takes more while those it has only poll
-//! memory, as they may be waiting for a later one.
+//! One host thread: takes blocks, gives their waves turns, and takes more blocks while those wait.
 
-use super::SharedRun;
+use std::time::Duration;
+
+use super::SMALL_LAUNCH;
 use super::access::Bus;
 use super::block::Block;
-use super::stall::{Stall, Verdict};
+use super::cache::Workspace;
+use super::poll::Traffic;
+use super::shared::{SharedRun, Wait};
+use super::standstill::{Vote, Voter};
 use super::wave::{LaneFault, Pause, State};
-use crate::memory::View;
+use crate::error::{Deadlock, Error, Fault, Position};
+use crate::memory::{Sharing, View};
 use crate::simd::Level;
-use crate::translate::Traces;
-use crate::{Emulator, Error, Fault, FaultKind, Position};
 
 /// Instructions per turn.
 const FUEL: u64 = 1 << 13;
 /// After a fault the blocks that have started run this many instructions more, so that the fault
 /// of the lowest thread is found, whichever host thread has it.
 const GRACE: u64 = 1 << 24;
-/// Another block is taken after so many rounds that only poll, or that end no wave.
-const POLLING_ROUNDS: u64 = 8;
-const BUSY_ROUNDS: u64 = 1 << 12;
+
+/// The number of blocks doubles when the rounds since a wave last ended add up to this. A round
+/// counts by how much it looks like a wait for another block, and at least 1.
+const PATIENCE: u32 = 1 << 12;
+const PER_POLL: u32 = 4;
+const PER_SLEEP: u32 = 128;
+const PER_FULL_TURN: u32 = 16;
+
+/// A stuck worker spins so many rounds before it naps, for longer each time.
+const SPINS: u32 = 32;
+const FIRST_NAP: Duration = Duration::from_micros(20);
+const LONGEST_NAP: Duration = Duration::from_millis(1);
+
+/// A cycle counts once it has come round so often: the first lap may have begun too early, and
+/// waves that take locks yield at two places in turn.
+const LAPS: u64 = 8;
+/// Deeper stacks are not kept for the next launch.
+const LARGEST_KEPT_STACK: u32 = 1 << 12;
 
 /// What a worker leaves behind.
 #[derive(Default)]
@@ -29,29 +45,62 @@ pub(super) struct WorkerReport {
     pub stack_peak: u32,
     pub faults: Vec<Fault>,
     pub unfinished: Vec<Position>,
+    /// See [`Deadlock::held_lane`].
+    pub held_lane: Option<(u64, u32)>,
     pub error: Option<Error>,
+}
+
+/// What happened when some waves had one turn each.
+#[derive(Clone, Copy, Default)]
+struct Round {
+    traffic: Traffic,
+    has_ended: bool,
+    has_polled: bool,
+    has_slept: bool,
+    has_used_up_fuel: bool,
+    /// See [`PATIENCE`].
+    impatience: u32,
+}
+
+impl Round {
+    fn add(&mut self, other: Self) {
+        self.traffic.add(other.traffic);
+        self.has_ended |= other.has_ended;
+        self.has_polled |= other.has_polled;
+        self.has_slept |= other.has_slept;
+        self.has_used_up_fuel |= other.has_used_up_fuel;
+        self.impatience = self.impatience.max(other.impatience);
+    }
+
+    fn has_waited(&self) -> bool {
+        self.has_polled || self.has_slept
+    }
 }
 
 pub(super) struct Worker<'a> {
     launch: &'a SharedRun<'a>,
     number: usize,
+    voter: Voter<'a>,
     bus: Bus<'a>,
-    traces: Traces,
+    workspace: Workspace,
     resident: Vec<Block>,
-    /// A block that has ended, whose memory the next one uses.
-    spare: Block,
     report: WorkerReport,
-    /// In this round, a wave has ended, or one has used up its turn or slept.
-    has_ended: bool,
-    has_lingered: bool,
+    is_busy: bool,
+    impatience: u32,
+    /// Rounds in a row in which all its blocks were stuck.
+    stuck_rounds: u32,
+    /// The caller's count of turns in the first of those.
+    stuck_since: u64,
+    goes_backwards: bool,
+    /// The count of instructions at which the grace after a fault ends.
+    deadline: Option<u64>,
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(launch: &'a SharedRun<'a>, number: usize) -> Self {
-        let start = &launch.start;
-        let dispatch = launch.dispatch;
+    pub fn new(launch: &'a SharedRun<'a>) -> Self {
+        let SharedRun { gpu, dispatch, ref start, .. } = *launch;
         let bus = Bus {
-            view: View::new(launch.memory),
+            view: View::watching(&gpu.memory, &launch.watched),
             observer: dispatch.observer,
             watched: &launch.watched,
             written: Vec::new(),
@@ -62,129 +111,243 @@ impl<'a> Worker<'a> {
             stack_peak: 0,
             instructions: 0,
             unfenced: false,
-            has_read: false,
-            has_changed: false,
+            traffic: Traffic::default(),
         };
-        let traces = Traces::new(start.family, start.descriptor.wave32);
-
+        launch.count_busy(true);
         Self {
             launch,
-            number,
+            number: launch.enter(),
+            voter: gpu.standstill.join(),
             bus,
-            traces,
+            workspace: gpu.cache.lend(&gpu.memory, start.family, start.descriptor.wave32),
             resident: Vec::new(),
-            spare: Block::default(),
             report: WorkerReport::default(),
-            has_ended: false,
-            has_lingered: false,
+            is_busy: true,
+            impatience: 0,
+            stuck_rounds: 0,
+            stuck_since: 0,
+            goes_backwards: false,
+            deadline: None,
         }
     }
 
-    pub fn run(mut self) -> WorkerReport {
-        let mut deadline = None;
-        let mut stall = Stall::default();
-        let mut rounds = 0;
-        let mut polling_rounds = 0;
+    /// Runs until it has no more to do, and says so, or until it has run `limit` instructions.
+    pub fn run(&mut self, limit: u64) -> bool {
         while !self.launch.must_stop() && (!self.resident.is_empty() || self.admit()) {
-            self.round();
-            if self.launch.has_faulted() {
-                let deadline = *deadline.get_or_insert(self.bus.instructions + GRACE);
-                if self.bus.instructions > deadline || !self.resident.iter().any(Block::can_run) {
-                    break;
-                }
+            if self.bus.instructions >= limit {
+                return false;
+            }
+            let round = self.round();
+            if !self.launch.has_faulted() {
+                self.react(round);
                 continue;
             }
-            let has_read = std::mem::take(&mut self.bus.has_read);
-            let has_changed = std::mem::take(&mut self.bus.has_changed);
-            rounds = if self.has_ended { 0 } else { rounds + 1 };
-            polling_rounds = if self.has_ended || has_changed {
-                0
-            } else {
-                polling_rounds + u64::from(has_read && self.has_lingered)
-            };
-            let wants_more =
-                polling_rounds >= POLLING_ROUNDS || rounds % BUSY_ROUNDS == BUSY_ROUNDS - 1;
-            let verdict = if wants_more && self.admit() || self.has_ended || has_changed {
-                stall = Stall::default();
-                Verdict::Unknown
-            } else {
-                stall.after_round(&self.resident, has_read)
-            };
-            let is_hopeless =
-                self.launch.note_stall(self.number, !matches!(verdict, Verdict::Unknown));
-            if is_hopeless || matches!(verdict, Verdict::Endless) {
-                self.report_deadlock(is_hopeless);
+            self.voter.is_not_stuck();
+            let deadline = *self.deadline.get_or_insert(self.bus.instructions + GRACE);
+            if self.bus.instructions > deadline || !self.resident.iter().any(Block::can_run) {
+                break;
             }
         }
-        self.launch.note_stall(self.number, false);
-        self.launch.note_stall(self.number, true);
-        self.report.unfinished.extend(self.resident.iter().flat_map(Block::unfinished));
+        true
+    }
+
+    pub fn finish(mut self) -> WorkerReport {
+        self.set_busy(false);
+        self.launch.leave(self.number);
+        if self.bus.stack_peak > LARGEST_KEPT_STACK {
+            self.workspace.spare = Block::default();
+        }
+        // A bad call leaves a trace that says so, at an address where code may be loaded later.
+        if self.report.faults.is_empty() {
+            self.launch.gpu.cache.give_back(self.workspace);
+        }
         WorkerReport {
             instructions: self.bus.instructions,
             stack_peak: self.bus.stack_peak,
+            unfinished: self.resident.iter().flat_map(Block::unfinished).collect(),
+            held_lane: self.resident.iter().find_map(Block::held_lane),
             ..self.report
         }
     }
 
+    /// Takes as many blocks again as it has, or else one. Tells whether there was any.
     fn admit(&mut self) -> bool {
-        let waves =
-            self.resident.first().map_or(0, |block| block.waves.len() * (self.resident.len() + 1));
-        let Some(index) =
-            (waves <= Emulator::RESIDENT_WAVES as usize).then(|| self.launch.claim()).flatten()
-        else {
-            return false;
-        };
-        let mut block = std::mem::take(&mut self.spare);
-        block.begin(&self.launch.start, index, self.launch.dispatch.lds);
-        self.resident.push(block);
-        true
+        let claimed = self.launch.claim(self.resident.len().max(1) as u64);
+        for index in claimed.clone() {
+            let mut block = std::mem::take(&mut self.workspace.spare);
+            block.begin(&self.launch.start, index, self.launch.dispatch.lds);
+            self.resident.push(block);
+        }
+        self.impatience = 0;
+        !claimed.is_empty()
     }
 
-    /// A loop that never ends is left to the time limit, unless it holds up a barrier or a block.
-    fn report_deadlock(&mut self, is_everyone_stuck: bool) {
-        let positions: Vec<_> = self.resident.iter().flat_map(Block::unfinished).collect();
-        let holds_up_blocks = is_everyone_stuck && self.launch.has_unclaimed();
-        let held_up = positions
-            .iter()
-            .find(|position| position.at_barrier)
-            .or(positions.first().filter(|_| holds_up_blocks));
-        if let Some(position) = held_up {
-            self.report
-                .faults
-                .push(Fault { kind: FaultKind::Deadlock, position: position.clone() });
-            self.launch.halt();
+    fn set_busy(&mut self, is_busy: bool) {
+        if std::mem::replace(&mut self.is_busy, is_busy) != is_busy {
+            self.launch.count_busy(is_busy);
+        }
+    }
+
+    /// After a round: takes more blocks, naps, or calls it a deadlock.
+    fn react(&mut self, round: Round) {
+        if round.traffic.has_used_atomics {
+            self.launch.note_atomics();
+        }
+        let is_stuck = !round.has_ended && self.resident.iter().all(|block| block.stall.is_stuck);
+        if round.has_ended || round.has_waited() || round.has_used_up_fuel {
+            self.set_busy(round.has_ended || !round.has_waited());
+        }
+        // Going to and fro, a chain of blocks that wait for each other ends in one round or two,
+        // whichever way it points.
+        self.goes_backwards ^= round.has_waited();
+
+        if round.has_ended {
+            self.impatience = 0;
+        } else if round.has_waited() && round.traffic.read.has(Sharing::WATCHED) {
+            // The host will answer, and more blocks would only wait for it too.
+        } else if round.has_waited() && self.launch.is_anyone_busy() {
+            self.impatience += 1;
+        } else if is_stuck && round.traffic.read.has(Sharing::DEVICE) {
+            self.impatience = PATIENCE;
+        } else {
+            self.impatience += round.impatience.max(1);
+        }
+        let has_admitted = self.impatience >= PATIENCE && self.admit();
+        if is_stuck && !has_admitted {
+            self.idle();
+        } else {
+            self.stuck_rounds = 0;
+            self.voter.is_not_stuck();
+        }
+    }
+
+    /// All its blocks are stuck.
+    fn idle(&mut self) {
+        if self.stuck_rounds == 0 {
+            self.stuck_since = self.launch.caller_turns();
+        }
+        self.stuck_rounds = self.stuck_rounds.saturating_add(1);
+        let Some(naps) = self.stuck_rounds.checked_sub(SPINS) else {
+            return;
+        };
+        if self.may_be_freed() {
+            self.voter.is_not_stuck();
+        } else {
+            self.vote();
+        }
+        // Until then, this may be the thread that should attend to the launch.
+        if self.bus.instructions > SMALL_LAUNCH {
+            std::thread::sleep(FIRST_NAP.saturating_mul(naps).min(LONGEST_NAP));
+        }
+    }
+
+    /// Whether anything but a running wave may yet write what its blocks poll.
+    fn may_be_freed(&self) -> bool {
+        let reads = |sharing| self.resident.iter().any(|block| block.stall.read.has(sharing));
+        if reads(Sharing::WATCHED) || reads(Sharing::HOST) {
+            return true;
+        }
+        if !reads(Sharing::DEVICE) {
+            return false;
+        }
+        // The caller may answer what the waves did last, so it gets a whole turn first.
+        if self.launch.can_start_more()
+            || self.launch.caller_turns() < self.stuck_since.saturating_add(2)
+        {
+            return true;
+        }
+        let wait = self.resident.iter().filter_map(Block::manner_of_waiting).reduce(Wait::and);
+        self.launch.others_may_write(self.number, wait.unwrap_or(Wait::Scattered))
+    }
+
+    fn vote(&mut self) {
+        let has_checked = self.resident.iter().all(|block| block.stall.laps >= LAPS);
+        match self.voter.is_stuck(has_checked) {
+            Vote::Undecided => {}
+            Vote::CheckAgain => self.resident.iter_mut().for_each(|block| block.stall.laps = 0),
+            // A loop that reads nothing waits for nothing. It is left to the time limit.
+            Vote::AllStuck => {
+                if self.resident.iter().any(|block| block.stall.read.has(Sharing::DEVICE)) {
+                    self.launch.halt_in_deadlock();
+                }
+            }
         }
     }
 
     /// Gives every wave that can run one turn.
-    fn round(&mut self) {
-        self.has_ended = false;
-        self.has_lingered = false;
+    fn round(&mut self) -> Round {
         self.bus.view.refresh();
-        for block in 0..self.resident.len() {
-            for wave in 0..self.resident[block].waves.len() {
-                if self.resident[block].waves[wave].state == State::Ready
-                    && !self.launch.must_stop()
-                {
-                    self.turn(block, wave);
-                }
-            }
+        let mut round = Round::default();
+        let count = self.resident.len();
+        for step in 0..count {
+            let block = if self.goes_backwards { count - 1 - step } else { step };
+            round.add(self.round_of(block));
         }
-        if self.has_ended {
+        if round.has_ended {
             for block in self.resident.extract_if(.., |block| block.has_ended()) {
                 self.launch.dispatch.control.finish_blocks(1);
-                self.spare = block;
+                self.workspace.spare = block;
             }
         }
+        round
     }
 
-    fn turn(&mut self, block: usize, number: usize) {
+    fn round_of(&mut self, block: usize) -> Round {
+        let mut round = Round::default();
+        for wave in 0..self.resident[block].waves.len() {
+            if self.resident[block].waves[wave].state == State::Ready && !self.launch.must_stop() {
+                self.turn(block, wave, &mut round);
+            }
+        }
+        round.traffic = std::mem::take(&mut self.bus.traffic);
+        if !round.traffic.read.has(Sharing::DEVICE) {
+            round.impatience = 0;
+        }
+
         let block = &mut self.resident[block];
+        if round.has_ended || round.traffic.has_changed {
+            block.stall.reset();
+            return round;
+        }
+        block.stall.read.add(round.traffic.read);
+        block.stall.has_polled |= round.has_polled;
+        if round.has_waited() || round.has_used_up_fuel || block.stall.has_begun() {
+            block.compare_state();
+            // No other block can help one that reads no global memory.
+            let stall = &block.stall;
+            let is_alone = stall.laps >= LAPS && !stall.read.has(Sharing::DEVICE);
+            if is_alone && (stall.has_polled || block.is_at_barrier()) {
+                let waiting = block.unfinished().collect();
+                let deadlock =
+                    Deadlock { waiting, unstarted_blocks: 0, held_lane: block.held_lane() };
+                self.report.faults.extend(deadlock.into_fault());
+                block.abandon();
+                self.launch.fault();
+            }
+        }
+        round
+    }
+
+    fn turn(&mut self, block: usize, number: usize, round: &mut Round) {
+        let block = &mut self.resident[block];
+        let traces = &mut self.workspace.traces;
         let began = self.bus.instructions;
         loop {
             let wave = &mut block.waves[number];
-            match wave.run(&mut self.traces, &mut self.bus, &mut block.lds, FUEL) {
-                Pause::OutOfFuel | Pause::Sleep => self.has_lingered = true,
+            match wave.run(traces, &mut self.bus, &mut block.lds, FUEL) {
+                Pause::OutOfFuel => {
+                    round.has_used_up_fuel = true;
+                    round.impatience = round.impatience.max(PER_FULL_TURN);
+                }
+                Pause::Poll { repeats } => {
+                    round.has_polled = true;
+                    round.impatience = round.impatience.max(PER_POLL * repeats);
+                }
+                Pause::Sleep => {
+                    round.has_slept = true;
+                    round.has_polled |= wave.polls.repeats();
+                    round.impatience = round.impatience.max(PER_SLEEP);
+                }
                 Pause::Barrier { signal, wait, tell_first } => {
                     if signal {
                         let is_first = block.signal(number);
@@ -202,7 +365,7 @@ impl<'a> Worker<'a> {
                 }
                 Pause::End => {
                     wave.state = State::Ended;
-                    self.has_ended = true;
+                    round.has_ended = true;
                     block.release();
                 }
                 Pause::Fault(LaneFault { kind, lane }) => {
@@ -213,12 +376,9 @@ impl<'a> Worker<'a> {
                 }
                 Pause::Refused(reason) => {
                     let address = wave.pc;
-                    let mnemonic = self.traces.name_at(&mut self.bus.view, address);
-                    let offset = self
-                        .launch
-                        .memory
-                        .find(address)
-                        .map_or(address, |image| address - image.address());
+                    let mnemonic = traces.name_at(&mut self.bus.view, address);
+                    let image = self.launch.gpu.memory.find(address);
+                    let offset = image.map_or(address, |image| address - image.address());
                     self.report.error =
                         Some(Error::UnsupportedInstruction { mnemonic, reason, address, offset });
                     self.launch.halt();

@@ -7,26 +7,27 @@
 //! That misses an access that lands wholly inside another zone, as it may among an image's
 //! variables, and a stale pointer whose address has been handed out again.
 
+mod addresses;
 mod storage;
 mod view;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
+use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use self::addresses::Addresses;
+pub use self::addresses::DEVICE_ADDRESSES;
 pub(crate) use self::storage::{Bytes, Storage};
-pub(crate) use self::view::View;
+pub(crate) use self::view::{Sharing, View};
 use crate::Error;
 
-/// Allocations lie here: within 47 bits, and below where Linux puts the host's own memory.
-const ADDRESSES: Range<u64> = 0x1000_0000_0000..0x5000_0000_0000;
-
-/// The space kept empty between allocations, and their alignment. The first is so wide that no
-/// 32-bit index of 4-byte elements leads from one into another; the second serves when the
-/// addresses run out.
-const SPACINGS: [u64; 2] = [1 << 34, 1 << 21];
+/// Locks what stays consistent also when a holder panics.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// What a kernel may do with some bytes. It may always read them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,49 +53,60 @@ struct Shared {
     map: Mutex<Map>,
     /// Counts frees, so that a running kernel learns of them without taking the lock.
     frees: AtomicU64,
+    /// Counts those of them that held code.
+    unloads: AtomicU64,
 }
 
 #[derive(Debug, Default)]
 struct Map {
     /// The end and owner of each allocation, by its start.
     entries: BTreeMap<u64, (u64, Weak<Allocation>)>,
-    /// Where the search for an address starts. Moving on keeps a stale pointer invalid.
-    cursor: u64,
-    crowded: bool,
+    addresses: Addresses,
 }
 
 impl Map {
     fn reserve(&mut self, bytes: u64) -> Option<u64> {
-        let spacing = SPACINGS[usize::from(self.crowded)];
-        for mut start in [self.cursor.max(ADDRESSES.start), ADDRESSES.start] {
-            while let Some(end) = start.checked_add(bytes).filter(|&end| end < ADDRESSES.end) {
-                match self.entries.range(..end + spacing).next_back() {
-                    Some((_, &(taken, _))) if taken + spacing > start => {
-                        start = (taken + spacing).next_multiple_of(spacing);
-                    }
-                    _ => {
-                        self.entries.insert(start, (end, Weak::new()));
-                        self.cursor = (end + spacing).next_multiple_of(spacing);
-                        return Some(start);
-                    }
-                }
-            }
-        }
-        let retry = !std::mem::replace(&mut self.crowded, true);
-        retry.then(|| self.reserve(bytes))?
+        let end_below = |limit| self.entries.range(..limit).next_back().map(|(_, &(end, _))| end);
+        let start = self.addresses.take(bytes, end_below)?;
+        self.entries.insert(start, (start + bytes, Weak::new()));
+        Some(start)
     }
 }
 
 impl Memory {
-    /// Allocates zeroed bytes, aligned to 2 MiB. Only the pages that are touched take memory.
+    /// Allocates zeroed bytes, aligned to 2 MiB. Of a large allocation, only the pages that are
+    /// touched take memory.
     pub fn allocate(&self, bytes: u64) -> Result<Arc<Allocation>, Error> {
         self.allocate_zoned(bytes, whole(bytes), |_, _| Ok(()))
     }
 
     /// Allocates zeroed, page-aligned bytes whose address is the same on the host.
     pub fn allocate_at_host_address(&self, bytes: u64) -> Result<Arc<Allocation>, Error> {
-        let storage = Storage::new(bytes)?;
+        let storage = Storage::pages(bytes)?;
         Ok(self.publish(storage.host_address(), bytes, storage, whole(bytes)))
+    }
+
+    /// Lets kernels use memory that the program owns, at its host address. Gives nothing if some of
+    /// it is allocated already, or is no host address.
+    ///
+    /// # Safety
+    ///
+    /// The bytes must be readable, and writable if a kernel writes them, until the allocation is
+    /// dropped and the launches that were running then have ended.
+    pub unsafe fn adopt(&self, start: NonNull<u8>, bytes: u64) -> Option<Arc<Allocation>> {
+        let address = start.as_ptr().expose_provenance() as u64;
+        let end = address.checked_add(bytes.max(1))?;
+        let mut map = self.map();
+        let below = map.entries.range(..end).next_back();
+        let overlaps = below.is_some_and(|(&other, &(taken, _))| taken.max(other + 1) > address);
+        if overlaps || address < DEVICE_ADDRESSES.end && DEVICE_ADDRESSES.start < end {
+            return None;
+        }
+        map.entries.insert(address, (address + bytes, Weak::new()));
+        drop(map);
+        // SAFETY: the caller's promise covers every view, as those end with their launch.
+        let storage = unsafe { Storage::foreign(start, bytes as usize) };
+        Some(self.publish(address, bytes, storage, whole(bytes)))
     }
 
     /// Allocates bytes that `fill` initialises, given their address.
@@ -170,7 +182,12 @@ impl Memory {
     }
 
     fn map(&self) -> MutexGuard<'_, Map> {
-        self.0.map.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.map)
+    }
+
+    /// How many images have been freed.
+    pub(crate) fn unloads(&self) -> u64 {
+        self.0.unloads.load(Ordering::Acquire)
     }
 }
 
@@ -221,7 +238,12 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        self.memory.map().entries.remove(&self.address);
+        if self.zones.iter().any(|zone| zone.rights == Rights::Execute) {
+            self.memory.0.unloads.fetch_add(1, Ordering::Release);
+        }
+        let mut map = self.memory.map();
+        map.entries.remove(&self.address);
+        map.addresses.give_back(self.address);
         self.memory.0.frees.fetch_add(1, Ordering::Release);
     }
 }

@@ -1,6 +1,6 @@
-//! The host pages behind an allocation.
+//! The host memory behind an allocation.
 //!
-//! Threads share them, so every access is atomic. Loads acquire and stores release, which costs
+//! Threads share it, so every access is atomic. Loads acquire and stores release, which costs
 //! nothing on x86-64. A store is ordered before a later load only by a fence.
 //!
 //! A race between accesses of one size is thus defined. One between different sizes, such as a
@@ -8,42 +8,83 @@
 //! LLVM and the processor, which give each byte one of the values written.
 
 use std::ops::Range;
+use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw};
 
-use crate::Error;
+use crate::error::Error;
+
+/// Up to this size, memory comes from the heap, which takes no system call.
+const LARGEST_ON_HEAP: u64 = 1 << 14;
 
 #[derive(Debug)]
-pub(crate) struct Storage(MmapRaw);
+pub(crate) struct Storage {
+    start: *const AtomicU8,
+    length: usize,
+    owner: Owner,
+}
+
+/// What frees the bytes.
+#[derive(Debug)]
+enum Owner {
+    Heap { _words: Vec<AtomicU64> },
+    Pages { _map: MmapRaw },
+    Program,
+}
+
+// SAFETY: the pointer stands for a `&[AtomicU8]` that lives as long as the storage.
+unsafe impl Send for Storage {}
+// SAFETY: as above.
+unsafe impl Sync for Storage {}
 
 impl Storage {
+    /// Zeroed, and aligned to the widest atomic.
     pub fn new(bytes: u64) -> Result<Self, Error> {
+        if bytes > LARGEST_ON_HEAP {
+            return Self::pages(bytes);
+        }
+        let words = Vec::from_iter((0..bytes.div_ceil(8)).map(|_| AtomicU64::new(0)));
+        let start = words.as_ptr().cast();
+        Ok(Self { start, length: bytes as usize, owner: Owner::Heap { _words: words } })
+    }
+
+    pub fn pages(bytes: u64) -> Result<Self, Error> {
         let length = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
         let mut options = MmapOptions::new();
-        // A printf buffer of up to 4 GiB is rarely filled, so it must not count against the
-        // machine's memory. Larger requests do, so that an absurd one fails here.
+        // A buffer of up to 4 GiB may be meant to stay nearly empty, so it must not count against
+        // the machine's memory. Larger requests do, so that an absurd one fails here.
         if bytes <= 1 << 32 {
             options.no_reserve_swap();
         }
         let map = options.len(length).map_anon();
-        Ok(Self(map.map_err(|source| Error::OutOfMemory { bytes, source })?.into()))
+        let map = MmapRaw::from(map.map_err(|source| Error::OutOfMemory { bytes, source })?);
+        Ok(Self { start: map.as_ptr().cast(), length, owner: Owner::Pages { _map: map } })
+    }
+
+    /// # Safety
+    ///
+    /// The bytes must stay valid for as long as they are used through the storage.
+    pub unsafe fn foreign(start: NonNull<u8>, length: usize) -> Self {
+        Self { start: start.as_ptr().cast(), length, owner: Owner::Program }
     }
 
     pub fn host_address(&self) -> u64 {
-        self.0.as_ptr().expose_provenance() as u64
+        self.start.expose_provenance() as u64
     }
 
+    /// Panics if the program owns the bytes.
     pub fn exclusive(&mut self) -> &mut [u8] {
-        // SAFETY: the mapping is ours and initialised, and `&mut self` rules out other views.
-        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr(), self.0.len()) }
+        assert!(!matches!(self.owner, Owner::Program));
+        // SAFETY: the bytes are ours and initialised, and `&mut self` rules out other views.
+        unsafe { std::slice::from_raw_parts_mut(self.start.cast_mut().cast(), self.length) }
     }
 
     #[inline]
     pub fn bytes(&self, range: Range<usize>) -> Bytes<'_> {
-        // SAFETY: the mapping is initialised and lives as long as `self`; shared access is atomic.
-        let all = unsafe { std::slice::from_raw_parts(self.0.as_ptr().cast(), self.0.len()) };
+        // SAFETY: the bytes are initialised and live as long as `self`; shared access is atomic.
+        let all = unsafe { std::slice::from_raw_parts(self.start, self.length) };
         Bytes(&all[range])
     }
 }

@@ -1,15 +1,40 @@
 //! One host thread's view of memory: the zones that it has used, found again without a lock.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Acquire;
 
-use super::{Bytes, Memory, Rights, Storage};
+use super::{Bytes, DEVICE_ADDRESSES, Memory, Rights, Storage};
+
+/// Who may write some memory while a wave waits for it to change: a set of the constants.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Sharing(u8);
+
+impl Sharing {
+    /// Other waves. All global memory has this.
+    pub const DEVICE: Self = Self(1);
+    /// The program, at any time: the memory has a host address.
+    pub const HOST: Self = Self(2);
+    /// Whoever watches the launch's writes to it.
+    pub const WATCHED: Self = Self(4);
+
+    #[inline(always)]
+    pub fn add(&mut self, other: Self) {
+        self.0 |= other.0;
+    }
+
+    #[inline(always)]
+    pub fn has(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
 
 /// A zone, by address. It keeps its pages alive, so a free during a launch is safe.
 pub(crate) struct Region {
     pub start: u64,
     pub length: u64,
     pub rights: Rights,
+    pub sharing: Sharing,
     /// Where it starts in its allocation.
     pub offset: u64,
     storage: Arc<Storage>,
@@ -31,12 +56,13 @@ pub(crate) struct View<'a> {
     pub memory: &'a Memory,
     /// Sorted by address.
     regions: Vec<Region>,
+    watched: &'a [Range<u64>],
     frees: u64,
 }
 
 impl<'a> View<'a> {
-    pub fn new(memory: &'a Memory) -> Self {
-        Self { memory, regions: Vec::new(), frees: 0 }
+    pub fn watching(memory: &'a Memory, watched: &'a [Range<u64>]) -> Self {
+        Self { memory, regions: Vec::new(), watched, frees: 0 }
     }
 
     /// Forgets what it knows if anything has been freed since the last call.
@@ -63,10 +89,20 @@ impl<'a> View<'a> {
         let offset = address - allocation.address;
         let after = allocation.zones.partition_point(|zone| zone.range.start <= offset);
         let zone = allocation.zones[..after].last().filter(|zone| zone.range.contains(&offset))?;
+        let start = allocation.address + zone.range.start;
+        let end = allocation.address + zone.range.end;
+        let mut sharing = Sharing::DEVICE;
+        if !DEVICE_ADDRESSES.contains(&start) {
+            sharing.add(Sharing::HOST);
+        }
+        if self.watched.iter().any(|range| range.start < end && start < range.end) {
+            sharing.add(Sharing::WATCHED);
+        }
         let region = Region {
-            start: allocation.address + zone.range.start,
-            length: zone.range.end - zone.range.start,
+            start,
+            length: end - start,
             rights: zone.rights,
+            sharing,
             offset: zone.range.start,
             storage: allocation.storage.clone(),
         };

@@ -84,12 +84,8 @@ impl Scene<'_> {
                 (FaultKind::BadCall, message)
             }
             emulator::FaultKind::Trap { code } => (FaultKind::Trap, trap(code, &backtrace)),
-            emulator::FaultKind::Deadlock => {
-                help = Some(
-                    "every thread of a block that has not returned must reach the barrier"
-                        .to_owned(),
-                );
-                (FaultKind::Deadlock, "deadlock: this barrier can never complete".to_owned())
+            emulator::FaultKind::Deadlock(ref deadlock) => {
+                return self.deadlock(deadlock, position);
             }
         };
         Fault {
@@ -100,6 +96,7 @@ impl Scene<'_> {
             access,
             backtrace,
             help,
+            waiting: Vec::new(),
         }
     }
 

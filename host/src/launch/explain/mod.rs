@@ -1,5 +1,6 @@
 //! Puts names to the addresses in what the emulator reports.
 
+mod deadlock;
 mod fault;
 mod places;
 mod positions;

@@ -1,0 +1,41 @@
+//! What a worker keeps for the next launch: its translated code, and the memory of one block.
+//!
+//! Traces change as they run, so they are lent to one worker at a time and never shared.
+
+use std::sync::Mutex;
+
+use super::block::Block;
+use crate::isa::Family;
+use crate::memory::{Memory, lock};
+use crate::translate::Traces;
+
+#[derive(Default)]
+pub(super) struct Cache(Mutex<Vec<Workspace>>);
+
+pub(super) struct Workspace {
+    pub traces: Traces,
+    /// A block that has ended, whose memory the next one uses.
+    pub spare: Block,
+    wave32: bool,
+    /// The count of freed images when it was made. Other code may get their addresses.
+    unloads: u64,
+}
+
+impl Cache {
+    pub fn lend(&self, memory: &Memory, family: Family, wave32: bool) -> Workspace {
+        let unloads = memory.unloads();
+        let mut kept = lock(&self.0);
+        kept.retain(|workspace| workspace.unloads == unloads);
+        match kept.iter().rposition(|workspace| workspace.wave32 == wave32) {
+            Some(index) => kept.swap_remove(index),
+            None => {
+                let traces = Traces::new(family, wave32);
+                Workspace { traces, spare: Block::default(), wave32, unloads }
+            }
+        }
+    }
+
+    pub fn give_back(&self, workspace: Workspace) {
+        lock(&self.0).push(workspace);
+    }
+}
