@@ -8,6 +8,7 @@ mod convert;
 mod float;
 mod integer;
 pub(crate) mod lanes;
+pub(crate) mod matrix;
 mod modifiers;
 pub(crate) mod narrow;
 mod real;

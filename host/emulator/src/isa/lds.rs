@@ -1,7 +1,7 @@
 //! DS instructions: LDS, and the lane permutations that use its hardware.
 
 use super::transfer::{COMPUTED_ADDRESS, STAGED, Shape, constant, find_atomic};
-use super::{Address, Decoder, Direction, GRAPHICS, MATRIX, Segment, Unsupported};
+use super::{Address, Decoder, Direction, GRAPHICS, Segment, Unsupported};
 use crate::alu::lanes;
 use crate::registers::{Operand, sgpr};
 
@@ -58,7 +58,11 @@ impl Decoder {
                     &inputs,
                 );
             }
-            _ if has(&["_tr_"]) => return Err(MATRIX),
+            _ if has(&["_tr_"]) => {
+                let into = self.transposed_destination(self.data_register(56, ACCUMULATOR))?;
+                let address = self.lds_address(offset);
+                self.load_transposed(address, into)?;
+            }
             _ if has(&["src2"]) => self.lds_from_lds()?,
             _ if has(&["read2", "write2", "xchg2", "2addr"]) => {
                 self.two_addresses(loads, stores)?

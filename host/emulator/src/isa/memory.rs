@@ -3,7 +3,7 @@
 use super::scalar::M0;
 use super::table::Encoding;
 use super::transfer::{STAGED, Shape, constant, find_atomic};
-use super::{Action, Address, Decoder, Family, GRAPHICS, MATRIX, Segment, Unsupported};
+use super::{Action, Address, Decoder, Family, GRAPHICS, Segment, Unsupported};
 use crate::alu::Type;
 use crate::registers::{Operand, sgpr};
 
@@ -14,6 +14,7 @@ const ACCUMULATOR: u32 = 55;
 enum Data {
     Load(Shape, i16),
     LoadToLds(Shape),
+    LoadTransposed(i16),
     Store(Shape, u32),
     Atomic(u32, Option<i16>),
 }
@@ -35,6 +36,9 @@ impl Decoder {
                 returns.then(|| self.vector_destination(destination, words)),
             ));
         }
+        if name.contains("_tr_") {
+            return Ok(Data::LoadTransposed(self.transposed_destination(destination)?));
+        }
         let shape = Shape::of(name)?;
         Ok(match name.contains("_load_") {
             true if to_lds || name.contains("_lds_") => Data::LoadToLds(shape),
@@ -55,6 +59,7 @@ impl Decoder {
                 decoder.load(address, shape, into)
             }),
             Data::LoadToLds(shape) => self.load_to_lds(address, shape),
+            Data::LoadTransposed(into) => self.load_transposed(address, into)?,
             Data::Store(shape, from) => {
                 let from = self.vector_source(from, self.registers_moved(shape));
                 self.each_word(address, from, |decoder, address, from| {
@@ -103,9 +108,6 @@ impl Decoder {
         if self.is_cache_control() {
             self.actions.push(Action::Fence);
             return Ok(());
-        }
-        if self.name.contains("_tr_") {
-            return Err(MATRIX);
         }
         let [data, destination, vector, scalar] =
             if generation == 12 { [55, 32, 64, 0] } else { [40, 56, 32, 48] };

@@ -4,6 +4,7 @@ mod family;
 mod form;
 mod instruction;
 mod lds;
+mod matrix;
 mod memory;
 mod operand;
 mod packed;
@@ -28,7 +29,6 @@ use crate::registers::{Operand, sgpr};
 pub(crate) const MAX_LENGTH: usize = 20;
 
 const GRAPHICS: Unsupported = "image and graphics instructions are not emulated";
-const MATRIX: Unsupported = "matrix instructions are not emulated";
 const SYSTEM: Unsupported = "it is for trap handlers, debuggers or the driver";
 const INVALID: Unsupported = "it has an operand or a modifier that it cannot take";
 
@@ -40,6 +40,8 @@ pub(crate) fn decode(family: Family, wave32: bool, address: u64, bytes: &[u8]) -
     let word = Word(u128::from_le_bytes(padded));
     let decoder = table::classify(family, word).and_then(|(encoding, opcode, fixed_length)| {
         let name = table::name(family, encoding, opcode)?;
+        let (name, fixed_length) =
+            matrix::scaled_name(family, name, word).map_or((name, fixed_length), |name| (name, 16));
         let length = fixed_length + 4 * u64::from(table::is_extended(family, encoding, name, word));
         let extension = (word.0.unbounded_shr(8 * fixed_length as u32)) as u32;
         let extension = (length > fixed_length).then_some(extension);
@@ -127,6 +129,7 @@ impl Decoder {
             Sopp => self.program_control(),
             Smem => self.scalar_memory(),
             Vop1 | Vop2 | Vopc | Vop3 => self.vector(),
+            Vop3p if matrix::is_matrix(self.name) => self.matrix(),
             Vop3p => self.packed(),
             Vopd => self.dual(),
             Ds => self.lds(),

@@ -5,7 +5,7 @@
 use super::form::{Form, is_set};
 use super::operand::FIRST_VGPR_CODE;
 use super::table::{self, Encoding};
-use super::{Action, Decoder, INVALID, Input, MATRIX, Output, Part, Rest, Unsupported};
+use super::{Action, Decoder, INVALID, Input, Output, Part, Rest, Unsupported};
 use crate::alu::Type;
 use crate::registers::{FIRST_TEMPORARY, Operand};
 
@@ -23,7 +23,7 @@ impl Decoder {
             }
             name if name.contains("_mix") => self.mixed(form, op_sel_hi),
             name if name.starts_with("v_dot") => self.dot(form, op_sel_hi),
-            _ => Err(MATRIX),
+            _ => Err("it is not emulated"),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::registers::{LANES, Row};
 
 /// Proof that the processor has a level. It is a constant wherever speed matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Simd(usize);
+pub(crate) struct Simd(pub(super) usize);
 
 /// Each byte, with a word for each bit. A computed mask would become a masked store, which is slow
 /// on AMD's processors.
@@ -41,6 +41,7 @@ macro_rules! by_level {
         }
     };
 }
+pub(super) use by_level;
 
 impl Simd {
     pub const PORTABLE: Self = Self(0);

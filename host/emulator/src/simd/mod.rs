@@ -1,9 +1,11 @@
 //! The host's vector instructions, chosen at run time. Every level gives the same bits.
 
+mod lines;
 mod masks;
 
 use std::sync::LazyLock;
 
+pub(crate) use self::lines::{LINE, Line, TILE};
 pub(crate) use self::masks::Simd;
 
 /// A level that this processor has.
@@ -32,7 +34,8 @@ impl Level {
 #[cfg(target_arch = "x86_64")]
 fn detect() -> usize {
     use std::arch::is_x86_feature_detected as has;
-    let avx2 = has!("avx2") && has!("fma") && has!("bmi1") && has!("bmi2") && has!("popcnt");
+    let bit_instructions = has!("bmi1") && has!("bmi2") && has!("popcnt");
+    let avx2 = has!("avx2") && has!("fma") && has!("f16c") && bit_instructions;
     let avx512 = has!("avx512f") && has!("avx512bw") && has!("avx512dq") && has!("avx512vl");
     usize::from(avx2) + usize::from(avx2 && avx512)
 }
@@ -56,7 +59,7 @@ macro_rules! versions {
     ($portable:expr, |$simd:ident, $($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
         #[cfg(target_arch = "x86_64")]
         {
-            #[target_feature(enable = "avx2,fma,bmi1,bmi2,popcnt")]
+            #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt")]
             fn avx2($($name: $type),*) $(-> $result)? {
                 // SAFETY: this function is only called where the processor has its features.
                 let $simd = unsafe { $crate::simd::Simd::assume(1) };
