@@ -222,7 +222,7 @@ fn an_unsupported_instruction_is_named_with_its_address() {
     let source = r#"#include "kit.h"
         extern "C" __global__ void k() {
           printf("before\n");
-          asm volatile("v_mfma_f32_4x4x1_16b_f32 v[0:3], v0, v1, 0" ::: "v0", "v1", "v2", "v3", "memory");
+          asm volatile("v_mfma_f32_4x4x1_16b_f32 v[0:3], v0, v1, 0 cbsz:2" ::: "v0", "v1", "v2", "v3", "memory");
         }"#;
     let object = Compile::text("matrix.hip", source).build();
     hiprun()

@@ -115,8 +115,8 @@ fn source(gpu: Gpu, pieces: &[&str]) -> String {
     )
     .unwrap();
     format!(
-        "kernel void run(global uint *before, global uint *after) {{
-           uint offset = __builtin_amdgcn_workitem_id_x() * {};
+        "__attribute__((global)) void run(unsigned *before, unsigned *after) {{
+           unsigned offset = __builtin_amdgcn_workitem_id_x() * {};
            __asm__ volatile({text:?} : \"+v\"(offset) : \"s\"(before), \"s\"(after)
                             : \"memory\", \"s20\", \"s21\", {});
          }}",
@@ -129,7 +129,7 @@ fn source(gpu: Gpu, pieces: &[&str]) -> String {
 pub fn try_run(gpu: Gpu, simd: &str, pieces: &[(&str, &Wave)]) -> Result<Vec<Wave>, Ran> {
     let texts: Vec<_> = pieces.iter().map(|&(text, _)| text).collect();
     let flags = if gpu.lanes == 64 { "-mwavefrontsize64" } else { "" };
-    let object = Compile::text("matrix.cl", &source(gpu, &texts)).target(gpu.target).flags(flags);
+    let object = Compile::text("matrix.hip", &source(gpu, &texts)).target(gpu.target).flags(flags);
 
     let folder = temp_dir();
     let file = folder.path().join("registers");
