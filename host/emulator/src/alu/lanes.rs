@@ -60,7 +60,7 @@ pub(crate) fn read_lane() -> Operation {
         let lane = step.scalar(registers, 1, false) as usize % registers.lane_count();
         registers.set_word(step.output as u8, step.lane(registers, 0, 0, lane));
     };
-    Operation::custom(step_fn, Int32, &[Int32; 2], 0)
+    Operation::custom(step_fn, Int32, &[Int32; 2], 0).called("read_lane")
 }
 
 pub(crate) fn read_first_lane() -> Operation {
@@ -68,7 +68,7 @@ pub(crate) fn read_first_lane() -> Operation {
         let lane = registers.exec().trailing_zeros() as usize % 64;
         registers.set_word(step.output as u8, step.lane(registers, 0, 0, lane));
     };
-    Operation::custom(step_fn, Int32, &[Int32], 0)
+    Operation::custom(step_fn, Int32, &[Int32], 0).called("read_lane")
 }
 
 pub(crate) fn write_lane() -> Operation {
@@ -76,7 +76,7 @@ pub(crate) fn write_lane() -> Operation {
         let lane = step.scalar(registers, 1, false) as usize % registers.lane_count();
         *registers.lane_mut(step.output, lane) = step.scalar(registers, 0, false) as u32;
     };
-    Operation::custom(step_fn, Int32, &[Int32; 2], 0)
+    Operation::custom(step_fn, Int32, &[Int32; 2], 0).called("write_lane")
 }
 
 /// Adds the bits of a mask that are below the lane. The mask starts at `first_lane`.
@@ -111,6 +111,7 @@ pub(crate) fn permute_rows(
     let settings = [across, variable, fetch_inactive, bound_control];
     let detail = settings.iter().rev().fold(0, |bits, &set| bits << 1 | u64::from(set));
     Operation::custom(step_fn, Int32, &[Int32; 3][usize::from(variable)..], detail)
+        .called("move_lanes")
 }
 
 pub(crate) fn swap_halves() -> Operation {
@@ -119,7 +120,7 @@ pub(crate) fn swap_halves() -> Operation {
             pull(registers, step, 0, Inactive::Value, |lane| lane ^ 32);
         }
     };
-    Operation::custom(step_fn, Int32, &[Int32], 0)
+    Operation::custom(step_fn, Int32, &[Int32], 0).called("move_lanes")
 }
 
 /// Half of `v_permlane16_swap_b32`: the first input, with its `odd` or even groups of `width` lanes
@@ -136,6 +137,7 @@ pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
         }
     };
     Operation::custom(step_fn, Int32, &[Int32; 2], u64::from(width) | u64::from(odd))
+        .called("interleave")
 }
 
 /// `ds_bpermute_b32` if `backward`, else `ds_permute_b32`, within groups of `width` lanes.
@@ -166,6 +168,7 @@ pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bo
     }
     let detail = u64::from(offset) | u64::from(width) << 16 | u64::from(fetch_inactive) << 24;
     Operation::custom(if backward { take } else { give }, Int32, &[Int32; 2], detail)
+        .called("permute_lanes")
 }
 
 pub(crate) fn swizzle(pattern: u16) -> Operation {
@@ -186,7 +189,7 @@ pub(crate) fn swizzle(pattern: u16) -> Operation {
             lane & 32 | within & 31
         });
     };
-    Operation::custom(step_fn, Int32, &[Int32], pattern.into())
+    Operation::custom(step_fn, Int32, &[Int32], pattern.into()).called("move_lanes")
 }
 
 /// How an instruction's first input is taken from other lanes.
@@ -220,7 +223,7 @@ impl Dpp {
             ),
         };
         operation.signature.flag = true;
-        operation
+        operation.called("move_lanes")
     }
 }
 

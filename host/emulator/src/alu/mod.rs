@@ -42,6 +42,11 @@ impl Operation {
         let signature = Signature { inputs, output, flag: false };
         Self { names: "", signature, step_fns: [[step_fn; 3]; 2], detail }
     }
+
+    /// Names a custom operation, so that the checkers know what it does to unset bits.
+    fn called(self, name: &'static str) -> Self {
+        Self { names: name, ..self }
+    }
 }
 
 pub(crate) fn find(name: &str) -> Option<Operation> {

@@ -47,7 +47,8 @@ pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
             look_up::<2>(simd, registers, step)
         }),
     ];
-    Operation { step_fns, ..Operation::custom(step_fns[0][0], kind, &[kind; 3], table.into()) }
+    let operation = Operation::custom(step_fns[0][0], kind, &[kind; 3], table.into());
+    Operation { step_fns, ..operation.called("truth_table") }
 }
 
 #[inline(always)]

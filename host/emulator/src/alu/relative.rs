@@ -24,7 +24,7 @@ pub(crate) fn move_vector() -> Operation {
                 source.map_or(scalar, |vgpr| *registers.lane_mut(vgpr, lane));
         }
     };
-    Operation::custom(step_fn, Type::Int32, &[Type::Int32; 3], 0)
+    Operation::custom(step_fn, Type::Int32, &[Type::Int32; 3], 0).called("move_relative")
 }
 
 /// Beyond the last SGPR, a read gives the first one and a write does nothing.
@@ -43,4 +43,5 @@ pub(crate) fn move_scalar(kind: Type) -> Operation {
         }
     };
     Operation::custom(step_fn, kind, &[kind, Type::Int32, Type::Int32], kind.words() as u64)
+        .called("move_relative")
 }
