@@ -7,13 +7,14 @@ use std::sync::OnceLock;
 
 use crate::root;
 
-/// Runs `cargo build` with `args` and returns the folder that holds the results.
+/// Runs `cargo build` with `args` and returns the folder that holds the results. Naming the whole workspace gives
+/// each crate the features that it has in the tests, so nothing is compiled twice.
 pub fn cargo_build(args: &[&str]) -> PathBuf {
     // A test executable is TARGET/PROFILE/deps/NAME.
     let test = std::env::current_exe().expect("the test's own path");
     let folder = test.ancestors().nth(2).expect("tests run from Cargo's target folder");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(root()).args(["build", "--quiet"]).args(args);
+    cargo.current_dir(root()).args(["build", "--quiet", "--workspace"]).args(args);
     if folder.ends_with("release") {
         cargo.arg("--release");
     }
@@ -26,9 +27,7 @@ pub fn hiprun_path() -> &'static Path {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
     PATH.get_or_init(|| match std::env::var_os("HIPRUN_BIN") {
         Some(path) => path.into(),
-        None => {
-            cargo_build(&["-p", "hiprun", "-p", "hiprun-suites", "--bin", "hiprun"]).join("hiprun")
-        }
+        None => cargo_build(&["--bin", "hiprun"]).join("hiprun"),
     })
 }
 

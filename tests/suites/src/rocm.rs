@@ -30,10 +30,7 @@ pub fn rocm_path() -> PathBuf {
 /// The stand-in for the HSA runtime, built from this checkout.
 pub fn standin() -> &'static Path {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
-    PATH.get_or_init(|| {
-        cargo_build(&["-p", "hsa-standin", "-p", "hiprun-suites", "--lib"])
-            .join("libhsa_standin.so")
-    })
+    PATH.get_or_init(|| cargo_build(&["--lib"]).join("libhsa_standin.so"))
 }
 
 /// Makes AMD's runtime in `command` see one GPU, the emulator as `target`.

@@ -132,7 +132,7 @@ fn load(
 ) {
     let first = offset(request.first_lane());
     let size = request.bytes as usize;
-    if size % 8 == 0 {
+    if size.is_multiple_of(8) {
         for word in (0..request.words()).step_by(2) {
             let [low, high] = registers.two_rows(into + word, request.half);
             for lane in lanes_of(request.mask) {
@@ -177,7 +177,7 @@ fn store(
 ) {
     let size = request.bytes as usize;
     let row = |word: i16| &registers.row(from + word, request.half).0;
-    if size % 8 == 0 {
+    if size.is_multiple_of(8) {
         for word in (0..request.words()).step_by(2) {
             let low = row(word);
             let high = row(word + 1);

@@ -195,7 +195,7 @@ impl Decoder {
             && from == 16
             && form.sources[0] >= FIRST_VGPR_CODE + 128
         {
-            form.sources[0] = form.sources[0] - 128;
+            form.sources[0] -= 128;
             op_sel = 1;
         }
         let vector = Vector::new(conversion.operation(), Operand::NONE, Vec::new());

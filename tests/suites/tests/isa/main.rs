@@ -128,8 +128,7 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
 
 #[test]
 fn the_manual_has_the_current_opcode_counts() {
-    let folder =
-        cargo_build(&["-p", "hiprun-emulator", "-p", "hiprun-suites", "--example", "opcodes"]);
+    let folder = cargo_build(&["--example", "opcodes"]);
     let table = Command::new(folder.join("examples/opcodes")).run().exits(0).stdout;
     let (table, manual) = (
         String::from_utf8_lossy(table.as_ref()),
