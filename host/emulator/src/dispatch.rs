@@ -76,6 +76,9 @@ pub trait WriteWatch: Sync {
     fn ranges(&self) -> Vec<Range<u64>>;
     /// A store or atomic has just written to them.
     fn wrote(&self, write: &WaveWrite);
+    /// The wave that holds `thread` of `block` has had a turn. `has_stopped` says that it has ended
+    /// or reached a barrier, so that it may get no other.
+    fn turn_ended(&self, _block: u64, _thread: u32, _has_stopped: bool) {}
 }
 
 /// One store or atomic of one wave.

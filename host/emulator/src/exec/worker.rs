@@ -334,7 +334,12 @@ impl<'a> Worker<'a> {
         let began = self.bus.instructions;
         loop {
             let wave = &mut block.waves[number];
-            match wave.run(traces, &mut self.bus, &mut block.lds, FUEL) {
+            let pause = wave.run(traces, &mut self.bus, &mut block.lds, FUEL);
+            if let Some(observer) = self.bus.observer {
+                let has_stopped = matches!(pause, Pause::End | Pause::Barrier { .. });
+                observer.turn_ended(wave.block, wave.first_thread, has_stopped);
+            }
+            match pause {
                 Pause::OutOfFuel => {
                     round.has_used_up_fuel = true;
                     round.impatience = round.impatience.max(PER_FULL_TURN);

@@ -231,6 +231,11 @@ impl Allocation {
         self.bytes().double(offset as usize).swap(value, Ordering::SeqCst)
     }
 
+    /// Zeroes bytes, and gives the host back the pages among them. Panics if they are not all inside.
+    pub fn discard(&self, range: Range<u64>) {
+        self.storage.discard(range.start as usize..range.end as usize);
+    }
+
     fn bytes(&self) -> Bytes<'_> {
         self.storage.bytes(0..self.size as usize)
     }

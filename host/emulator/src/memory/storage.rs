@@ -12,12 +12,14 @@ use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
-use memmap2::{MmapOptions, MmapRaw};
+use memmap2::{MmapOptions, MmapRaw, UncheckedAdvice};
 
 use crate::error::Error;
 
 /// Up to this size, memory comes from the heap, which takes no system call.
 const LARGEST_ON_HEAP: u64 = 1 << 14;
+/// A multiple of every host's page size.
+const PAGE: usize = 1 << 16;
 
 #[derive(Debug)]
 pub(crate) struct Storage {
@@ -30,7 +32,7 @@ pub(crate) struct Storage {
 #[derive(Debug)]
 enum Owner {
     Heap { _words: Vec<AtomicU64> },
-    Pages { _map: MmapRaw },
+    Pages(MmapRaw),
     Program,
 }
 
@@ -60,7 +62,7 @@ impl Storage {
         }
         let map = options.len(length).map_anon();
         let map = MmapRaw::from(map.map_err(|source| Error::OutOfMemory { bytes, source })?);
-        Ok(Self { start: map.as_ptr().cast(), length, owner: Owner::Pages { _map: map } })
+        Ok(Self { start: map.as_ptr().cast(), length, owner: Owner::Pages(map) })
     }
 
     /// # Safety
@@ -79,6 +81,25 @@ impl Storage {
         assert!(!matches!(self.owner, Owner::Program));
         // SAFETY: the bytes are ours and initialised, and `&mut self` rules out other views.
         unsafe { std::slice::from_raw_parts_mut(self.start.cast_mut().cast(), self.length) }
+    }
+
+    /// Zeroes `range`. Whole pages cease to take memory.
+    pub fn discard(&self, range: Range<usize>) {
+        let bytes = self.bytes(range.clone());
+        let start = range.start.next_multiple_of(PAGE).min(range.end);
+        let mut end = start;
+        if let Owner::Pages(map) = &self.owner {
+            let length = (range.end - start) / PAGE * PAGE;
+            // SAFETY: the pages lie in the mapping, and Linux zeroes them, which is to other threads
+            // as if we had stored zeros.
+            let advise =
+                || unsafe { map.unchecked_advise_range(UncheckedAdvice::DontNeed, start, length) };
+            if cfg!(target_os = "linux") && length > 0 && advise().is_ok() {
+                end += length;
+            }
+        }
+        bytes.write(0, &vec![0; start - range.start]);
+        bytes.write(end - range.start, &vec![0; range.end - end]);
     }
 
     #[inline]
