@@ -83,6 +83,18 @@ impl Container {
         Ok(container)
     }
 
+    /// Reads the one bundle or ELF file that `memory` starts with, and no byte after it. HIP is
+    /// given images so, without a length.
+    pub fn parse_start(memory: &'static [u8]) -> Result<Self> {
+        let length = match Format::of(memory) {
+            Some(Format::Bundle) => Bundle::parse(&Bytes::from_static(memory), 0)?.end,
+            Some(Format::Elf) => elf::length(memory)?,
+            // Enough to say what it is instead.
+            _ => 64,
+        };
+        Self::parse(&memory[..length.min(memory.len())])
+    }
+
     /// The code objects, in the file's order. There is at least one.
     pub fn entries(&self) -> &[Entry] {
         &self.entries

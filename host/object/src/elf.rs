@@ -129,6 +129,21 @@ pub(crate) fn sections(file: &[u8]) -> Result<Sections<'_>> {
     Ok(header(file)?.sections(LE, file)?)
 }
 
+/// Where the ELF file that `memory` starts with ends, by its headers.
+pub(crate) fn length(memory: &[u8]) -> Result<usize> {
+    let header = header(memory)?;
+    let segments = header.program_headers(LE, memory)?;
+    let sections = header.section_headers(LE, memory)?;
+    let tables = [
+        (header.e_phoff(LE), size_of_val(segments) as u64),
+        (header.e_shoff(LE), size_of_val(sections) as u64),
+    ];
+    let parts = segments.iter().map(|segment| segment.file_range(LE));
+    let parts = parts.chain(sections.iter().filter_map(|section| section.file_range(LE)));
+    let ends = parts.chain(tables).map(|(offset, size)| offset.saturating_add(size) as usize);
+    Ok(ends.fold(size_of::<Header>(), usize::max))
+}
+
 pub(crate) fn is_amdgpu(header: &Header) -> bool {
     header.e_machine(LE) == elf::EM_AMDGPU
 }

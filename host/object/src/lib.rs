@@ -35,7 +35,7 @@ pub use crate::names::{demangle, find_kernels};
 pub use crate::object::Object;
 pub use crate::occupancy::{Limit, Occupancy};
 pub use crate::signature::{Declaration, Parameter, Scalar};
-pub use crate::source::{Frame, Location};
+pub use crate::source::{Frame, HostFile, Location};
 pub use crate::target::{Feature, Target};
 
 /// The largest size that compressed data may expand to: 8 GiB.

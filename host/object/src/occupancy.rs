@@ -66,6 +66,12 @@ impl Kernel {
         }
     }
 
+    /// How many waves of it a SIMD's registers have room for.
+    pub fn waves_by_registers(&self, target: &Target) -> u32 {
+        let (by_used, by_reserved) = self.waves_by_vgprs(target);
+        by_used.min(by_reserved).min(self.waves_by_sgprs(target)).clamp(1, target.wave_slots())
+    }
+
     /// By the registers that the code uses, and by those that the descriptor reserves.
     fn waves_by_vgprs(&self, target: &Target) -> (u32, u32) {
         // The descriptor's granule, the hardware's granule, and the registers of a SIMD in wave64.
