@@ -1,9 +1,10 @@
 //! What only hiprun's own fronts and fuzzers need. Nothing here is a stable interface.
 
-use hiprun_object::{Container, Kernel};
+use hiprun_object::{Container, Kernel, Object};
 
 pub use crate::backend::ROCM_STACK_CUT;
-pub use crate::launch::{Company, LaunchExt, Progress};
+pub use crate::device::{AddressSpace, Call, Label, MemoryKind, Span};
+pub use crate::launch::{Company, DirectModule, LaunchExt, Progress};
 use crate::{CodeObject, Launch};
 
 #[cfg(feature = "analysis")]
@@ -20,9 +21,22 @@ pub mod compile {
     pub use crate::compile::*;
 }
 
+pub mod host_code {
+    pub use crate::host_code::*;
+}
+
+#[cfg(feature = "cli")]
+pub mod notice {
+    pub use crate::notice::*;
+}
+
 #[cfg(feature = "report-text")]
 pub mod report_text {
     pub use crate::report_text::*;
+}
+
+pub mod session {
+    pub use crate::session::*;
 }
 
 pub mod syntax {
@@ -41,6 +55,11 @@ pub fn container(code: &CodeObject) -> &Container {
 /// The kernel that `launch` is of.
 pub fn kernel<'a>(launch: &Launch<'a>) -> &'a Kernel {
     launch.kernel
+}
+
+/// The object that `launch` is of.
+pub fn object<'a>(launch: &Launch<'a>) -> &'a Object {
+    &launch.unit.object
 }
 
 /// Whether the object that `launch` is of has line tables.

@@ -40,13 +40,17 @@ mod device;
 mod diagnosis;
 mod dim;
 mod error;
+mod host_code;
 #[doc(hidden)]
 pub mod internal;
 mod launch;
+#[cfg(feature = "cli")]
+mod notice;
 mod print;
 #[cfg(feature = "report-text")]
 #[allow(missing_docs, reason = "internal")]
 mod report_text;
+mod session;
 mod symbols;
 #[allow(missing_docs, reason = "internal")]
 mod syntax;

@@ -152,7 +152,8 @@ fn frame(frame: &Frame) -> String {
     text
 }
 
-fn short_path(location: &Location) -> String {
+/// The file's name, from the current folder if it lies below that.
+pub fn short_path(location: &Location) -> String {
     let path = Path::new(&location.file);
     let here = std::env::current_dir().unwrap_or_default();
     let relative = path.strip_prefix(here).unwrap_or(path);

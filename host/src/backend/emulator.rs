@@ -19,7 +19,15 @@ struct Emulated {
 }
 
 pub(crate) fn open(target: &Target) -> Result<Box<dyn Backend>> {
-    let emulator = Arc::new(Emulator::new(&target.to_string()).map_err(failed)?);
+    open_over(target, hiprun_emulator::Memory::default())
+}
+
+/// An emulator whose kernels see what `memory` holds.
+pub(crate) fn open_over(
+    target: &Target,
+    memory: hiprun_emulator::Memory,
+) -> Result<Box<dyn Backend>> {
+    let emulator = Arc::new(Emulator::with_memory(&target.to_string(), memory).map_err(failed)?);
     Ok(Box::new(Emulated { emulator, description: describe(target) }))
 }
 
@@ -39,7 +47,7 @@ pub(crate) fn describe(target: &Target) -> Description {
     }
 }
 
-fn failed(error: hiprun_emulator::Error) -> Error {
+pub(crate) fn failed(error: hiprun_emulator::Error) -> Error {
     Error::Emulator { cause: Cause::new(error), place: None }
 }
 

@@ -2,6 +2,8 @@
 
 mod buffer;
 mod heap;
+mod labels;
+mod space;
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
@@ -11,6 +13,9 @@ use hiprun_object::Target;
 pub use buffer::Buffer;
 pub(crate) use buffer::RawBuffer;
 use heap::Heap;
+pub use labels::{Call, Label, MemoryKind};
+pub use space::{AddressSpace, Span};
+pub(crate) use space::{count_bytes, is_mapped};
 
 use crate::backend::{Abilities, Backend, Description, Memory, Placement, emulator, hip};
 use crate::code::parse_target;
@@ -25,6 +30,8 @@ pub(crate) struct Shared {
     pub heap: Heap,
     pub spare: Spare,
     pub target: Target,
+    /// The labelled memory of a whole program.
+    pub space: Option<Arc<AddressSpace>>,
     // Last, so that it outlives the memory above.
     pub backend: Box<dyn Backend>,
 }
@@ -35,11 +42,16 @@ pub(crate) struct Spare(pub Mutex<Option<(Arc<dyn Memory>, u64)>>);
 
 impl Device {
     fn new(backend: Box<dyn Backend>) -> Result<Self> {
+        Self::with_space(backend, None)
+    }
+
+    fn with_space(backend: Box<dyn Backend>, space: Option<Arc<AddressSpace>>) -> Result<Self> {
         let target = parse_target(&backend.describe().target)?;
         Ok(Self(Arc::new(Shared {
             heap: Heap::default(),
             spare: Spare::default(),
             target,
+            space,
             backend,
         })))
     }

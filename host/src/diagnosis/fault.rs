@@ -189,7 +189,7 @@ impl WavePosition {
 }
 
 /// The innermost line of the user's code.
-fn user_location(frames: &[Frame]) -> Option<&Location> {
+pub(crate) fn user_location(frames: &[Frame]) -> Option<&Location> {
     frames.iter().filter(|frame| !in_library(frame)).find_map(|frame| frame.location.as_ref())
 }
 
@@ -205,8 +205,10 @@ pub(crate) fn in_library(frame: &Frame) -> bool {
         "core::",
         "__rustc::",
     ];
-    const PATHS: [&str; 8] = [
+    const PATHS: [&str; 10] = [
         "/hiprun.h",
+        "/hiprun_host.h",
+        "/hiprun_program.h",
         "/hiprun-device",
         "/include/hip/",
         "/hiprtc_runtime.h",

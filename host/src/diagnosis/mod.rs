@@ -3,6 +3,6 @@
 mod fault;
 mod loss;
 
-pub(crate) use fault::in_library;
 pub use fault::{Access, Fault, FaultKind, Frame, Location, Region, WavePosition};
+pub(crate) use fault::{in_library, user_location};
 pub use loss::Loss;

@@ -3,6 +3,7 @@
 mod args;
 mod company;
 mod constructors;
+mod direct;
 mod execution;
 mod explain;
 mod measure;
@@ -21,6 +22,7 @@ use hiprun_object::Kernel;
 
 pub use args::{Arg, Local, Value};
 pub use company::Company;
+pub use direct::DirectModule;
 pub use module::Module;
 pub use report::{End, Report};
 pub use stack::{Stack, StackUse};
@@ -56,6 +58,8 @@ pub(crate) struct Settings {
     pub block: Option<Dim3>,
     pub shared: u64,
     pub args: Vec<Arg>,
+    /// In place of `args`, the bytes that they would be laid out as.
+    pub packed: Option<Vec<u8>>,
     pub stack: Stack,
     pub printf_buffer: Option<u64>,
     pub threads: usize,

@@ -38,7 +38,11 @@ impl<'a> Plan<'a> {
         let block = check_shape(limits, kernel, grid, settings.block)?;
         let fixed = u64::from(kernel.descriptor.lds_size);
         let mut lds_end = settings.shared.saturating_add(fixed);
-        let kernarg = pack(device, kernel, settings, &mut lds_end)?;
+        let mut kernarg = match &settings.packed {
+            Some(packed) => packed.clone(),
+            None => pack(device, kernel, settings, &mut lds_end)?,
+        };
+        kernarg.resize(kernel.kernarg_size as usize, 0);
         let dynamic_lds = check_lds(limits, kernel, lds_end - fixed)?;
         let stack = StackUse::choose(device, kernel, settings.stack)?;
         if let Some(bytes) = settings.printf_buffer {

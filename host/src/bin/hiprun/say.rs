@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anstyle::AnsiColor;
+use hiprun::internal::notice::Notice;
 pub use hiprun::internal::words::count;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
@@ -20,18 +20,18 @@ pub fn is_quiet() -> bool {
 /// Something worth knowing; `-q` drops it.
 pub fn note(message: impl Display) {
     if !is_quiet() {
-        labelled("note", AnsiColor::Cyan, message);
+        plain(Notice::Note.with(message));
     }
 }
 
 /// A reason to doubt the result.
 pub fn warning(message: impl Display) {
-    labelled("warning", AnsiColor::Yellow, message);
+    plain(Notice::Warning.with(message));
 }
 
 /// A reason why there is no result.
 pub fn error(message: impl Display) {
-    labelled("error", AnsiColor::Red, message);
+    plain(Notice::Error.with(message));
 }
 
 /// Text with no label, such as counters or a finished report. It may hold `anstyle` styles.
@@ -39,11 +39,4 @@ pub fn plain(text: impl Display) {
     let text = format!("{text}\n");
     // A failed write to stderr has nowhere left to be reported.
     crate::progress::suspend(|| drop(anstream::stderr().write_all(text.as_bytes())));
-}
-
-/// Further lines of the message are indented under the first.
-fn labelled(label: &str, colour: AnsiColor, message: impl Display) {
-    let style = colour.on_default().bold();
-    let message = message.to_string().replace('\n', "\n  ");
-    plain(format_args!("{style}{label}:{style:#} {message}"));
 }

@@ -3,6 +3,7 @@
 use hiprun_emulator::{self as emulator, Space};
 
 use super::Scene;
+use crate::device::count_bytes as bytes;
 use crate::{Access, Fault, FaultKind, Frame, Region};
 
 /// Below this, an address is taken for a null pointer plus an offset.
@@ -16,8 +17,14 @@ impl Scene<'_> {
         let mut help = None;
         let (kind, message) = match fault.kind {
             emulator::FaultKind::OutOfBounds { access: kind, ref space, address, size } => {
-                let missed = self.access(kind != emulator::Access::Read, space, address, size);
-                let message = self.out_of_bounds(kind, &missed);
+                let mut missed = self.access(kind != emulator::Access::Read, space, address, size);
+                let message = if let Some(bad) = self.bad_pointer(&mut missed) {
+                    help = Some(bad.help);
+                    format!("{} of {} {}", verb(kind), bytes(size), bad.place)
+                } else {
+                    help = self.passed_as(&missed);
+                    self.out_of_bounds(kind, &missed)
+                };
                 if missed.region == Some(Region::Lds)
                     && missed.offset >= 0
                     && self.plan.dynamic_lds == 0
@@ -101,11 +108,6 @@ impl Scene<'_> {
     }
 
     fn out_of_bounds(&self, kind: emulator::Access, access: &Access) -> String {
-        let verb = match kind {
-            emulator::Access::Read => "read",
-            emulator::Access::Write => "write",
-            emulator::Access::Atomic => "atomic access",
-        };
         let Access { address, offset, region_bytes, .. } = *access;
         let place = match &access.region {
             None if address == 0 => "through a null pointer".to_owned(),
@@ -126,7 +128,7 @@ impl Scene<'_> {
                 )
             }
         };
-        format!("out-of-bounds {verb} of {} {place}", bytes(access.bytes))
+        format!("out-of-bounds {} of {} {place}", verb(kind), bytes(access.bytes))
     }
 
     fn stack_help(&self, limit: u32) -> Option<String> {
@@ -166,9 +168,10 @@ fn trap(code: u32, backtrace: &[Frame]) -> String {
     }
 }
 
-fn bytes(count: impl Into<u64>) -> String {
-    match count.into() {
-        1 => "1 byte".to_owned(),
-        count => format!("{count} bytes"),
+fn verb(kind: emulator::Access) -> &'static str {
+    match kind {
+        emulator::Access::Read => "read",
+        emulator::Access::Write => "write",
+        emulator::Access::Atomic => "atomic access",
     }
 }

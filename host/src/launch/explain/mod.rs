@@ -3,6 +3,7 @@
 mod deadlock;
 mod fault;
 mod places;
+mod pointers;
 mod positions;
 
 pub(crate) use places::Scene;

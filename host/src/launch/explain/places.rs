@@ -53,6 +53,9 @@ impl Scene<'_> {
         if let Some((index, _)) = self.buffers().find(|(_, buffer)| buffer == range) {
             return Region::Argument(index);
         }
+        if let Some(region) = self.labelled(range) {
+            return region;
+        }
         let object = self.symbolizer.object;
         let in_image = range.start.wrapping_sub(self.symbolizer.base);
         if let Some(symbol) =
@@ -112,7 +115,7 @@ impl Scene<'_> {
         {
             format!("offset {} of section `{}`", in_image - section.range.start, section.name)
         } else {
-            format!("address {address:#x}")
+            self.inside_labelled(address).unwrap_or_else(|| format!("address {address:#x}"))
         }
     }
 }
