@@ -10,6 +10,8 @@ use crate::say;
 pub enum Exit {
     /// It ran, and nothing is known or suspected to be lost.
     Success,
+    /// The program of `exec` ended with this code, and hiprun found nothing wrong.
+    Program(u8),
     /// It ran, but output was or may have been lost or damaged, `--expect` differed, or `check` found something.
     Suspect,
     /// The kernel faulted or trapped.
@@ -40,6 +42,7 @@ impl Exit {
     pub fn code(self) -> u8 {
         match self {
             Exit::Success => 0,
+            Exit::Program(code) => code,
             Exit::Failure => 1,
             Exit::Usage => 2,
             Exit::Fault => 3,

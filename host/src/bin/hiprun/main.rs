@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod decode;
 mod devices;
+mod exec;
 mod exit;
 mod extract;
 mod files;
@@ -47,6 +48,8 @@ struct Cli {
 enum Command {
     /// Launch a kernel and print what it prints (the default)
     Run(Box<run::Args>),
+    /// Run a whole HIP program on the emulator, with no GPU and no ROCm
+    Exec(Box<exec::Args>),
     /// Replay dumps, or decode a raw printf buffer
     Decode(Box<decode::Args>),
     /// List a file's targets, kernels, arguments, resources and formats
@@ -75,6 +78,7 @@ fn main() -> ExitCode {
             None => run::run(cli.run),
         },
         Some(Command::Run(args)) => run::run(*args),
+        Some(Command::Exec(args)) => exec::run(*args),
         Some(Command::Decode(args)) => decode::run(*args),
         Some(Command::Inspect(args)) => inspect::run(*args),
         Some(Command::Check(args)) => check::run(*args),

@@ -21,7 +21,7 @@ use crate::lines::Printer;
 use crate::progress::{self, Progress};
 use crate::{build, decode, files, say};
 use interrupt::Interrupt;
-pub use options::{Args, mask_negative_numbers};
+pub use options::{Args, mask_negative_numbers, stack};
 use results::Results;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {

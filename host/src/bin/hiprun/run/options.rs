@@ -89,7 +89,7 @@ pub struct Args {
     pub results: results::Options,
 }
 
-fn stack(text: &str) -> Result<Stack, String> {
+pub fn stack(text: &str) -> Result<Stack, String> {
     match text.trim().to_ascii_lowercase().as_str() {
         "auto" => Ok(Stack::Auto),
         "measure" => Ok(Stack::Measure),

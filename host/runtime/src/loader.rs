@@ -1,0 +1,111 @@
+//! The dynamic loader's side: being found in place of AMD's library, and knowing by which name.
+
+use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::sync::OnceLock;
+
+use hiprun::internal::session::LIBRARY_NAMES;
+
+/// The name as the program gave it, before any folder was tried.
+const LA_SER_ORIG: c_uint = 1;
+
+#[unsafe(no_mangle)]
+extern "C" fn la_version(_offered: c_uint) -> c_uint {
+    1
+}
+
+/// Sends every search for AMD's library, by any path and under any renaming, to one of the links
+/// beside the auditor's own.
+#[unsafe(no_mangle)]
+extern "C" fn la_objsearch(
+    name: *const c_char,
+    _cookie: *mut usize,
+    flag: c_uint,
+) -> *const c_char {
+    static LINKS: OnceLock<[CString; LIBRARY_NAMES.len()]> = OnceLock::new();
+
+    // SAFETY: the loader passes a C string.
+    let file = file_name(unsafe { CStr::from_ptr(name) });
+    if flag != LA_SER_ORIG || !file.starts_with(b"libamdhip64") {
+        return name;
+    }
+    let links = LINKS.get_or_init(|| {
+        let own = Path::new(std::ffi::OsStr::from_bytes(own_path().to_bytes()));
+        let link = |name| CString::new(own.with_file_name(name).as_os_str().as_bytes());
+        LIBRARY_NAMES.map(|name| link(name).unwrap_or_default())
+    });
+    let same_release = links.iter().find(|link| release_in(file_name(link)) == release_in(file));
+    same_release.unwrap_or(&links[0]).as_ptr()
+}
+
+/// The major version of HIP that the program asked for. It decides where releases differ.
+pub fn release() -> u32 {
+    static RELEASE: OnceLock<u32> = OnceLock::new();
+    *RELEASE.get_or_init(|| release_in(file_name(own_path())).unwrap_or(7))
+}
+
+/// The 6 of `libamdhip64.so.6.3.42134`.
+fn release_in(file: &[u8]) -> Option<u32> {
+    let (_, version) = str::from_utf8(file).ok()?.split_once(".so.")?;
+    version.split('.').next()?.parse().ok()
+}
+
+fn file_name(path: &CStr) -> &[u8] {
+    path.to_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+}
+
+/// The path by which this copy was first loaded.
+fn own_path() -> &'static CStr {
+    module_at(own_path as *const () as usize).map_or(c"", |module| module.path)
+}
+
+/// The address of a function that this library exports.
+pub fn own_function(name: &CStr) -> Option<usize> {
+    function_in(own_path(), libc::RTLD_NOLOAD, name).filter(|&address| is_own(address))
+}
+
+/// The address of a function in a library, which stays loaded.
+pub fn function_in(library: &CStr, flags: i32, name: &CStr) -> Option<usize> {
+    // SAFETY: both are C strings, and callers name only this library and AMD's libhiprtc.
+    let address = unsafe {
+        let library = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY | flags);
+        if library.is_null() { library } else { libc::dlsym(library, name.as_ptr()) }
+    };
+    Some(address.expose_provenance()).filter(|&address| address != 0)
+}
+
+pub fn is_own(address: usize) -> bool {
+    module_at(address).is_some_and(|module| module.path == own_path())
+}
+
+/// The program, or one of its libraries.
+pub struct HostModule {
+    /// Empty for the program itself. It is good until the library is unloaded.
+    pub path: &'static CStr,
+    /// What was added to the file's addresses.
+    pub bias: usize,
+}
+
+pub fn module_at(address: usize) -> Option<HostModule> {
+    /// The start of glibc's `struct link_map`.
+    #[repr(C)]
+    struct LinkMap {
+        bias: usize,
+        path: *const c_char,
+    }
+    const RTLD_DL_LINKMAP: i32 = 2;
+
+    let mut info = MaybeUninit::uninit();
+    let mut map: *mut c_void = std::ptr::null_mut();
+    let address = std::ptr::without_provenance(address);
+    // SAFETY: `dladdr1` only compares the address, and on success gives the loader's own record.
+    unsafe {
+        if libc::dladdr1(address, info.as_mut_ptr(), &mut map, RTLD_DL_LINKMAP) == 0 {
+            return None;
+        }
+        let map = map.cast::<LinkMap>().as_ref()?;
+        Some(HostModule { path: CStr::from_ptr(map.path), bias: map.bias })
+    }
+}

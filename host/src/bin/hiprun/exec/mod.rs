@@ -1,0 +1,131 @@
+//! `hiprun exec`: runs a whole program with hiprun's runtime in place of AMD's.
+//!
+//! The emulator runs inside the program's own processes. This one starts them, keeps the time
+//! limit, and works out the exit code from what they have logged.
+
+mod child;
+mod libraries;
+mod options;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitStatus};
+use std::time::SystemTime;
+
+use anyhow::{Context, anyhow, bail};
+use hiprun::Device;
+use hiprun::internal::session::{self, Event, Log, Session};
+
+use crate::devices::Choice;
+use crate::exit::{self, Exit};
+use crate::{files, say};
+pub use options::Args;
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    if args.lib_dir {
+        let folder = libraries::lasting_folder()?;
+        io::stdout().write_all(&[folder.as_os_str().as_bytes(), b"\n"].concat())?;
+        return Ok(Exit::Success);
+    }
+    if let Choice::Hip(_) = args.device {
+        bail!("`exec` has only the emulator; to use a GPU, start the program without hiprun");
+    }
+    let program = Path::new(&args.command[0]);
+    let scratch = tempfile::Builder::new().prefix("hiprun").tempdir();
+    let scratch = scratch.context("cannot make a temporary folder")?;
+    let log = Log::create(scratch.path().join("log")).context("cannot write a temporary file")?;
+    let mut session = session(&args, &log)?;
+    let folder = libraries::folder(scratch.path())?;
+
+    let mut command = Command::new(program);
+    command.args(&args.command[1..]);
+    libraries::redirect(&mut command, &folder, !args.no_audit);
+    session.deadline = args.timeout.and_then(|limit| SystemTime::now().checked_add(limit));
+    session.export(&mut command);
+    let status = child::run(&mut command, session.deadline, &log);
+    let status = status.map_err(|error| cannot_start(program, error))?;
+
+    let events = log.events().context("cannot read what the program's processes have logged")?;
+    Ok(judge(&args, status, events.into_iter().map(|(_, event)| event).max()))
+}
+
+/// Checks the options, so that no mistake in them waits for the program's first call.
+fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
+    let target = args.target.as_ref().map(ToString::to_string);
+    if let Some(target) = &target {
+        Device::emulator(target)?;
+    }
+    let mut plain_files = Vec::new();
+    for pattern in [&args.dump, &args.report].into_iter().flatten() {
+        let for_process = |value: &str| session::expand(pattern, 0, &|_| Some(value.into()));
+        let path =
+            for_process("a").map_err(|why| exit::usage(format!("{}: {why}", pattern.display())))?;
+        if session::expand(pattern, 1, &|_| Some("b".into())).as_ref() == Ok(&path) {
+            plain_files.push(path);
+        }
+    }
+    files::check_outputs(args.command[0].as_ref(), plain_files.iter().map(PathBuf::as_path))?;
+    Ok(Session {
+        target,
+        stack: args.stack,
+        printf_buffer: args.printf_buffer,
+        threads: args.jobs.map(|jobs| jobs.get().into()),
+        ids: args.ids,
+        only: args.only.clone(),
+        matches: args.matches.clone(),
+        dump: args.dump.as_deref().map(absolute_pattern).transpose()?,
+        report: args.report.as_deref().map(absolute_pattern).transpose()?,
+        stats: args.stats,
+        notes: !say::is_quiet(),
+        deadline: None,
+        log: Some(log.clone()),
+    })
+}
+
+/// The program may change its folder. A `%` in the name of ours is no part of the pattern.
+fn absolute_pattern(pattern: &Path) -> anyhow::Result<PathBuf> {
+    let here = std::env::current_dir().context("cannot find the current folder")?;
+    let pieces = Vec::from_iter(here.as_os_str().as_bytes().split(|&byte| byte == b'%'));
+    Ok(PathBuf::from(OsString::from_vec(pieces.join(&b"%%"[..]))).join(pattern))
+}
+
+fn cannot_start(program: &Path, error: io::Error) -> anyhow::Error {
+    let name = program.display();
+    let is_bare_name = !program.as_os_str().as_bytes().contains(&b'/');
+    if error.kind() == io::ErrorKind::NotFound && is_bare_name && program.is_file() {
+        return anyhow!("there is no `{name}` on PATH; for the one in this folder, write ./{name}");
+    }
+    anyhow!("cannot start {name}: {error}")
+}
+
+/// `status` is `None` at the time limit, and `gravest` if no process called HIP.
+fn judge(args: &Args, status: Option<ExitStatus>, gravest: Option<Event>) -> Exit {
+    let name = args.command[0].display();
+    let Some(status) = status.filter(|_| gravest != Some(Event::TimedOut)) else {
+        let limit = humantime::format_duration(args.timeout.unwrap_or_default());
+        say::error(format_args!("{name} was stopped at its time limit of {limit}"));
+        return Exit::TimedOut;
+    };
+    // As in a shell, the signals by which a user or a reader ends a program need no word.
+    if let Some(signal) = status.signal().filter(|&it| it != libc::SIGINT && it != libc::SIGPIPE) {
+        let signal_name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
+        say::error(format_args!("{name} was ended by {signal_name}"));
+    }
+    match gravest {
+        Some(Event::Suspect) => Exit::Suspect,
+        Some(Event::Fault) => Exit::Fault,
+        Some(Event::Failure) => Exit::Failure,
+        _ => {
+            if gravest.is_none() {
+                say::warning(format_args!(
+                    "{name} never called HIP, so nothing ran on the emulator"
+                ));
+            }
+            let code = status.code().or(status.signal().map(|signal| 128 + signal));
+            Exit::Program(code.unwrap_or(1) as u8)
+        }
+    }
+}
