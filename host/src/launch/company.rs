@@ -11,17 +11,17 @@ pub enum Company {
     /// Any thread of the program might. A wait is a deadlock only if it holds up more than itself.
     #[default]
     Unknown,
-    /// Nobody. But a time limit is taken as the meant end of a lone poll.
+    /// Nobody. But a lone poll is taken to wait on purpose, for a time limit or a signal.
     Nobody,
     /// It is asked, on any thread, for as long as every wave is stuck.
     Ask(Arc<dyn Fn() -> bool + Send + Sync>),
 }
 
 impl Company {
-    pub(super) fn may_write(&self, standoff: Standoff, has_time_limit: bool) -> bool {
+    pub(super) fn may_write(&self, standoff: Standoff) -> bool {
         match self {
             Self::Unknown => !standoff.holds_up_others,
-            Self::Nobody => has_time_limit && standoff.is_lone_poll,
+            Self::Nobody => standoff.is_lone_poll,
             Self::Ask(may_write) => may_write(),
         }
     }

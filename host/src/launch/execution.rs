@@ -110,8 +110,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             // Blocks are whole, offsets are 0, and no launch enqueues others.
             _ => Ok(0),
         })?;
-        let Settings { company, timeout, .. } = self.settings;
-        let others_may_write = |standoff| company.may_write(standoff, timeout.is_some());
+        let others_may_write = |standoff| self.settings.company.may_write(standoff);
         let dispatch = Dispatch {
             kernel: &plan.kernel.name,
             descriptor: plan.kernel.descriptor_address,

@@ -33,7 +33,8 @@ fn launch(
     let out = device.zeroed::<u32>(1).unwrap();
     let words = device.zeroed::<u32>(blocks as usize + 3).unwrap();
     let launch = module.launch(kernel).unwrap().grid(blocks).block(threads).arg(&out).arg(&words);
-    let report = launch.threads(jobs).company(Company::Nobody).run().unwrap();
+    let nobody_writes = Company::Ask(Arc::new(|| false));
+    let report = launch.threads(jobs).company(nobody_writes).run().unwrap();
     (report, out.to_vec().unwrap()[0])
 }
 
@@ -146,7 +147,6 @@ fn the_command_explains_a_lock_and_leaves_a_lone_poll_to_its_time_limit() {
         .says(&format!("waits.hip:{}", line_of("wants the lock")))
         .says("thread 0 of block 0 cannot go on");
     run("miscounted_barrier", &["--grid=3", "--timeout=10m"]).exits(3).says("3 waves wait here");
-    run("flag_never_set", &[]).exits(3);
     run("flag_never_set", &["--timeout=200ms"]).exits(124);
 }
 

@@ -76,6 +76,7 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
     // JSON and dumps carry origins where they are known; the flags demand them.
     let likes_origins = args.lines.json || args.dump.is_some();
     launch = launch
+        .company(hiprun::internal::Company::Nobody)
         .grid(args.grid)
         .shared(args.shared)
         .stack(args.stack)
