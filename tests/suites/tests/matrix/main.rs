@@ -6,6 +6,7 @@ mod number;
 mod opcode;
 mod reference;
 mod trial;
+mod triton;
 mod wave;
 
 use hiprun_suites::*;

@@ -60,7 +60,8 @@ impl Trial {
         if !plain {
             match random.u8(..3) {
                 _ if trial.opcode.is_sparse => {}
-                0 => trial.c = None,
+                // gfx908 has a fault with a constant C, so LLVM does not assemble one.
+                0 if gpu.target != "gfx908" => trial.c = None,
                 1 => trial.d = d_bank,
                 _ => {}
             }

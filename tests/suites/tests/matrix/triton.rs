@@ -17,7 +17,7 @@ const SAMPLE: [Batch; 6] = [
 ];
 
 fn batches() -> Vec<Batch> {
-    if std::env::var_os("HIPRUN_ALL_TRITON_CASES").is_none() {
+    if std::env::var_os("HIPRUN_TEST_FULL").is_none() {
         return SAMPLE.into();
     }
     SAMPLE.iter().flat_map(|&(target, ..)| ["16", "32"].map(|tile| (target, tile, ""))).collect()
@@ -37,7 +37,8 @@ fn kernels_match_numpy() {
             python.arg(&script).arg(target).arg(folder).args(names.split_whitespace());
             python.args(["--tile", tile]).run().exits(0);
         });
-        let cases: Vec<_> = std::fs::read_dir(folder).unwrap().map(|case| case.unwrap().path()).collect();
+        let cases: Vec<_> =
+            std::fs::read_dir(folder).unwrap().map(|case| case.unwrap().path()).collect();
         assert!(cases.len() >= names.split(' ').count());
         let mut complaints = Vec::new();
         for case in cases {

@@ -115,7 +115,8 @@ fn source(gpu: Gpu, pieces: &[&str]) -> String {
     )
     .unwrap();
     format!(
-        "__attribute__((global)) void run(unsigned *before, unsigned *after) {{
+        "__attribute__((global, amdgpu_flat_work_group_size(1, 64)))
+         void run(unsigned *before, unsigned *after) {{
            unsigned offset = __builtin_amdgcn_workitem_id_x() * {};
            __asm__ volatile({text:?} : \"+v\"(offset) : \"s\"(before), \"s\"(after)
                             : \"memory\", \"s20\", \"s21\", {});
