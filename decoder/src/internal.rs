@@ -2,11 +2,13 @@
 
 pub use crate::capture::builder::Builder;
 pub use crate::capture::output::OutputExt;
+pub use crate::capture::whole::{unmarked_packets, whole_packets};
 pub use crate::capture::witness::Witness;
-pub use crate::dump::replace_file::write_atomically;
+pub use crate::dump::write::Spool;
 pub use crate::format::hash;
 pub use crate::format::misprint::{Misprint, misprints};
 pub use crate::format::table::{Dialect, TableExt};
+pub use crate::output_file::{Destination, OutputFile, Temporary, remove_temporaries};
 pub use crate::read::ReaderExt;
 pub use crate::record::RecordExt;
 pub use crate::record::batch::{BatchExt, InlineFormats};

@@ -35,6 +35,7 @@ mod format;
 #[doc(hidden)]
 pub mod internal;
 mod limits;
+mod output_file;
 mod read;
 mod record;
 mod render;

@@ -4,6 +4,7 @@ use hiprun_object::{Container, Kernel, Object};
 
 pub use crate::backend::ROCM_STACK_CUT;
 pub use crate::device::{AddressSpace, Call, Label, MemoryKind, Span};
+pub use crate::launch::delivery::Waits;
 pub use crate::launch::{Company, DirectModule, LaunchExt, Progress};
 use crate::{CodeObject, Launch};
 
@@ -28,6 +29,15 @@ pub mod host_code {
 #[cfg(feature = "cli")]
 pub mod notice {
     pub use crate::notice::*;
+}
+
+pub mod files {
+    pub use crate::files::*;
+}
+
+#[cfg(feature = "lines")]
+pub mod lines {
+    pub use crate::lines::*;
 }
 
 #[cfg(feature = "report-text")]

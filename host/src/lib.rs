@@ -40,10 +40,15 @@ mod device;
 mod diagnosis;
 mod dim;
 mod error;
+#[allow(missing_docs, reason = "internal")]
+mod files;
 mod host_code;
 #[doc(hidden)]
 pub mod internal;
 mod launch;
+#[cfg(feature = "lines")]
+#[allow(missing_docs, reason = "internal")]
+mod lines;
 #[cfg(feature = "cli")]
 mod notice;
 mod print;

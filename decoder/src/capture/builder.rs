@@ -93,11 +93,6 @@ impl Builder {
         self.batcher.might_have_overflowed(&self.table, free)
     }
 
-    /// Drops the messages that have not been taken.
-    pub fn forget_messages(&mut self) {
-        self.messages.clear();
-    }
-
     /// Takes what was added since the last call. Offsets go on counting in the next piece.
     pub fn take(&mut self, run: Run) -> Output {
         let mut batches = std::mem::take(&mut self.messages);

@@ -2,4 +2,5 @@
 
 pub(crate) mod builder;
 pub(crate) mod output;
+pub(crate) mod whole;
 pub(crate) mod witness;

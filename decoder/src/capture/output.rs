@@ -11,6 +11,7 @@ use crate::run::Run;
 use crate::wire::batching::BATCH_BYTES;
 
 /// All that one launch printed: its hostcall messages in order of arrival, then the packets of its printf buffer.
+/// A launch that streams hands it over in pieces, each of which is an `Output` too.
 #[derive(Debug, Default)]
 pub struct Output {
     pub(crate) table: Arc<Table>,
@@ -22,11 +23,18 @@ pub struct Output {
 pub trait OutputExt {
     /// The records in batches, for rendering on several threads.
     fn batches(&self) -> &[Batch<'static>];
+
+    /// The same, to keep.
+    fn into_batches(self) -> Vec<Batch<'static>>;
 }
 
 impl OutputExt for Output {
     fn batches(&self) -> &[Batch<'static>] {
         &self.batches
+    }
+
+    fn into_batches(self) -> Vec<Batch<'static>> {
+        self.batches
     }
 }
 

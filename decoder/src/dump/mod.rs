@@ -2,8 +2,7 @@
 
 mod body;
 mod read;
-pub(crate) mod replace_file;
-mod write;
+pub(crate) mod write;
 
 use std::io;
 

@@ -199,8 +199,8 @@ pub trait BatchExt {
     /// The record whose [`place`](super::RecordExt::place) this is.
     fn record_at(&self, place: u32, formats: &mut InlineFormats) -> Option<Record<'_>>;
 
-    /// Whether it holds hostcall messages.
-    fn is_hostcall(&self) -> bool;
+    /// About how much memory it holds.
+    fn footprint(&self) -> usize;
 }
 
 impl BatchExt for Batch<'_> {
@@ -208,8 +208,9 @@ impl BatchExt for Batch<'_> {
         self.record_starting(place as usize, formats)
     }
 
-    fn is_hostcall(&self) -> bool {
-        self.wire == Wire::Messages
+    fn footprint(&self) -> usize {
+        let strings: usize = self.notes.strings.iter().map(|string| string.2.len()).sum();
+        size_of::<Self>() + self.bytes.len() + self.notes.origins.len() + strings
     }
 }
 

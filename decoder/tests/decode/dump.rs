@@ -1,6 +1,8 @@
 //! Dumps: what they keep, and that stored ones stay readable.
 
-use hiprun_decoder::internal::Builder;
+use std::io::Write;
+
+use hiprun_decoder::internal::{Builder, Destination, OutputFile};
 use hiprun_decoder::{Error, Input, Loss, Output, Reader, Run, Stop};
 
 use crate::hostcall::{ADDRESS, Device, message};
@@ -79,11 +81,9 @@ fn a_failed_write_leaves_the_old_file_and_no_other() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("run.dump");
     sample().save_dump(&path).unwrap();
-    let failed = hiprun_decoder::internal::write_atomically(&path, |file| {
-        std::io::Write::write_all(file, b"half")?;
-        Err(std::io::ErrorKind::StorageFull.into())
-    });
-    assert!(failed.is_err());
+    let mut abandoned = OutputFile::create(&Destination::of(&path).unwrap()).unwrap();
+    abandoned.write_all(&[0; 1 << 16]).unwrap();
+    drop(abandoned);
     assert_eq!(std::fs::read(&path).unwrap(), dump_of(&sample()));
     assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -96,6 +96,10 @@ impl Memory for Part {
     fn swap(&self, offset: u64, value: u64) -> u64 {
         self.allocation.swap(self.start + offset, value)
     }
+
+    fn discard(&self, range: std::ops::Range<u64>) {
+        self.allocation.discard(self.start + range.start..self.start + range.end);
+    }
 }
 
 struct Loaded {

@@ -3,7 +3,7 @@
 pub(crate) mod emulator;
 pub(crate) mod hip;
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use hiprun_emulator::{Fault, Position, Standoff, WriteWatch};
@@ -108,8 +108,10 @@ pub(crate) trait Memory: Send + Sync {
     fn address(&self) -> u64;
     fn read(&self, offset: u64, into: &mut [u8]) -> Result<()>;
     fn write(&self, offset: u64, from: &[u8]) -> Result<()>;
-    /// Atomically exchanges an aligned word of `Hostcall` memory, with acquire and release order.
+    /// Atomically exchanges an aligned word of `Printf` or `Hostcall` memory, with acquire and release order.
     fn swap(&self, offset: u64, value: u64) -> u64;
+    /// On a device that allocates lazily, zeroes bytes and gives their memory back.
+    fn discard(&self, _range: Range<u64>) {}
 }
 
 /// A loaded image, unloaded on drop.

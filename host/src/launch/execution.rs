@@ -11,7 +11,7 @@ use super::monitor::{Monitor, StopReason};
 use super::unit::{Loaded, Unit};
 use super::{Callbacks, Plan, Settings};
 use crate::backend::{Dispatch, Halt, Program};
-use crate::print::{Needs, Printing};
+use crate::print::{Needs, Printing, Streams};
 use crate::symbols::Symbolizer;
 use crate::{End, Error, Fault, Report, Result};
 
@@ -43,8 +43,8 @@ impl<'a, 'c> Execution<'a, 'c> {
 
     /// Has `callbacks` told of what happens from now on.
     pub fn watch(&mut self, callbacks: Callbacks<'c>, plan: &Plan<'_>) {
-        if callbacks.on_print.is_some() {
-            self.printing.stream(self.describe(plan), self.settings.keep_printed);
+        if let Some(delivery) = &callbacks.delivery {
+            self.printing.stream(self.describe(plan), delivery.streams);
         }
         self.callbacks = callbacks;
     }
@@ -154,6 +154,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             buffer_bytes: self.settings.printf_buffer,
             hostcall_waves: asks_for(Hidden::HostcallBuffer).then_some(waves),
             origins: self.settings.origins,
+            wave_size: plan.kernel.descriptor.wave_size(),
         }
     }
 
@@ -197,17 +198,21 @@ impl<'a, 'c> Execution<'a, 'c> {
     /// Gathers the output. After an error there is no report to put it in, so the callback gets it.
     pub fn report(mut self, plan: &Plan<'_>, end: Result<End>) -> Result<Report> {
         let run = self.describe(plan);
-        let printed = self.printing.finish(!matches!(end, Ok(End::Finished)));
-        let end = match end {
-            Ok(end) => end,
-            Err(error) => {
-                if let (Some(on_print), Ok(mut printed)) = (&mut self.callbacks.on_print, printed) {
-                    printed.output.forget_messages();
-                    on_print(&printed.output.take(run));
-                }
-                return Err(error);
+        let mut printed = self.printing.finish(!matches!(end, Ok(End::Finished)));
+        let mut streamed_problem = None;
+        if let Some((delivery, printed)) =
+            self.callbacks.delivery.as_mut().zip(printed.as_mut().ok())
+        {
+            delivery.hand_over(std::mem::take(&mut printed.pieces));
+            if end.is_err() && delivery.streams == Streams::Messages {
+                delivery.hand_over([printed.output.take(run.clone())]);
             }
-        };
-        Ok(Report::new(printed?, run, end, plan.stack, self.wave_instructions, self.elapsed))
+            streamed_problem = delivery.first_problem.take();
+        }
+        let end = end?;
+        let mut report =
+            Report::new(printed?, run, end, plan.stack, self.wave_instructions, self.elapsed);
+        report.streamed_problem = streamed_problem;
+        Ok(report)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
+use super::delivery::{Delivery, Waits};
 use super::unit::Unit;
 use super::{Callbacks, Launch, Passed, Settings};
 use crate::device::RawBuffer;
@@ -50,12 +51,12 @@ fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
         args,
         printf_buffer,
         stack: Stack::Auto,
-        keep_printed: false,
         finalize: false,
         ..launch.settings.clone()
     };
     let on_progress = launch.callbacks.on_progress.as_mut().map(|callback| Box::new(callback) as _);
-    let callbacks = Callbacks { on_print: Some(Box::new(|_| {})), on_progress };
+    let callbacks =
+        Callbacks { delivery: Some(Delivery::to_printer(&Waits::default(), drop)), on_progress };
     Launch { unit: &twin, kernel: launch.kernel, settings, callbacks }.run()
 }
 

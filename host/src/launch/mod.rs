@@ -3,6 +3,7 @@
 mod args;
 mod company;
 mod constructors;
+pub(crate) mod delivery;
 mod direct;
 mod execution;
 mod explain;
@@ -31,8 +32,10 @@ pub(crate) use args::Passed;
 pub(crate) use execution::Execution;
 pub(crate) use plan::{Plan, check_lds, check_shape, check_support};
 
+use delivery::{Delivery, Waits};
 use unit::Unit;
 
+use crate::print::Streams;
 use crate::{Dim3, Output, Result};
 
 /// A launch being described. [`Module::launch`](crate::Module::launch) starts one, and [`run`](Self::run) ends it.
@@ -46,11 +49,9 @@ pub struct Launch<'a> {
 
 #[derive(Default)]
 pub(crate) struct Callbacks<'a> {
-    on_print: Option<OnPrint<'a>>,
+    delivery: Option<Delivery<'a>>,
     on_progress: Option<Box<dyn FnMut(Progress) + 'a>>,
 }
-
-type OnPrint<'a> = Box<dyn FnMut(&Output) + 'a>;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
@@ -66,7 +67,6 @@ pub(crate) struct Settings {
     pub timeout: Option<Duration>,
     pub cancel: Cancel,
     pub origins: bool,
-    pub keep_printed: bool,
     pub finalize: bool,
     pub not_cooperative: bool,
     pub company: Company,
@@ -108,7 +108,8 @@ impl<'a> Launch<'a> {
     }
 
     /// Sets the size of the printf buffer. The default is 64 MiB on a GPU. On the emulator it is
-    /// the 4 GiB that the format allows, of which only what is written takes memory.
+    /// the 4 GiB that the format allows, of which only what is written takes memory, and with
+    /// [`on_output`](Self::on_output) there is no limit.
     pub fn printf_buffer(mut self, bytes: u64) -> Self {
         self.settings.printf_buffer = Some(bytes);
         self
@@ -139,12 +140,38 @@ impl<'a> Launch<'a> {
         self
     }
 
+    /// Hands all records to `callback` in pieces, each as soon as it is whole, and leaves them out
+    /// of the report. On the emulator, endless printing then takes no memory, and a slow callback
+    /// slows the kernel. Time in the callback does not count towards the [`timeout`](Self::timeout).
+    ///
+    /// The callback runs on the calling thread. A piece's [`run`](Output::run) describes the launch;
+    /// how it ended is in the report, whose [`check`](Report::check) covers the pieces too. This
+    /// replaces an [`on_print`](Self::on_print).
+    ///
+    /// ```
+    /// # let code = hiprun::CodeObject::open("examples/walk.co")?;
+    /// # let device = hiprun::Device::emulator_for(&code)?;
+    /// # let module = device.load(&code)?;
+    /// # let keys = device.upload(&[3_u32, 1, 4, 1])?;
+    /// # let mut depths = device.zeroed::<u32>(4)?;
+    /// let mut lines = 0;
+    /// let launch = module.launch("walk")?.block(4).arg(&keys).arg(&mut depths);
+    /// launch.on_output(|piece| lines += piece.records().count()).run()?.check()?;
+    /// assert_eq!(lines, 4);
+    /// # Ok::<(), hiprun::Error>(())
+    /// ```
+    pub fn on_output(mut self, callback: impl FnMut(Output) + 'a) -> Self {
+        self.callbacks.delivery = Some(Delivery::new(Streams::All, callback));
+        self
+    }
+
     /// Hands hostcall records to `callback` in small batches while the kernel runs. They are then
-    /// left out of the report, so that endless printing takes no memory. Buffered records cannot
-    /// be read before the kernel ends. They are in the report, or go to `callback` last if the
-    /// launch fails midway and there is no report.
-    pub fn on_print(mut self, callback: impl FnMut(&Output) + 'a) -> Self {
-        self.callbacks.on_print = Some(Box::new(callback));
+    /// left out of the report, so that endless printing takes no memory. Buffered records are in
+    /// the report, or go to `callback` last if the launch fails midway and there is no report.
+    /// [`on_output`](Self::on_output) streams those too.
+    pub fn on_print(mut self, mut callback: impl FnMut(&Output) + 'a) -> Self {
+        let lend = move |piece| callback(&piece);
+        self.callbacks.delivery = Some(Delivery::new(Streams::Messages, lend));
         self
     }
 
@@ -183,9 +210,10 @@ impl<'a> Launch<'a> {
 
 /// Settings of a [`Launch`] that only hiprun's own fronts use.
 pub trait LaunchExt<'a> {
-    /// Keeps the records given to [`Launch::on_print`] in the report too, as a dump needs.
+    /// As [`Launch::on_output`], for a callback that reports damaged records itself. Of its time,
+    /// only `waits` is taken off the time limit.
     #[must_use]
-    fn keep_printed(self, keep: bool) -> Self;
+    fn print_with(self, waits: &Waits, callback: impl FnMut(Output) + 'a) -> Self;
 
     /// Calls `callback` about ten times a second while the kernel runs.
     #[must_use]
@@ -211,8 +239,8 @@ impl<'a> LaunchExt<'a> for Launch<'a> {
         self
     }
 
-    fn keep_printed(mut self, keep: bool) -> Self {
-        self.settings.keep_printed = keep;
+    fn print_with(mut self, waits: &Waits, callback: impl FnMut(Output) + 'a) -> Self {
+        self.callbacks.delivery = Some(Delivery::to_printer(waits, callback));
         self
     }
 

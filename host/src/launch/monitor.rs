@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use super::{Callbacks, Progress, Settings};
-use crate::Error;
 use crate::backend::Pace;
 use crate::print::Printing;
+use crate::{Error, Result};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(100);
 
@@ -21,6 +21,8 @@ pub(super) struct Monitor<'a, 'c> {
     first_turn: Option<Instant>,
     /// What earlier kernels used of the time limit.
     spent_before: Duration,
+    /// How long readers had kept the output waiting before this kernel.
+    waited_before: Duration,
     next_progress: Duration,
     stop: Option<StopReason>,
 }
@@ -41,6 +43,7 @@ impl<'a, 'c> Monitor<'a, 'c> {
         spent_before: Duration,
     ) -> Self {
         Self {
+            waited_before: waited(callbacks),
             printing,
             settings,
             callbacks,
@@ -56,16 +59,17 @@ impl<'a, 'c> Monitor<'a, 'c> {
     /// One round of work. `Break` asks the back end to stop the kernel.
     pub fn turn(&mut self, blocks_done: Option<u64>) -> ControlFlow<(), Pace> {
         self.first_turn.get_or_insert_with(Instant::now);
+        let last_turn = LastTurn(self.printing);
         let spent = self.spent();
         let was_busy = self.printing.serve();
-        self.deliver();
+        let delivered = self.deliver();
         self.tell_progress(blocks_done);
-        self.stop = self.reason_to_stop(spent);
-        match self.stop {
-            Some(_) => ControlFlow::Break(()),
-            None if was_busy => ControlFlow::Continue(Pace::Busy),
-            None => ControlFlow::Continue(Pace::Idle),
+        self.stop = delivered.err().map(StopReason::Failed).or_else(|| self.reason_to_stop(spent));
+        if self.stop.is_some() {
+            return ControlFlow::Break(());
         }
+        std::mem::forget(last_turn);
+        ControlFlow::Continue(if was_busy { Pace::Busy } else { Pace::Idle })
     }
 
     /// The time since the kernel was dispatched.
@@ -75,27 +79,26 @@ impl<'a, 'c> Monitor<'a, 'c> {
 
     /// How much of the time limit is used up.
     pub fn spent(&self) -> Duration {
-        self.spent_before + self.first_turn.map_or(Duration::ZERO, |turn| turn.elapsed())
+        let running = self.first_turn.map_or(Duration::ZERO, |turn| turn.elapsed());
+        self.spent_before + running.saturating_sub(waited(self.callbacks) - self.waited_before)
     }
 
-    /// Delivers the last records, once the kernel no longer runs.
-    pub fn finish(mut self) -> Option<StopReason> {
+    /// Says why the kernel was stopped, once it no longer runs.
+    pub fn finish(self) -> Option<StopReason> {
+        self.printing.release_waves();
         // A wave that was stopped may have sent the end of a message that has not been served.
-        self.deliver();
-        self.printing.serve();
-        self.deliver();
+        self.printing.serve_last();
         match self.stop {
             failed @ Some(StopReason::Failed(_)) => failed,
             stop => self.printing.failure().err().map(StopReason::Failed).or(stop),
         }
     }
 
-    fn deliver(&mut self) {
-        if let Some(on_print) = &mut self.callbacks.on_print
-            && let Some(batch) = self.printing.take_batch()
-        {
-            on_print(&batch);
+    fn deliver(&mut self) -> Result<()> {
+        if let Some(delivery) = &mut self.callbacks.delivery {
+            delivery.hand_over(self.printing.take_pieces()?);
         }
+        Ok(())
     }
 
     fn tell_progress(&mut self, blocks_done: Option<u64>) {
@@ -118,5 +121,18 @@ impl<'a, 'c> Monitor<'a, 'c> {
         } else {
             None
         }
+    }
+}
+
+fn waited(callbacks: &Callbacks<'_>) -> Duration {
+    callbacks.delivery.as_ref().map_or(Duration::ZERO, |delivery| delivery.waits.total())
+}
+
+/// Dropped when the kernel is to stop or a callback panics. No turn follows, so no wave may wait for one.
+struct LastTurn<'a>(&'a Printing);
+
+impl Drop for LastTurn<'_> {
+    fn drop(&mut self) {
+        self.0.release_waves();
     }
 }

@@ -6,7 +6,7 @@ use hiprun_decoder::{Run, Stop};
 
 use super::StackUse;
 use crate::print::{HostcallError, Printed};
-use crate::{Error, Fault, Loss, Output, Result, WavePosition};
+use crate::{Error, Fault, Loss, Output, Problem, Result, WavePosition};
 
 /// What a launch printed, and how it ended. A fault is not an `Err`, because the output before it
 /// is still wanted: [`check`](Self::check) makes it one.
@@ -19,6 +19,8 @@ pub struct Report {
     stack: StackUse,
     wave_instructions: Option<u64>,
     elapsed: Duration,
+    /// The first problem among the records that went to a callback.
+    pub(super) streamed_problem: Option<Problem>,
 }
 
 /// How a launch ended.
@@ -67,7 +69,7 @@ impl Report {
         wave_instructions: Option<u64>,
         elapsed: Duration,
     ) -> Self {
-        let Printed { mut output, loss, unfinished_messages } = printed;
+        let Printed { mut output, loss, unfinished_messages, .. } = printed;
         run.loss = match loss.map(|loss| loss.records) {
             None => hiprun_decoder::Loss::None,
             Some(None) => hiprun_decoder::Loss::Suspected,
@@ -82,10 +84,18 @@ impl Report {
         run.unfinished = unfinished_messages;
         run.stack_peak = stack.peak.map(u64::from);
         run.wave_instructions = wave_instructions;
-        Self { output: output.take(run), end, loss, stack, wave_instructions, elapsed }
+        Self {
+            output: output.take(run),
+            end,
+            loss,
+            stack,
+            wave_instructions,
+            elapsed,
+            streamed_problem: None,
+        }
     }
 
-    /// Everything whole that the kernel printed, also before a fault or a stop.
+    /// Everything whole that the kernel printed, also before a fault or a stop, less what went to a callback.
     pub fn output(&self) -> &Output {
         &self.output
     }
@@ -138,6 +148,7 @@ impl Report {
         if count > 0 {
             return Err(HostcallError::Unfinished { count }.into());
         }
-        self.output.first_problem().map_or(Ok(()), |problem| Err(Error::Damaged(problem)))
+        let problem = self.streamed_problem.clone().or_else(|| self.output.first_problem());
+        problem.map_or(Ok(()), |problem| Err(Error::Damaged(problem)))
     }
 }

@@ -4,9 +4,10 @@
 
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::shadow::Shadow;
+use super::gate::Gate;
+use super::ledger::Ledger;
 use crate::backend::{Memory, Placement};
 use crate::{Device, Loss, Misfit, Result, lock};
 
@@ -20,13 +21,21 @@ pub(crate) const GPU_DEFAULT_BYTES: u64 = 64 << 20;
 /// Our allocators stop counting here, so that a counter cannot wrap round to 0.
 const SATURATED: u32 = 1 << 31;
 /// What a GPU's buffer holds where the kernel has not written. No UTF-8 text has these bytes.
-const UNWRITTEN: [u8; 4] = [0xf9, 0xfb, 0xf6, 0xfd];
+pub(super) const UNWRITTEN: [u8; 4] = [0xf9, 0xfb, 0xf6, 0xfd];
+/// Pages are given back so many bytes at a time.
+const RELEASE_STEP: u64 = 256 << 10;
 
 pub(super) struct PrintfBuffer {
     pub memory: Arc<dyn Memory>,
     pub bytes: u64,
-    /// For each word of the packets, a bit for each of its bytes that the kernel wrote.
-    written: Shadow<AtomicU8>,
+    /// Whether the device tells of each store. If not, the buffer starts full of [`UNWRITTEN`].
+    pub is_watched: bool,
+    /// Whether room that has been read may be claimed again.
+    pub is_rewindable: bool,
+    pub ledger: Ledger,
+    pub gate: Gate,
+    /// The bytes that were claimed before the last rewind.
+    rewound: AtomicU64,
 }
 
 pub(crate) fn check_size(bytes: u64) -> Result<(), Misfit> {
@@ -39,13 +48,13 @@ pub(crate) fn check_size(bytes: u64) -> Result<(), Misfit> {
 impl PrintfBuffer {
     /// A buffer of a checked size, or of the device's default.
     pub fn new(device: &Device, bytes: Option<u64>) -> Result<Self> {
-        match bytes {
-            Some(bytes) => Self::with_size(device, bytes),
-            // Address space is limited in some containers and batch jobs.
-            None if device.abilities().allocates_lazily => Self::with_size(device, MAX_BYTES)
-                .or_else(|_| Self::with_size(device, GPU_DEFAULT_BYTES)),
-            None => Self::with_size(device, GPU_DEFAULT_BYTES),
+        if bytes.is_some() || !device.abilities().allocates_lazily {
+            return Self::with_size(device, bytes.unwrap_or(GPU_DEFAULT_BYTES));
         }
+        // Address space is limited in some containers and batch jobs.
+        let buffer = Self::with_size(device, MAX_BYTES)
+            .or_else(|_| Self::with_size(device, GPU_DEFAULT_BYTES))?;
+        Ok(Self { is_rewindable: true, ..buffer })
     }
 
     fn with_size(device: &Device, bytes: u64) -> Result<Self> {
@@ -64,28 +73,72 @@ impl PrintfBuffer {
         let size = bytes - COUNTERS;
         memory.write(0, bytemuck::bytes_of(&[0, size as u32]))?;
         memory.write(size, &[0; COUNTERS as usize])?;
-        Ok(Self { memory, bytes, written: Shadow::new(bytes) })
+        Ok(Self {
+            memory,
+            bytes,
+            is_watched: device.abilities().sees_writes,
+            is_rewindable: false,
+            ledger: Ledger::default(),
+            gate: Gate::default(),
+            rewound: AtomicU64::new(0),
+        })
     }
 
     /// Keeps a GPU's buffer, in which `used` bytes were claimed, for the next launch.
     pub fn recycle(self, device: &Device, used: u64) -> Result<()> {
-        if !device.abilities().sees_writes {
+        if !self.is_watched {
             mark_unwritten(&*self.memory, (HEADER + used).min(self.bytes))?;
             *lock(&device.0.spare.0) = Some((self.memory, self.bytes));
         }
         Ok(())
     }
 
-    /// The bytes claimed so far.
-    pub fn used(&self) -> Result<u32> {
-        Ok(self.pair(0)?[0])
+    /// The bytes that are claimed.
+    pub fn used(&self) -> Result<u64> {
+        Ok(u64::from(self.pair(0)?[0]).min(self.bytes - HEADER))
     }
 
-    /// A copy of the claimed bytes.
-    pub fn packets(&self) -> Result<Vec<u8>> {
-        let mut packets = vec![0; u64::from(self.used()?).min(self.bytes - HEADER) as usize];
-        self.memory.read(HEADER, &mut packets)?;
+    /// The bytes that were ever claimed.
+    pub fn claimed(&self) -> Result<u64> {
+        Ok(self.rewound.load(Relaxed) + self.used()?)
+    }
+
+    /// A copy of some bytes of the packets.
+    pub fn read(&self, place: Range<u64>) -> Result<Vec<u8>> {
+        let mut packets = vec![0; (place.end - place.start) as usize];
+        self.memory.read(HEADER + place.start, &mut packets)?;
         Ok(packets)
+    }
+
+    /// The word at `offset` among the packets.
+    pub fn word(&self, offset: u64) -> Result<u32> {
+        Ok(self.pair(HEADER + offset)?[0])
+    }
+
+    /// Has the next claim start at the front, and returns how much was claimed until then.
+    pub fn rewind(&self) -> u64 {
+        let header = self.memory.swap(0, (self.bytes - COUNTERS) << 32);
+        let used = u64::from(header as u32).min(self.bytes - HEADER);
+        self.rewound.fetch_add(used, Relaxed);
+        used
+    }
+
+    /// Gives back the memory of packets that have been read: whole steps of it, or all if
+    /// `is_last`. Returns the offset from which on it is still held.
+    pub fn release(&self, place: Range<u64>, is_last: bool) -> u64 {
+        let last_step = ((HEADER + place.end) / RELEASE_STEP * RELEASE_STEP).saturating_sub(HEADER);
+        let end = if is_last { place.end } else { last_step };
+        if end <= place.start && !is_last {
+            return place.start;
+        }
+        self.ledger.forget(place.start..end);
+        if is_last {
+            self.ledger.forget_around(end);
+        }
+        if self.is_watched {
+            self.memory.discard(HEADER + place.start..HEADER + end);
+        }
+        end
     }
 
     /// What our own allocator counted as dropped, beside `used` bytes that it granted.
@@ -104,34 +157,18 @@ impl PrintfBuffer {
         (self.bytes - MIN_BYTES).saturating_sub(used)
     }
 
-    /// Notes that the kernel wrote `bytes` at `offset` among the packets. A word belongs to one
-    /// packet and so to one thread, which is why no atomic update is needed.
-    #[inline]
-    pub fn note_write(&self, offset: u64, bytes: u32) {
-        for (word, bits) in words(offset..offset + u64::from(bytes)) {
-            let cell = self.written.cell(word);
-            cell.store(if bits == 0xf { bits } else { cell.load(Relaxed) | bits }, Relaxed);
-        }
-    }
-
-    /// Works out what a GPU wrote from the marks that are left in `packets`. A word that happens
+    /// Works out what a GPU wrote from the marks that are left in the `packets` at `start`. A word that happens
     /// to equal the mark is taken for unwritten, so the marks are erased only if `erase` says that
     /// packets may be half-written; that costs such a word its record, and never changes its text.
-    pub fn infer_writes(&self, packets: &mut [u8], erase: bool) {
-        for (index, word) in packets.as_chunks_mut().0.iter_mut().enumerate() {
+    pub fn infer_writes(&self, start: u64, packets: &mut [u8], erase: bool) {
+        let mut pen = self.ledger.pen();
+        for (offset, word) in (start..).step_by(4).zip(packets.as_chunks_mut().0) {
             if *word != UNWRITTEN {
-                self.note_write(4 * index as u64, 4);
+                pen.note(offset..offset + 4, None);
             } else if erase {
                 *word = [0; 4];
             }
         }
-    }
-
-    /// Whether the kernel wrote all of these bytes of the packets.
-    pub fn is_written(&self, bytes: Range<u64>) -> bool {
-        words(bytes).all(|(word, bits)| {
-            self.written.get(word).is_some_and(|cell| cell.load(Relaxed) & bits == bits)
-        })
     }
 
     fn pair(&self, offset: u64) -> Result<[u32; 2]> {
@@ -139,15 +176,6 @@ impl PrintfBuffer {
         self.memory.read(offset, bytemuck::cast_slice_mut(&mut pair))?;
         Ok(pair)
     }
-}
-
-/// The offset of each word that `bytes` touches, with a bit for each byte of it that they cover.
-#[inline]
-fn words(Range { start, end }: Range<u64>) -> impl Iterator<Item = (u64, u8)> {
-    (start / 4..end.div_ceil(4)).map(move |index| {
-        let word = 4 * index;
-        (word, (0xf << start.saturating_sub(word)) & (0xf >> (word + 4).saturating_sub(end)))
-    })
 }
 
 fn mark_unwritten(memory: &dyn Memory, bytes: u64) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Why a kernel's call of the host is not answered.
+//! Why the host stops serving a kernel.
 
 use crate::{Cause, Error};
 
@@ -15,6 +15,11 @@ pub(crate) enum HostcallError {
         _ => "",
     })]
     Service(u32),
+    #[error(
+        "the kernel claimed a packet at offset {offset} of the printf buffer and never wrote it, \
+         and {unread} bytes wait behind it; set the buffer's size to keep them until the kernel ends"
+    )]
+    NeverWritten { offset: u64, unread: u64 },
     #[error("the kernel has damaged its hostcall buffer: the list of packets has no end")]
     EndlessList,
     #[error("the kernel continued hostcall message {id}, which it had not begun")]

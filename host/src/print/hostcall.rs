@@ -28,8 +28,8 @@ const SLOT_BYTES: u64 = 64;
 pub(super) struct Request<'a> {
     pub service: u32,
     pub words: &'a mut [u64; 8],
-    /// Where the words lie in the buffer.
-    pub offset: u64,
+    /// Which lane of which packet this is.
+    pub slot: usize,
 }
 
 pub(super) struct HostcallBuffer {
@@ -68,9 +68,15 @@ impl HostcallBuffer {
         offset == DOORBELL || offset == DOORBELL_VALUE
     }
 
-    /// Whether a write at `offset` starts a lane's request.
-    pub fn is_request(&self, offset: u64) -> bool {
-        offset >= self.payloads && offset.is_multiple_of(SLOT_BYTES)
+    /// How many requests the buffer holds.
+    pub fn slots(&self) -> usize {
+        (self.packets * PAYLOAD_BYTES / SLOT_BYTES) as usize
+    }
+
+    /// The slot of the request that a write at `offset` starts, if it starts one.
+    pub fn slot(&self, offset: u64) -> Option<usize> {
+        let place = offset.checked_sub(self.payloads)?;
+        place.is_multiple_of(SLOT_BYTES).then_some((place / SLOT_BYTES) as usize)
     }
 
     /// Answers every ready packet, oldest first. Returns whether there was one.
@@ -91,7 +97,8 @@ impl HostcallBuffer {
             for lane in (0..64).filter(|lane| lanes >> lane & 1 != 0) {
                 let offset = self.payloads + index * PAYLOAD_BYTES + lane * SLOT_BYTES;
                 let mut words = self.read(offset)?;
-                answer(Request { service, words: &mut words, offset })?;
+                let slot = ((offset - self.payloads) / SLOT_BYTES) as usize;
+                answer(Request { service, words: &mut words, slot })?;
                 self.memory.write(offset, bytemuck::cast_slice(&words[..2]))?;
             }
             self.memory.swap(HEADERS + index * HEADER_BYTES + 16, service.into());

@@ -2,32 +2,33 @@
 
 mod buffer;
 mod error;
+mod gate;
 mod hostcall;
+mod ledger;
+mod live;
 mod messages;
+mod pieces;
 mod services;
-mod shadow;
+mod watch;
 mod witness;
 mod writers;
 
-use std::collections::HashMap;
-use std::ops::Range;
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex};
 
-use hiprun_decoder::internal::{Builder, TableExt};
+use hiprun_decoder::internal::Builder;
 use hiprun_decoder::{Run, Table};
-use hiprun_emulator::{WaveWrite, WriteWatch};
 use hiprun_object::Object;
 
+use buffer::PrintfBuffer;
 pub(crate) use buffer::{GPU_DEFAULT_BYTES, check_size};
-use buffer::{HEADER, PrintfBuffer};
 pub(crate) use error::HostcallError;
 use hostcall::HostcallBuffer;
-use messages::Messages;
-use services::{Collected, Services};
-use writers::{Sites, Writer, Writers};
+use pieces::Reading;
+use services::Services;
+use writers::Sites;
 
 use crate::backend::Program;
-use crate::symbols::Symbolizer;
 use crate::{Device, Loss, Output, Result, lock};
 
 /// Defined by objects whose allocator counts what it drops.
@@ -38,14 +39,15 @@ pub(crate) struct Printing {
     buffer: Option<PrintfBuffer>,
     hostcall: Option<HostcallBuffer>,
     services: Mutex<Services>,
-    /// Who wrote the printf buffer's packets, if origins are wanted.
-    writers: Option<Writers>,
-    /// Who wrote hostcall's requests, if origins are wanted.
-    senders: Option<Writers>,
+    /// How far the buffer has been read, if its packets are streamed.
+    reading: Option<Mutex<Reading>>,
+    /// Whether to note who prints each record.
+    origins: bool,
+    /// Who wrote each of hostcall's requests, if origins are wanted.
+    senders: Box<[AtomicU64]>,
+    wave_size: u32,
     sites: Mutex<Sites>,
     has_lines: bool,
-    /// The launch, as the batches describe it.
-    run: Run,
     table: Arc<Table>,
     object: Arc<Object>,
     program: Arc<dyn Program>,
@@ -62,10 +64,21 @@ pub(crate) struct Needs {
     pub hostcall_waves: Option<u64>,
     /// Whether to note who prints each record.
     pub origins: bool,
+    pub wave_size: u32,
 }
 
-/// All that was printed.
+/// Which records are handed over while the kernel runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Streams {
+    Messages,
+    All,
+}
+
+/// What was printed and not yet taken.
 pub(crate) struct Printed {
+    /// The last of the streamed records.
+    pub pieces: Vec<Output>,
+    /// The records that are not streamed.
     pub output: Builder,
     pub loss: Option<Loss>,
     pub unfinished_messages: u64,
@@ -78,18 +91,16 @@ impl Printing {
         table: &Arc<Table>,
         program: Arc<dyn Program>,
     ) -> Self {
-        let kept = Collected { output: Builder::new(table.clone()), bytes: 0 };
-        let services =
-            Services { messages: Messages::new(), kept, keeps: true, batch: None, failure: None };
         Self {
             buffer: None,
             hostcall: None,
-            services: Mutex::new(services),
-            writers: None,
-            senders: None,
+            services: Mutex::new(Services::new(table)),
+            reading: None,
+            origins: false,
+            senders: Box::default(),
+            wave_size: 64,
             sites: Mutex::default(),
             has_lines: false,
-            run: Run::default(),
             table: table.clone(),
             object: object.clone(),
             program,
@@ -97,12 +108,11 @@ impl Printing {
         }
     }
 
-    /// Sends hostcall records to [`take_batch`](Self::take_batch), and to the report only if `keep`.
-    pub fn stream(&mut self, run: Run, keep: bool) {
-        let mut services = lock(&self.services);
-        services.batch = Some(Collected { output: Builder::new(self.table.clone()), bytes: 0 });
-        self.run = run;
-        services.keeps = keep;
+    /// Sends records to [`take_pieces`](Self::take_pieces), as those of `run`, and not to the report.
+    pub fn stream(&mut self, run: Run, streams: Streams) {
+        self.reading =
+            (streams == Streams::All).then(|| Mutex::new(Reading::new(&self.table, run.clone())));
+        lock(&self.services).streamed = Some(run);
     }
 
     /// Makes the buffers that a kernel needs, unless an earlier kernel's will do.
@@ -115,10 +125,11 @@ impl Printing {
         {
             self.hostcall = Some(HostcallBuffer::new(&*self.device.0.backend, waves)?);
         }
+        self.wave_size = needs.wave_size;
+        self.origins = needs.origins;
         if needs.origins {
-            self.writers =
-                self.writers.take().or_else(|| Some(Writers::new(self.buffer.as_ref()?.bytes)));
-            self.senders = self.hostcall.as_ref().map(|buffer| Writers::new(buffer.bytes));
+            let slots = self.hostcall.as_ref().map_or(0, HostcallBuffer::slots);
+            self.senders = bytemuck::zeroed_slice_box(slots);
             self.has_lines = self.object.has_line_tables();
         }
         Ok(())
@@ -135,11 +146,20 @@ impl Printing {
     /// Answers the waves that wait for the host. Returns whether there were any. The emulator's
     /// threads call this too, so an error is kept for [`failure`](Self::failure).
     pub fn serve(&self) -> bool {
+        self.serve_if(Services::can_take_more)
+    }
+
+    /// Answers the waves of a kernel that has stopped, however much is waiting to be taken.
+    pub fn serve_last(&self) {
+        self.serve_if(|services| services.failure.is_none());
+    }
+
+    fn serve_if(&self, is_ready: impl FnOnce(&Services) -> bool) -> bool {
         let Some(hostcall) = &self.hostcall else {
             return false;
         };
         let mut services = lock(&self.services);
-        services.can_take_more()
+        is_ready(&services)
             && hostcall.serve(|request| services.answer(self, request)).unwrap_or_else(|error| {
                 services.failure = Some(error);
                 false
@@ -151,123 +171,48 @@ impl Printing {
         lock(&self.services).failure.take().map_or(Ok(()), Err)
     }
 
-    /// The hostcall records since the last call, if streaming and there are any.
-    pub fn take_batch(&self) -> Option<Output> {
-        let mut services = lock(&self.services);
-        let batch = services.batch.as_mut().filter(|batch| batch.bytes > 0)?;
-        batch.bytes = 0;
-        Some(batch.output.take(self.run.clone()))
+    /// Lets go of the waves that wait for their packets to be read, since nobody will for now.
+    pub fn release_waves(&self) {
+        if let Some(buffer) = &self.buffer {
+            buffer.gate.open();
+        }
     }
 
     pub fn is_empty(&self) -> Result<bool> {
-        Ok(lock(&self.services).kept.bytes == 0
+        Ok(lock(&self.services).bytes == 0
             && self.buffer.as_ref().map_or(Ok(0), PrintfBuffer::used)? == 0)
     }
 
-    /// Reads the buffer. `stopped_early` says that waves may have stopped in the middle of a packet.
+    /// Reads what is left. `stopped_early` says that waves may have stopped in the middle of a packet.
     pub fn finish(mut self, stopped_early: bool) -> Result<Printed> {
-        let mut output = std::mem::take(&mut lock(&self.services).kept.output);
+        let pieces = self.last_pieces(stopped_early)?;
+        let mut output = std::mem::take(&mut lock(&self.services).output);
         let unfinished_messages = lock(&self.services).messages.unfinished();
         let Some(buffer) = self.buffer.take() else {
-            return Ok(Printed { output, loss: None, unfinished_messages });
+            return Ok(Printed { pieces, output, loss: None, unfinished_messages });
         };
-        let mut packets = buffer.packets()?;
-        let used = packets.len() as u64;
-        let sees_writes = self.device.abilities().sees_writes;
-        let infers = !sees_writes && (stopped_early || self.table.needs_write_tracking());
-        if infers {
-            buffer.infer_writes(&mut packets, stopped_early);
-        }
-        let sites = lock(&self.sites);
-        let mut witness = witness::OfBuffer {
-            program: &*self.program,
-            sites: &sites,
-            writers: self.writers.as_ref(),
-            tracked: (infers || sees_writes).then_some(&buffer),
-            stopped_early,
-            strings: HashMap::new(),
+        let used = buffer.used()?;
+        let free = buffer.free(used) as usize;
+        let might_have_overflowed = match &self.reading {
+            Some(reading) => lock(reading).packets.might_have_overflowed(free),
+            None => {
+                let all = live::Stretch { start: 0, bytes: buffer.read(0..used)? };
+                self.decode(&buffer, all, 0, stopped_early, &mut output);
+                output.might_have_overflowed(free)
+            }
         };
-        output.push_packets(packets, &mut witness);
-
         let loss = if self.object.symbols().iter().any(|symbol| symbol.name == COUNTS_LOSSES) {
             buffer.counted_loss(used)?
         } else {
-            let suspected = Loss { buffer: buffer.bytes, records: None, needed: None };
-            output.might_have_overflowed(buffer.free(used) as usize).then_some(suspected)
+            might_have_overflowed.then_some(Loss {
+                buffer: buffer.bytes,
+                records: None,
+                needed: None,
+            })
         };
         if !stopped_early {
             buffer.recycle(&self.device, used)?;
         }
-        Ok(Printed { output, loss, unfinished_messages })
-    }
-
-    fn site(&self, write: &WaveWrite<'_>) -> u32 {
-        if !self.has_lines {
-            return Sites::UNKNOWN;
-        }
-        lock(&self.sites).number(write, Symbolizer::new(&self.object, self.program.base()))
-    }
-
-    fn wrote_packets(&self, buffer: &PrintfBuffer, write: &WaveWrite<'_>) {
-        let mut site = None;
-        for (thread, offset) in
-            offsets(write, buffer.memory.address() + HEADER, buffer.bytes - HEADER)
-        {
-            buffer.note_write(offset, write.bytes);
-            if let Some(writers) = &self.writers {
-                writers.set(
-                    offset,
-                    Writer::new(write.block, thread, *site.get_or_insert_with(|| self.site(write))),
-                );
-            }
-        }
-    }
-
-    fn wrote_requests(&self, hostcall: &HostcallBuffer, write: &WaveWrite<'_>) {
-        let mut site = None;
-        for (thread, offset) in offsets(write, hostcall.memory.address(), hostcall.bytes) {
-            // Serving here, on the wave's own thread, spares it the wait for another thread's turn.
-            if HostcallBuffer::is_doorbell(offset) {
-                self.serve();
-            } else if let Some(senders) =
-                self.senders.as_ref().filter(|_| hostcall.is_request(offset))
-            {
-                senders.set(
-                    offset,
-                    Writer::new(write.block, thread, *site.get_or_insert_with(|| self.site(write))),
-                );
-            }
-        }
-    }
-}
-
-/// The threads whose writes lie in the `bytes` from `start`, and their offsets there.
-fn offsets<'a>(
-    write: &'a WaveWrite<'_>,
-    start: u64,
-    bytes: u64,
-) -> impl Iterator<Item = (u32, u64)> + 'a {
-    let limit = (bytes + 1).saturating_sub(write.bytes.into());
-    write
-        .lanes
-        .iter()
-        .map(move |&(thread, address)| (thread, address.wrapping_sub(start)))
-        .filter(move |lane| lane.1 < limit)
-}
-
-impl WriteWatch for Printing {
-    fn ranges(&self) -> Vec<Range<u64>> {
-        let buffer = self.buffer.iter().map(|buffer| (buffer.memory.address(), buffer.bytes));
-        let hostcall = self.hostcall.iter().map(|buffer| (buffer.memory.address(), buffer.bytes));
-        buffer.chain(hostcall).map(|(start, bytes)| start..start + bytes).collect()
-    }
-
-    fn wrote(&self, write: &WaveWrite<'_>) {
-        if let Some(buffer) = &self.buffer {
-            self.wrote_packets(buffer, write);
-        }
-        if let Some(hostcall) = &self.hostcall {
-            self.wrote_requests(hostcall, write);
-        }
+        Ok(Printed { pieces, output, loss, unfinished_messages })
     }
 }

@@ -6,24 +6,26 @@ use std::ops::Range;
 use hiprun_decoder::Origin;
 use hiprun_decoder::internal::Witness;
 
-use super::buffer::PrintfBuffer;
-use super::writers::{Sites, Writer, Writers};
+use super::ledger::Page;
+use super::writers::{SiteLines, Writer};
 use crate::backend::Program;
 
-/// For the packets of the printf buffer, after the kernel has ended.
+/// For some packets of the printf buffer.
 pub(super) struct OfBuffer<'a> {
     pub program: &'a dyn Program,
-    pub sites: &'a Sites,
-    pub writers: Option<&'a Writers>,
-    /// The buffer, if it knows what was written.
-    pub tracked: Option<&'a PrintfBuffer>,
+    pub sites: &'a SiteLines,
+    pub page: Page,
+    /// What the decoder's offsets are ahead of the buffer's, once that has been rewound.
+    pub rewound: u64,
+    /// Whether the page knows what was written.
+    pub is_tracked: bool,
     pub stopped_early: bool,
     pub strings: HashMap<u64, Option<Vec<u8>>>,
 }
 
 impl Witness for OfBuffer<'_> {
     fn origin(&mut self, offset: usize) -> Option<Origin<'_>> {
-        let writer = |word: u64| self.writers?.get(offset as u64 + 4 * word);
+        let writer = |word: u64| self.page.writer(offset as u64 - self.rewound + 4 * word);
         let first = writer(0)?;
         // Where the compiler merged two calls' first stores, the store of the hash may have the line.
         let hash = [1, 2].into_iter().filter_map(writer).filter(|other| other.same_thread(first));
@@ -40,7 +42,8 @@ impl Witness for OfBuffer<'_> {
     }
 
     fn written(&mut self, bytes: Range<usize>) -> Option<bool> {
-        Some(self.tracked?.is_written(bytes.start as u64..bytes.end as u64))
+        let place = bytes.start as u64 - self.rewound..bytes.end as u64 - self.rewound;
+        self.is_tracked.then(|| self.page.is_written(place))
     }
 
     fn stopped_early(&self) -> bool {
@@ -51,7 +54,7 @@ impl Witness for OfBuffer<'_> {
 /// For one hostcall message, while its sender waits.
 pub(super) struct OfMessage<'a> {
     pub program: &'a dyn Program,
-    pub sites: &'a Sites,
+    pub sites: &'a SiteLines,
     /// The writers of its first and last packets.
     pub senders: [Option<Writer>; 2],
 }

@@ -1,13 +1,13 @@
 //! Who wrote where. Packets carry no thread id, but the emulator sees every store.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hiprun_decoder::Origin;
 use hiprun_decoder::internal::origin;
 use hiprun_emulator::WaveWrite;
 
-use super::shadow::Shadow;
 use crate::Location;
 use crate::symbols::Symbolizer;
 
@@ -29,22 +29,14 @@ impl Writer {
     pub fn same_thread(self, other: Self) -> bool {
         self.0 >> SITE_BITS == other.0 >> SITE_BITS
     }
-}
 
-/// The writer of the last store that began at each word of a buffer.
-pub(super) struct Writers(Shadow<AtomicU64>);
-
-impl Writers {
-    pub fn new(buffer_bytes: u64) -> Self {
-        Self(Shadow::new(buffer_bytes))
+    pub fn store(self, cell: &AtomicU64) {
+        cell.store(self.0, Relaxed);
     }
 
-    pub fn set(&self, offset: u64, writer: Writer) {
-        self.0.cell(offset).store(writer.0, Relaxed);
-    }
-
-    pub fn get(&self, offset: u64) -> Option<Writer> {
-        Some(self.0.get(offset)?.load(Relaxed)).filter(|&word| word != 0).map(Writer)
+    /// The writer in a cell that started as 0.
+    pub fn load(cell: &AtomicU64) -> Option<Self> {
+        Some(cell.load(Relaxed)).filter(|&word| word != 0).map(Self)
     }
 }
 
@@ -52,7 +44,7 @@ impl Writers {
 #[derive(Default)]
 pub(super) struct Sites {
     numbers: HashMap<Vec<u64>, u32>,
-    lines: Vec<Location>,
+    lines: SiteLines,
     by_line: HashMap<Location, u32>,
 }
 
@@ -66,11 +58,11 @@ impl Sites {
         if let Some(&number) = self.numbers.get(&calls) {
             return number;
         }
-        let next = Self::UNKNOWN + 1 + self.lines.len() as u32;
+        let next = Self::UNKNOWN + 1 + self.lines.0.len() as u32;
         let line = symbolizer.call_site(&calls).filter(|_| next < 1 << SITE_BITS);
         let number = line.map_or(Self::UNKNOWN, |line| {
             *self.by_line.entry(line).or_insert_with_key(|line| {
-                self.lines.push(line.clone());
+                Arc::make_mut(&mut self.lines.0).push(line.clone());
                 next
             })
         });
@@ -78,10 +70,21 @@ impl Sites {
         number
     }
 
+    /// The lines of the sites so far.
+    pub fn lines(&self) -> SiteLines {
+        self.lines.clone()
+    }
+}
+
+/// The line of each site that has one.
+#[derive(Clone, Default)]
+pub(super) struct SiteLines(Arc<Vec<Location>>);
+
+impl SiteLines {
     pub fn origin(&self, Writer(word): Writer) -> Origin<'_> {
         let site = word as usize & ((1 << SITE_BITS) - 1);
         let line =
-            site.checked_sub(Self::UNKNOWN as usize + 1).and_then(|index| self.lines.get(index));
+            site.checked_sub(Sites::UNKNOWN as usize + 1).and_then(|index| self.0.get(index));
         let thread = (word >> SITE_BITS) as u32 & ((1 << THREAD_BITS) - 1);
         origin(word >> (SITE_BITS + THREAD_BITS), thread, line.map(|line| (&*line.file, line.line)))
     }

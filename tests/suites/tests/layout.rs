@@ -30,9 +30,12 @@ const MODULES: &[(&str, &str)] = &[
     ),
     (
         "host/src",
-        "dim diagnosis error code symbols backend device print launch array analysis compile internal",
+        "dim diagnosis error files lines code symbols backend device print launch array analysis compile internal",
     ),
-    ("decoder/src", "limits error run format wire record render capture dump read internal"),
+    (
+        "decoder/src",
+        "limits error output_file run format wire record render capture dump read internal",
+    ),
 ];
 
 /// The modules that may be hidden from the docs. Macros expand to paths through `__private`.

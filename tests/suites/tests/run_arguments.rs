@@ -155,7 +155,7 @@ fn saved_files_are_what_numpy_writes_or_raw_bytes() {
         .prints("0.0 3.0 6.0 9.0 12.0 15.0\n");
     run_in(&folder, "scale @out.bin 1 --expect 0=out.bin").exits(0).says("as 6xf32");
     run_in(&folder, "scale 5xf32=@out.bin 2").exits(2).says("20 bytes, but out.bin has 24");
-    run_in(&folder, "scale @out.NPY 2 --block 7 --save 0=out.NPY").exits(3);
+    run_in(&folder, "scale 6xf32=@out.bin 2 --block 7 --save 0=out.NPY").exits(3);
     assert_eq!(read("out.NPY"), numpys, "a faulted run must not replace the file");
     run_in(&folder, "text str=x --save 0=absent/out.npy")
         .exits(1)

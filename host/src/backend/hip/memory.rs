@@ -120,7 +120,7 @@ impl Memory for DeviceMemory {
     }
 
     fn swap(&self, _offset: u64, _value: u64) -> u64 {
-        unreachable!("only hostcall memory is swapped")
+        unreachable!("only host memory is swapped")
     }
 }
 

@@ -37,7 +37,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    files::check_outputs(&args.source, [args.output.as_path()])?;
+    crate::signals::watch()?;
+    files::check(&[&args.source], &[&args.output])?;
 
     let mut objects: Vec<(Target, Vec<u8>)> = Vec::new();
     for target in if args.target.is_empty() { vec![default_target()?] } else { args.target } {

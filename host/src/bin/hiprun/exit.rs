@@ -22,6 +22,8 @@ pub enum Exit {
     Usage,
     /// The time limit passed.
     TimedOut,
+    /// SIGHUP.
+    HungUp,
     /// Ctrl-C.
     Interrupted,
     /// SIGTERM.
@@ -48,6 +50,7 @@ impl Exit {
             Exit::Fault => 3,
             Exit::Suspect => 4,
             Exit::TimedOut => 124,
+            Exit::HungUp => 129,
             Exit::Interrupted => 130,
             Exit::Terminated => 143,
         }

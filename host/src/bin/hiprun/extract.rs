@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use anyhow::Context;
 
 use crate::exit::Exit;
-use crate::files;
 use crate::inspect::Input;
+use crate::{files, signals};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,6 +23,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
+    signals::watch()?;
     let file = args.input.open()?;
     std::fs::create_dir_all(&args.output)
         .with_context(|| format!("cannot create {}", args.output.display()))?;
@@ -31,6 +32,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
     let mut times_used = HashMap::new();
     let mut listing = Vec::new();
+    let mut worst = Exit::Success;
     let exit = file.for_each(hiprun_object::Entry::bytes, |entry, bytes| {
         // No text from the file gets into a name: a target is written anew from what was understood of it.
         let mut name = format!("{stem}.{}", entry.target().to_string().replace(':', "_"));
@@ -40,10 +42,17 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         let times = *times_used.entry(name.clone()).and_modify(|times| *times += 1).or_insert(1);
         let suffix = if times == 1 { ".co".to_owned() } else { format!(".{times}.co") };
         let path = args.output.join(name + &suffix);
-        files::write(&path, |out| out.write_all(&bytes))?;
-        Ok(writeln!(listing, "{}", path.display())?)
+        let written = files::check(&[&args.input.file], &[&path])
+            .and_then(|()| files::write(&path, |out| out.write_all(&bytes)));
+        match written {
+            Ok(()) => writeln!(listing, "{}", path.display())?,
+            Err(error) => worst = worst.max(Exit::report(&error)),
+        }
+        Ok(())
     })?;
     // Listed last, so that a closed pipe does not end the work early.
-    std::io::stdout().write_all(&listing)?;
-    Ok(exit)
+    if let Err(error) = std::io::stdout().write_all(&listing) {
+        worst = worst.max(Exit::report(&error.into()));
+    }
+    Ok(exit.max(worst))
 }

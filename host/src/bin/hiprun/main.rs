@@ -14,6 +14,7 @@ mod lines;
 mod progress;
 mod run;
 mod say;
+mod signals;
 
 use std::ffi::OsString;
 use std::path::Path;

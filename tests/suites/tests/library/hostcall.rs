@@ -1,6 +1,5 @@
 //! Kernels that call the host. All of these run on both back ends.
 
-use hiprun::internal::LaunchExt;
 use hiprun::{Device, Error, Module};
 use hiprun_suites::{CLANG, rocm};
 
@@ -41,17 +40,16 @@ fn printf_returns_its_length_and_knows_its_origin() -> Outcome {
 #[ignore = "needs ROCm"]
 fn lines_arrive_while_the_kernel_runs() -> Outcome {
     let (device, module) = load_hostcall();
-    for keep in [false, true] {
-        let (mut flag, mut streamed) = (device.zeroed::<u32>(1)?, String::new());
-        let launch = module.launch("print_and_spin")?.arg(&flag).keep_printed(keep);
-        // The kernel ends only once its line has been seen.
-        let on_print = |batch: &hiprun::Output| {
-            streamed += &text_of(batch);
-            flag.write(0, &[1]).unwrap();
-        };
-        let kept = text(launch.on_print(on_print).run()?);
-        assert_eq!((&*streamed, &*kept), ("live\n", if keep { "live\n" } else { "" }));
-    }
+    let mut flag = device.zeroed::<u32>(1)?;
+    let mut streamed = String::new();
+    let launch = module.launch("print_and_spin")?.arg(&flag);
+    // The kernel ends only once its line has been seen.
+    let on_print = |batch: &hiprun::Output| {
+        streamed += &text_of(batch);
+        flag.write(0, &[1]).unwrap();
+    };
+    let kept = text(launch.on_print(on_print).run()?);
+    assert_eq!((&*streamed, &*kept), ("live\n", ""));
     Ok(())
 }
 

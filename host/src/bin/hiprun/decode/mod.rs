@@ -9,11 +9,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, anyhow};
+use hiprun::internal::lines::{Printer, Tally};
 use hiprun_decoder::internal::ReaderExt;
 use hiprun_decoder::{Error, Reader, Table};
 
 use crate::exit::{self, Exit};
-use crate::lines::{Options, Printer, Tally};
+use crate::lines::{self, Options};
 use crate::progress::Progress;
 use crate::say;
 use source::Source;
@@ -47,7 +48,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let table =
         args.code.as_deref().map(|code| formats::read(code, args.target.as_deref())).transpose()?;
-    let mut printer = Printer::new(&args.lines, args.jobs);
+    let mut printer = Printer::new(args.lines.for_printer(), args.jobs, lines::write);
     printer.by_format = args.stats;
     let mut decoding =
         Decoding { args: &args, table: table.map(Arc::new), printer, total: Tally::default() };
@@ -114,7 +115,8 @@ impl Decoding<'_> {
             reader.next()?.map_err(|error| failure = Some(error)).ok()
         }))?;
         drop(progress);
-        let tally = self.printer.end_input(reader.run(), name)?;
+        let tally = self.printer.end_input(reader.run())?;
+        lines::say(tally.remarks(name, reader.run()));
         let code = self.args.code.as_deref().filter(|_| reader.is_raw());
         let exit = verdict::judge(name, reader.run(), &tally, code);
         self.total.merge(tally);

@@ -4,11 +4,11 @@ use std::fmt::Write;
 use std::path::Path;
 
 use anyhow::bail;
+use hiprun::internal::lines::Tally;
 use hiprun_decoder::{Fault, Loss, ProblemKind, Run, Stop};
 use indicatif::HumanCount;
 
 use crate::exit::Exit;
-use crate::lines::Tally;
 use crate::say;
 
 /// Tells of loss and of how the kernel ended. `code` is the code object of a raw buffer.

@@ -67,7 +67,8 @@ fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
             plain_files.push(path);
         }
     }
-    files::check_outputs(args.command[0].as_ref(), plain_files.iter().map(PathBuf::as_path))?;
+    let plain_files: Vec<_> = plain_files.iter().map(PathBuf::as_path).collect();
+    files::check(&[args.command[0].as_ref()], &plain_files)?;
     Ok(Session {
         target,
         stack: args.stack,

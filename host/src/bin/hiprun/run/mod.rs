@@ -2,32 +2,34 @@
 
 mod arguments;
 mod data;
-mod interrupt;
 mod options;
+mod outlet;
 mod results;
 mod verdict;
 
-use std::io;
-use std::path::Path;
+use std::cell::RefCell;
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use hiprun::internal::LaunchExt;
 use hiprun::internal::compile::{DEFAULT_TARGET, is_source};
-use hiprun::{Cancel, CodeObject, Device, End, Error, Launch, Misfit, Report};
+use hiprun::internal::syntax::argument;
+use hiprun::{CodeObject, Device, End, Error, Launch, Misfit, Report};
 
 use crate::devices::{self, Choice};
 use crate::exit::{self, Exit};
-use crate::lines::Printer;
-use crate::progress::{self, Progress};
-use crate::{build, decode, files, say};
-use interrupt::Interrupt;
+use crate::progress::Progress;
+use crate::{build, decode, files, lines, say, signals};
 pub use options::{Args, mask_negative_numbers, stack};
+use outlet::Outlet;
 use results::Results;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let target = args.target.as_ref().map(ToString::to_string);
     let file = args.file.as_deref().expect("clap requires a file");
-    files::check_outputs(file, args.results.saved_files().chain(args.dump.as_deref()))?;
+    signals::watch()?;
+    check_files(file, &args)?;
     let code = open(file, target.as_deref(), args.device)?;
     let device = devices::open(args.device, &code, target.as_deref())?;
     let module = device.load(&code)?;
@@ -41,17 +43,42 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
     let launch = configure(arguments.args.into_iter().fold(launch, Launch::arg), &args, &device);
     let has_line_tables = hiprun::internal::has_line_tables(&launch);
-    let mut printer = Printer::new(&args.lines, args.jobs.map(Into::into));
-    match execute(launch, &args, &mut printer) {
-        Ok((report, printed)) => {
-            Ok(deliver(&report, printed, printer, &results, &args, has_line_tables))
-        }
+    let outlet = RefCell::new(Outlet::new(&args, args.results.needs_the_end()));
+    let report = execute(launch, &outlet).map_err(|error| with_advice(error, &args));
+    let outlet = outlet.into_inner();
+    match report {
+        Ok(report) => Ok(deliver(&report, outlet, &results, &args, has_line_tables)),
         Err(error) => {
             // The launch's error matters more than one of printing what `--uniq` held back.
-            drop(printer.close());
+            drop(outlet.printer.and_then(|printer| printer.close()));
             Err(error)
         }
     }
+}
+
+fn check_files(code: &Path, args: &Args) -> anyhow::Result<()> {
+    let data: Vec<PathBuf> = args.arguments.iter().flat_map(|word| files_in(word)).collect();
+    let data = data.iter().map(PathBuf::as_path).chain(args.results.expected_files());
+    let inputs: Vec<&Path> = data.chain([code]).collect();
+    let outputs: Vec<&Path> = args.results.saved_files().chain(args.dump.as_deref()).collect();
+    files::check(&inputs, &outputs)?;
+    if !args.dump.as_deref().is_some_and(files::is_stdout) {
+        return Ok(());
+    }
+    if args.lines.json || args.results.uses_stdout() {
+        Err(exit::usage("the dump cannot share stdout with --json, --show or --save"))
+    } else if io::stdout().is_terminal() {
+        Err(exit::usage("a dump is binary, and stdout is a terminal; name a file, or use a pipe"))
+    } else {
+        Ok(())
+    }
+}
+
+/// The files that a kernel argument may name. A name ends with the argument, or within a struct or a list at a space.
+fn files_in(word: &str) -> Vec<PathBuf> {
+    let rests = word.match_indices('@').map(|(at, _)| &word[at + 1..]);
+    let names = rests.flat_map(|rest| [rest, rest.split([' ', '}', ']']).next().unwrap_or(rest)]);
+    names.filter_map(|name| argument::file(name).ok()).collect()
 }
 
 fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<CodeObject> {
@@ -82,7 +109,6 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
         .stack(args.stack)
         .threads(args.jobs.map_or(0, |jobs| jobs.get().into()))
         .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()))
-        .keep_printed(args.dump.is_some() || args.lines.sort)
         .finalize(true);
     if let Some(block) = args.block {
         launch = launch.block(block);
@@ -96,35 +122,23 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
     launch
 }
 
-/// Runs the kernel, printing hostcall lines as they come. Also returns how that printing went.
-fn execute(
-    launch: Launch<'_>,
-    args: &Args,
-    printer: &mut Printer,
-) -> anyhow::Result<(Report, io::Result<()>)> {
-    let cancel = Cancel::new();
-    let _interrupt = Interrupt::cancels(&cancel)?;
-    let mut printed = Ok(());
+/// Runs the kernel, printing its lines as they come.
+fn execute(launch: Launch<'_>, outlet: &RefCell<Outlet>) -> Result<Report, Error> {
+    let cancel = signals::cancel_launch();
+    let waits = outlet.borrow().waits.clone();
     let mut bar = None;
-    let launch = launch.cancel_on(&cancel).on_progress(|now| {
+    let launch = launch.cancel_on(cancel).on_progress(|now| {
         bar.get_or_insert_with(|| Progress::blocks(now.blocks_done.map(|_| now.blocks)))
             .set(now.blocks_done.unwrap_or(0));
+        outlet.borrow_mut().review(cancel);
     });
-    let launch = launch.on_print(|batch| {
-        // `--sort` waits for the report, unless the launch fails and this is the last chance.
-        let print = if args.lines.sort { Printer::print_buffered } else { Printer::print_output };
-        if printed.is_ok() {
-            printed = progress::suspend(|| print(printer, batch)).inspect_err(|_| cancel.cancel());
-        }
-    });
-    Ok((launch.run().map_err(|error| with_advice(error, args))?, printed))
+    launch.print_with(&waits, |piece| outlet.borrow_mut().take(piece)).run()
 }
 
 /// Hands over all that the launch left. A step that fails, or a reader who has gone, costs the user no other step.
 fn deliver(
     report: &Report,
-    printed: io::Result<()>,
-    mut printer: Printer,
+    mut outlet: Outlet,
     results: &Results<'_>,
     args: &Args,
     has_line_tables: bool,
@@ -134,26 +148,28 @@ fn deliver(
     };
     let output = report.output();
     let is_finished = *report.end() == End::Finished;
-    let mut exit = Exit::Success;
-    if let Some(path) = &args.dump {
-        exit = settle(files::write(path, |out| output.write_dump(out)));
-    }
+    let mut exit = settle(outlet.write_dump(output));
     if is_finished {
-        exit = exit.max(settle(results.save()));
+        exit = results.save().map(settle).fold(exit, Exit::max);
     }
 
-    let was_stopped_by_us = printed.is_err() && matches!(report.end(), End::Cancelled(_));
+    let was_stopped_by_us = outlet.has_stopped_kernel && matches!(report.end(), End::Cancelled(_));
+    if was_stopped_by_us && args.dump.as_deref().is_some_and(|dump| !files::is_stdout(dump)) {
+        say::note(
+            "the kernel was stopped when its lines could not be shown, and the dump ends there",
+        );
+    }
     let mut records = None;
     let print = || {
-        printed?;
-        if args.lines.sort {
-            printer.print_output(output)?
-        } else {
-            printer.print_buffered(output)?
+        let mut printer = outlet.printer?;
+        let tally = printer.end_input(output.run())?;
+        if !was_stopped_by_us {
+            lines::say(tally.remarks("the kernel's output", output.run()));
         }
-        let tally = printer.end_input(output.run(), "the kernel's output")?;
         records = Some(tally.records);
-        exit = exit.max(if tally.problems > 0 { Exit::Suspect } else { Exit::Success });
+        if tally.problems > 0 && !was_stopped_by_us {
+            exit = exit.max(Exit::Suspect);
+        }
         // The JSON summary is the last line, while the text of `--uniq` comes before the buffers.
         let show = || {
             if is_finished { results.show(args.lines.json) } else { Ok(()) }
@@ -181,7 +197,10 @@ fn deliver(
     if args.stats {
         verdict::stats(report, records);
     }
-    exit
+    if signals::has_cut_off_a_reader() {
+        say::warning("the reader took no more after the signal, so the last lines were not shown");
+    }
+    signals::received().unwrap_or(exit)
 }
 
 /// The library's messages name no options, so this adds them.

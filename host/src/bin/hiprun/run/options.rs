@@ -57,9 +57,9 @@ pub struct Args {
     pub shared: u64,
     /// Bytes per thread for a kernel with a dynamic stack; `measure` first tries the launch on the emulator
     #[arg(long, value_name = "auto|measure|SIZE", value_parser = stack, default_value = "auto")]
-    #[arg(help_heading = "Launch")]
+    #[arg(env = "HIPRUN_STACK", hide_env_values = true, help_heading = "Launch")]
     pub stack: Stack,
-    /// Room for printf output [default: 64M on a GPU; on the emulator, all that the format allows]
+    /// Room for printf output [default: 64M on a GPU; on the emulator, no limit]
     #[arg(long, value_name = "SIZE", value_parser = values::size, help_heading = "Launch")]
     pub printf_buffer: Option<u64>,
     /// Stop the kernel after this long, such as 30s, and keep its output
@@ -77,7 +77,7 @@ pub struct Args {
     #[arg(short, long, value_name = "N", help_heading = "Device")]
     pub jobs: Option<NonZeroU16>,
 
-    /// Also write a self-contained dump, for `hiprun decode`
+    /// Also write a self-contained dump, for `hiprun decode`; - is stdout, in place of the text
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub dump: Option<PathBuf>,
     /// Print counters on stderr
@@ -91,7 +91,7 @@ pub struct Args {
 
 pub fn stack(text: &str) -> Result<Stack, String> {
     match text.trim().to_ascii_lowercase().as_str() {
-        "auto" => Ok(Stack::Auto),
+        "auto" | "" => Ok(Stack::Auto),
         "measure" => Ok(Stack::Measure),
         size => values::size(size)
             .map(Stack::Bytes)

@@ -36,6 +36,19 @@ impl Options {
     pub fn saved_files(&self) -> impl Iterator<Item = &Path> {
         self.save.iter().map(|(_, path)| path.as_path())
     }
+
+    pub fn expected_files(&self) -> impl Iterator<Item = &Path> {
+        self.expect.iter().map(|(_, path)| path.as_path())
+    }
+
+    /// Whether the kernel's end is of use even if nobody reads stdout.
+    pub fn needs_the_end(&self) -> bool {
+        !self.save.is_empty() || !self.expect.is_empty()
+    }
+
+    pub fn uses_stdout(&self) -> bool {
+        !self.show.is_empty() || self.saved_files().any(files::is_stdout)
+    }
 }
 
 fn index(text: &str) -> Result<usize, String> {
@@ -58,7 +71,6 @@ fn tolerance(text: &str) -> Result<f64, String> {
 pub struct Results<'a> {
     options: &'a Options,
     buffers: &'a [Option<Bound>],
-    /// Read early, since `--save` may replace the same file.
     expected: Vec<Data>,
 }
 
@@ -104,8 +116,9 @@ impl<'a> Results<'a> {
         Ok((bound, bound.buffer.to_vec()?))
     }
 
-    pub fn save(&self) -> anyhow::Result<()> {
-        self.options.save.iter().try_for_each(|(index, path)| {
+    /// Writes each file in turn.
+    pub fn save(&self) -> impl Iterator<Item = anyhow::Result<()>> {
+        self.options.save.iter().map(|(index, path)| {
             let (bound, bytes) = self.fetch(*index)?;
             let is_npy = data::has_npy_name(path);
             files::write(path, |out| {

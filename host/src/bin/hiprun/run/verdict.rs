@@ -3,13 +3,14 @@
 use std::fmt::Write;
 
 use hiprun::internal::ROCM_STACK_CUT;
+use hiprun::internal::lines::more_room;
 use hiprun::internal::report_text::{self, Setting};
-use hiprun::{Access, End, Fault, FaultKind, Loss, Region, Report, Stack, StackUse};
+use hiprun::{Access, End, Fault, FaultKind, Region, Report, Stack, StackUse};
 use indicatif::HumanCount;
 
-use super::{Args, interrupt};
+use super::Args;
 use crate::exit::Exit;
-use crate::say;
+use crate::{say, signals};
 
 pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
     let run = report.output().run();
@@ -42,7 +43,7 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
         }
         End::Cancelled(waves) => {
             say::plain(report_text::stopped("the kernel was interrupted", waves, setting));
-            interrupt::exit()
+            signals::received().unwrap_or(Exit::Interrupted)
         }
         _ => {
             note_stack(report.stack(), &run.kernel);
@@ -65,18 +66,6 @@ fn option_to_try(fault: &Fault, args: &Args) -> Option<&'static str> {
     } else {
         None
     }
-}
-
-fn more_room(loss: Loss) -> String {
-    const FORMAT_LIMIT: u64 = 4 << 30;
-    let wanted = loss
-        .needed
-        .unwrap_or(loss.buffer.saturating_mul(16).clamp(1 << 20, FORMAT_LIMIT - (1 << 20)));
-    let (unit, letter) = if wanted < 1 << 20 { (1 << 10, 'K') } else { (1 << 20, 'M') };
-    if wanted <= loss.buffer || wanted.next_multiple_of(unit) >= FORMAT_LIMIT {
-        return "no --printf-buffer can be 4G or more: print less, or split the launch".to_owned();
-    }
-    format!("try `--printf-buffer {}{letter}`", wanted.div_ceil(unit))
 }
 
 /// Tells how to make the user's own HIP program give the kernel what it was seen to need.

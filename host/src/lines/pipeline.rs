@@ -1,4 +1,4 @@
-//! Renders jobs on several threads into one ordered writer.
+//! Renders jobs on several threads into one ordered writer, which is the calling thread.
 //!
 //! Job n goes to worker n mod N, and the writer visits the workers in the same turn. Every channel is short, so memory
 //! does not grow with the input.
@@ -25,14 +25,8 @@ impl Job for Batch<'_> {
     }
 }
 
-impl Job for &Batch<'_> {
-    fn records(&self) -> impl Iterator<Item = Result<Record<'_>, Problem>> {
-        Batch::records(self)
-    }
-}
-
 pub fn run(
-    jobs: impl Iterator<Item = impl Job>,
+    jobs: impl Iterator<Item = impl Job> + Send,
     style: Style<'_>,
     threads: usize,
     writer: &mut Writer,
@@ -58,12 +52,12 @@ pub fn run(
             Ok((assign, delivered))
         });
         let (assign, delivered): (Vec<_>, Vec<_>) = workers.collect::<io::Result<_>>()?;
-        let writing = std::thread::Builder::new()
-            .spawn_scoped(scope, move || write_in_turn(&delivered, writer, &give_back))?;
         // A worker hangs up only after the writer has, which then tells why.
-        jobs.zip(assign.iter().cycle()).try_for_each(|(job, worker)| worker.send(job)).ok();
-        drop(assign);
-        writing.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let feed = move || {
+            jobs.zip(assign.iter().cycle()).try_for_each(|(job, worker)| worker.send(job)).ok();
+        };
+        std::thread::Builder::new().spawn_scoped(scope, feed)?;
+        write_in_turn(&delivered, writer, &give_back)
     })
 }
 

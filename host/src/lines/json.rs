@@ -3,6 +3,8 @@
 use hiprun_decoder::{Loss, Record, Run, Stop, Stream, Value};
 use serde::{Serialize, Serializer};
 
+use super::Tally;
+
 /// Appends the `print` object of a record whose text is `text`.
 pub fn print(out: &mut Vec<u8>, record: &Record<'_>, text: &[u8], input: Option<&str>) {
     let origin = record.origin();
@@ -22,15 +24,15 @@ pub fn print(out: &mut Vec<u8>, record: &Record<'_>, text: &[u8], input: Option<
 }
 
 /// Adds `count` to the object that ends `out`.
-pub fn add_count(out: &mut Vec<u8>, count: u64) {
+pub(super) fn add_count(out: &mut Vec<u8>, count: u64) {
     out.truncate(out.len() - END.len());
     let mut object = Object(out);
     object.put("count", &count);
     object.end(None);
 }
 
-/// Appends the `fault` object, if there was a fault, and the `summary`.
-pub fn ending(out: &mut Vec<u8>, run: &Run, records: u64, problems: u64, input: Option<&str>) {
+/// Appends the `fault` object, if there was a fault.
+pub fn fault(out: &mut Vec<u8>, run: &Run, input: Option<&str>) {
     if let Some(fault) = &run.fault {
         let mut object = Object::new(out, "fault");
         object.put("kind", &fault.kind);
@@ -41,6 +43,11 @@ pub fn ending(out: &mut Vec<u8>, run: &Run, records: u64, problems: u64, input: 
         object.put_known("line", fault.line);
         object.end(input);
     }
+}
+
+/// Appends the `summary` object.
+pub fn summary(out: &mut Vec<u8>, run: &Run, tally: &Tally, input: Option<&str>) {
+    let Tally { records, problems, .. } = *tally;
     let mut object = Object::new(out, "summary");
     // A raw buffer does not say where it ran.
     object.put("device", &Some(&run.device).filter(|device| !device.is_empty()));

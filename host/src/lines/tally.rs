@@ -1,11 +1,12 @@
-//! Counts of what was decoded, and the problems worth showing.
+//! Counts of what was decoded, and what is worth saying about it.
 
 use std::collections::HashMap;
 
 use hiprun_decoder::internal::RecordExt;
-use hiprun_decoder::{Problem, ProblemKind, Record};
+use hiprun_decoder::{Problem, ProblemKind, Record, Run};
 
-use crate::say;
+use crate::Loss;
+use crate::words::count;
 
 /// Past this many problems, only the last is shown: it tells how the input ends.
 const SHOWN_PROBLEMS: usize = 10;
@@ -27,6 +28,12 @@ pub struct Tally {
 pub struct Usage {
     pub records: u64,
     pub bytes: u64,
+}
+
+/// Something to tell the user on stderr.
+pub enum Remark {
+    Note(String),
+    Warning(String),
 }
 
 impl Tally {
@@ -69,30 +76,45 @@ impl Tally {
         later.by_format.iter().for_each(|(format, &usage)| self.add_format(format, usage));
     }
 
-    /// Warns of the problems of `subject`, and tells if the filters left nothing of it.
-    pub(super) fn warn(&self, subject: &str, was_stopped: bool) {
+    /// The problems of `subject`, whose launch was `run`, and whether the filters left nothing of it.
+    pub fn remarks(&self, subject: &str, run: &Run) -> Vec<Remark> {
+        let mut remarks = Vec::new();
         if self.records > 0 && self.hidden == self.records {
-            say::note(format_args!(
+            remarks.push(Remark::Note(format!(
                 "{subject} has {}, and --only or --match selects none",
-                say::count(self.records, "record")
-            ));
+                count(self.records, "record")
+            )));
         }
         // Every wave that is stopped inside a printf leaves one, and its offset helps nobody.
+        let was_stopped = run.stop.is_some() || run.fault.is_some();
         if was_stopped && self.problems > 0 && self.unwritten == self.problems {
-            return say::warning(format_args!(
+            remarks.push(Remark::Warning(format!(
                 "{subject}: left out what was half-written when the kernel stopped, in {}",
-                say::count(self.unwritten, "place")
-            ));
+                count(self.unwritten, "place")
+            )));
+            return remarks;
         }
         for (index, problem) in self.shown.iter().enumerate() {
             let hidden = self.problems - self.shown.len() as u64;
             if index == SHOWN_PROBLEMS && hidden > 0 {
-                say::warning(format_args!(
-                    "{subject}: {} not shown",
-                    say::count(hidden, "more problem")
-                ));
+                let hidden = count(hidden, "more problem");
+                remarks.push(Remark::Warning(format!("{subject}: {hidden} not shown")));
             }
-            say::warning(format_args!("{subject}: {problem}"));
+            remarks.push(Remark::Warning(format!("{subject}: {problem}")));
         }
+        remarks
     }
+}
+
+/// The `--printf-buffer` to try after `loss`.
+pub fn more_room(loss: Loss) -> String {
+    const FORMAT_LIMIT: u64 = 4 << 30;
+    let wanted = loss
+        .needed
+        .unwrap_or(loss.buffer.saturating_mul(16).clamp(1 << 20, FORMAT_LIMIT - (1 << 20)));
+    let (unit, letter) = if wanted < 1 << 20 { (1 << 10, 'K') } else { (1 << 20, 'M') };
+    if wanted <= loss.buffer || wanted.next_multiple_of(unit) >= FORMAT_LIMIT {
+        return "no --printf-buffer can be 4G or more: print less, or split the launch".to_owned();
+    }
+    format!("try `--printf-buffer {}{letter}`", wanted.div_ceil(unit))
 }

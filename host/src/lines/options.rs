@@ -1,31 +1,20 @@
-//! The flags that choose, order and label lines.
+//! The options that choose, order and label lines.
 
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
+use std::str::FromStr;
 
 use hiprun_decoder::Record;
 use memchr::memmem::Finder;
 
-#[derive(Clone, Default, clap::Args)]
-#[command(next_help_heading = "Output")]
+/// Each is the command's flag of the same name.
+#[derive(Clone, Default)]
 pub struct Options {
-    /// Label each line with its block, thread and, given line tables, file:line
-    #[arg(long)]
     pub ids: bool,
-    /// Order lines by block, thread and call
-    #[arg(long)]
     pub sort: bool,
-    /// Show only these blocks and threads, such as block=3,thread=0..4 (flat indices; ranges are half-open)
-    #[arg(long, value_name = "WHO", value_parser = parse_only)]
-    only: Vec<Only>,
-    /// Show each distinct line once, after its count
-    #[arg(long)]
+    pub only: Vec<Only>,
     pub uniq: bool,
-    /// Show only the records whose format contains TEXT; may be repeated
-    #[arg(long = "match", value_name = "TEXT", allow_hyphen_values = true, value_parser = parse_match)]
-    matches: Vec<Match>,
-    /// Write JSON Lines in place of text
-    #[arg(long)]
+    pub matches: Vec<Match>,
     pub json: bool,
 }
 
@@ -61,9 +50,17 @@ impl Options {
 
 /// One `--match`: as typed and, for text copied from a source file, with its escapes read.
 #[derive(Clone)]
-struct Match(Vec<Finder<'static>>);
+pub struct Match(Vec<Finder<'static>>);
 
-fn parse_match(text: &str) -> Result<Match, Infallible> {
+impl FromStr for Match {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(parse_match(text))
+    }
+}
+
+fn parse_match(text: &str) -> Match {
     let unescape = |piece: &str| {
         let escapes = [("\\n", "\n"), ("\\t", "\t"), ("\\r", "\r"), ("\\\"", "\"")];
         let replace = |piece: String, (escape, letter)| piece.replace(escape, letter);
@@ -73,14 +70,22 @@ fn parse_match(text: &str) -> Result<Match, Infallible> {
     let mut spellings = vec![text.to_owned(), pieces.join("\\")];
     spellings.dedup();
     let finders = spellings.iter().map(|text| Finder::new(text).into_owned());
-    Ok(Match(finders.collect()))
+    Match(finders.collect())
 }
 
 /// One `--only`. An empty list stands for all.
 #[derive(Clone, Debug, Default, PartialEq)]
-struct Only {
+pub struct Only {
     blocks: Vec<RangeInclusive<u64>>,
     threads: Vec<RangeInclusive<u64>>,
+}
+
+impl FromStr for Only {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        parse_only(text)
+    }
 }
 
 fn parse_only(text: &str) -> Result<Only, String> {

@@ -1,6 +1,6 @@
 //! Renders records into chunks of output, on any thread, and writes the chunks in order.
 
-use std::io::{self, Write};
+use std::io;
 
 use hiprun_decoder::{Problem, Record, Stream};
 
@@ -9,7 +9,7 @@ use super::tally::Tally;
 use super::{Style, json};
 
 /// A chunk is handed on at this size, so that wide fields cannot make a batch fill memory.
-const CHUNK_BYTES: usize = 256 << 10;
+pub const CHUNK_BYTES: usize = 256 << 10;
 
 /// Output for one stream.
 #[derive(Default)]
@@ -84,15 +84,21 @@ impl<'a> Renderer<'a> {
     }
 }
 
+type Sink = Box<dyn FnMut(Stream, &[u8]) -> io::Result<()> + Send>;
+
 /// Joins chunks on stdout and stderr.
-#[derive(Default)]
 pub struct Writer {
+    sink: Sink,
     pub tally: Tally,
     /// For each stream, who has left its last line unfinished.
     open: [Option<Speaker>; 2],
 }
 
 impl Writer {
+    pub fn new(sink: Sink) -> Self {
+        Self { sink, tally: Tally::default(), open: [None; 2] }
+    }
+
     /// Writes the chunk and empties it.
     pub fn write(&mut self, chunk: &mut Chunk) -> io::Result<()> {
         let Chunk { mut text, stream, tally, first, open } = std::mem::take(chunk);
@@ -101,11 +107,11 @@ impl Writer {
         if let Some((speaker, label)) = first {
             match std::mem::replace(&mut self.open[stream as usize], open) {
                 Some(before) if before == speaker => start = label,
-                Some(_) => write_to(stream, b"\n")?,
+                Some(_) => self.put(stream, b"\n")?,
                 None => {}
             }
         }
-        write_to(stream, &text[start..])?;
+        self.put(stream, &text[start..])?;
         text.clear();
         chunk.text = text;
         Ok(())
@@ -113,21 +119,21 @@ impl Writer {
 
     /// Ends the labelled lines that are unfinished.
     pub fn end_lines(&mut self) -> io::Result<()> {
-        let mut unfinished = [Stream::Stdout, Stream::Stderr]
-            .into_iter()
-            .filter(|&stream| self.open[stream as usize].take().is_some());
-        unfinished.try_for_each(|stream| write_to(stream, b"\n"))
+        for stream in [Stream::Stdout, Stream::Stderr] {
+            if self.open[stream as usize].take().is_some() {
+                self.put(stream, b"\n")?;
+            }
+        }
+        Ok(())
     }
-}
 
-pub fn write_to(stream: Stream, text: &[u8]) -> io::Result<()> {
-    if text.is_empty() {
-        return Ok(());
+    /// Writes text as it is.
+    pub fn put(&mut self, stream: Stream, text: &[u8]) -> io::Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        (self.sink)(stream, text).map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot write the output: {error}"))
+        })
     }
-    let written = match stream {
-        Stream::Stdout => io::stdout().write_all(text).and_then(|()| io::stdout().flush()),
-        Stream::Stderr => crate::progress::suspend(|| io::stderr().write_all(text)),
-    };
-    written
-        .map_err(|error| io::Error::new(error.kind(), format!("cannot write the output: {error}")))
 }

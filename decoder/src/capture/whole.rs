@@ -1,0 +1,92 @@
+//! How many packets are whole, in a buffer that a kernel still writes.
+//!
+//! A packet is claimed first and filled later, in any order, and nothing marks its end. So the host
+//! must know which bytes were written: the emulator tells it, and a GPU's buffer is filled with a
+//! mark beforehand. Either way the answer may be too small, and the rest then comes later.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::format::Holds;
+use crate::format::table::Table;
+use crate::record::batch::{Batch, Bytes, InlineFormats};
+use crate::record::{FormatRef, Record};
+use crate::wire::packet::{Frame, Framer, Wire};
+
+/// The length of the packets at the start of `bytes` whose ranges `is_whole` accepts.
+pub fn whole_packets(
+    table: &Table,
+    bytes: &[u8],
+    mut is_whole: impl FnMut(Range<usize>) -> bool,
+) -> usize {
+    let framer = Framer { table, wire: Wire::Packets };
+    let mut at = 0;
+    loop {
+        let length = match framer.frame(&bytes[at..]) {
+            Frame::Whole(packet) => packet.length,
+            Frame::UnknownHash { length, .. } => length,
+            Frame::Cut | Frame::Invalid => return at,
+        };
+        if !is_whole(at..at + length) {
+            return at;
+        }
+        at += length;
+    }
+}
+
+/// The same for a buffer whose words held `mark` before the launch. No byte of `mark` may be 0.
+///
+/// A packet that keeps a mark for good ends the run, unless that is in the padding of a text. So
+/// does one that points to a string, which may not have left the GPU's cache.
+pub fn unmarked_packets(table: &Arc<Table>, bytes: &[u8], mark: [u8; 4]) -> usize {
+    let batch = Batch::new(table, Wire::Packets, 0, Bytes::Own(Cow::Borrowed(bytes)));
+    let mut formats = InlineFormats::default();
+    whole_packets(table, bytes, |packet| {
+        let marks = Marks { packet: &bytes[packet.clone()], mark };
+        match batch.record_starting(packet.start, &mut formats) {
+            Some(record) => !record.format().layout.string_pointers && marks.spare(&record),
+            None => marks.spare_bytes(0..packet.len()),
+        }
+    })
+}
+
+struct Marks<'a> {
+    packet: &'a [u8],
+    mark: [u8; 4],
+}
+
+impl Marks<'_> {
+    /// Whether no mark is left where `record` has a meaning. Numbers are stored a word at a time,
+    /// and may hold any byte. Text is stored a byte at a time.
+    fn spare(&self, record: &Record<'_>) -> bool {
+        let has_name = match &record.format {
+            FormatRef::Table(_) => self.spare_words(0..record.arguments),
+            FormatRef::Inline(format) => self.spare_bytes(4..4 + format.text().len()),
+        };
+        let start = record.arguments;
+        if record.format().layout.texts == 0 {
+            return has_name && self.spare_words(start..self.packet.len());
+        }
+        // A text that lacks its end may read as a null string and some numbers.
+        let trusts_numbers = record.reading.short == 0;
+        let mut arguments = record.arguments();
+        let has_values = arguments.all(|(holds, value)| {
+            let place = start + value.start..start + value.end;
+            if holds != Holds::Text && trusts_numbers {
+                self.spare_words(place)
+            } else {
+                self.spare_bytes(place)
+            }
+        });
+        has_name && has_values && self.spare_bytes(start + arguments.at..self.packet.len())
+    }
+
+    fn spare_words(&self, place: Range<usize>) -> bool {
+        !self.packet[place].as_chunks().0.contains(&self.mark)
+    }
+
+    fn spare_bytes(&self, mut place: Range<usize>) -> bool {
+        place.all(|at| self.packet[at] != self.mark[at % 4])
+    }
+}
