@@ -67,7 +67,10 @@ pub use backend::hip::catch_hip_aborts;
 pub use bytemuck::Pod;
 pub use code::CodeObject;
 pub use device::{Buffer, Device};
-pub use diagnosis::{Access, Fault, FaultKind, Frame, Location, Loss, Region, WavePosition};
+pub use diagnosis::{
+    Access, Allow, BadCheck, Counts, Fault, FaultKind, Finding, FindingKind, Frame, Location, Loss,
+    Place, Profile, ProfileLine, Region, WavePosition,
+};
 pub use dim::Dim3;
 pub use error::{Cause, Error, HipError, Misfit, Result};
 /// The decoder, for replaying dumps.

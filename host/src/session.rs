@@ -13,7 +13,7 @@ use std::str::FromStr;
 use std::time::{Duration, SystemTime};
 use std::{env, fs};
 
-use crate::Stack;
+use crate::{Allow, FindingKind, Stack};
 
 /// The names by which programs look for HIP.
 pub const LIBRARY_NAMES: [&str; 4] =
@@ -44,6 +44,12 @@ pub struct Session {
     pub report: Option<PathBuf>,
     /// Whether counters are printed at the end.
     pub stats: bool,
+    /// The checkers that every launch runs with.
+    pub sanitize: Vec<FindingKind>,
+    /// Each `--allow`.
+    pub allow: Vec<Allow>,
+    /// Whether profiles are printed at the end.
+    pub profile: bool,
     /// Whether notes are printed.
     pub notes: bool,
     /// When the time limit passes.
@@ -87,6 +93,7 @@ impl Session {
             ("DUMP", self.dump.clone().map(Into::into)),
             ("REPORT", self.report.clone().map(Into::into)),
             ("STATS", text(self.stats.then_some(1))),
+            ("PROFILE", text(self.profile.then_some(1))),
             ("NOTES", text(self.notes.then_some(1))),
             ("DEADLINE", text(since_epoch.map(|time| time.as_micros()))),
             ("LOG", self.log.as_ref().map(|log| log.0.clone().into())),
@@ -95,7 +102,15 @@ impl Session {
         for (name, value) in single {
             all.extend(value.map(|value| (format!("{PREFIX}{name}"), value)));
         }
-        for (name, list) in [("ONLY", &self.only), ("MATCH", &self.matches)] {
+        let sanitize = self.sanitize.iter().map(ToString::to_string).collect();
+        let allow = self.allow.iter().map(ToString::to_string).collect();
+        let lists = [
+            ("ONLY", &self.only),
+            ("MATCH", &self.matches),
+            ("SANITIZE", &sanitize),
+            ("ALLOW", &allow),
+        ];
+        for (name, list) in lists {
             let numbered = list.iter().enumerate();
             all.extend(
                 numbered.map(|(index, item)| (format!("{PREFIX}{name}_{index}"), item.into())),
@@ -108,20 +123,24 @@ impl Session {
         fn parsed<T: FromStr>(value: Option<OsString>) -> Option<T> {
             value?.to_str()?.parse().ok()
         }
+        fn list<T: FromStr>(get: impl Fn(&str) -> Option<OsString>, name: &str) -> Vec<T> {
+            (0..).map_while(|index| parsed(get(&format!("{name}_{index}")))).collect()
+        }
         let get = |name: &str| variable(&format!("{PREFIX}{name}"));
-        let list =
-            |name| (0..).map_while(|index| parsed(get(&format!("{name}_{index}")))).collect();
         Self {
             target: parsed(get("TARGET")),
             stack: get("STACK").map(|text| parsed(Some(text)).map_or(Stack::Auto, Stack::Bytes)),
             printf_buffer: parsed(get("PRINTF_BUFFER")),
             threads: parsed(get("THREADS")),
             ids: get("IDS").is_some(),
-            only: list("ONLY"),
-            matches: list("MATCH"),
+            only: list(get, "ONLY"),
+            matches: list(get, "MATCH"),
             dump: get("DUMP").map(Into::into),
             report: get("REPORT").map(Into::into),
             stats: get("STATS").is_some(),
+            sanitize: list(get, "SANITIZE"),
+            allow: list(get, "ALLOW"),
+            profile: get("PROFILE").is_some(),
             notes: get("NOTES").is_some(),
             deadline: parsed(get("DEADLINE"))
                 .map(|micros| SystemTime::UNIX_EPOCH + Duration::from_micros(micros)),
@@ -135,7 +154,7 @@ impl Session {
 pub enum Event {
     /// It called HIP.
     Used,
-    /// Output was lost, or is in doubt.
+    /// Output was lost or is in doubt, or a checker found something.
     Suspect,
     /// A kernel faulted, or the host followed a device pointer.
     Fault,
@@ -272,6 +291,9 @@ mod tests {
             dump: Some(OsString::from_vec(b"/a \xff".into()).into()),
             report: Some("/r.%p".into()),
             stats: true,
+            sanitize: FindingKind::DEFAULT.to_vec(),
+            allow: vec!["race:a b.hip:3".parse().unwrap(), FindingKind::Wait.into()],
+            profile: true,
             notes: true,
             deadline: Some(SystemTime::UNIX_EPOCH + Duration::from_micros(1_800_000_000_123_456)),
             log: Some(Log("/log".into())),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
-use crate::{Fault, Position};
+use crate::{Checks, Fault, Inspection, Position};
 
 /// One launch, with the contents of an HSA dispatch packet.
 #[derive(Clone, Copy)]
@@ -22,6 +22,8 @@ pub struct Dispatch<'a> {
     pub stack: u32,
     /// Host threads to run blocks on.
     pub threads: usize,
+    /// What to look for, and whether to count.
+    pub checks: Checks,
     /// Stops the launch and shows its progress.
     pub control: &'a Control,
     /// Is told of writes.
@@ -107,6 +109,8 @@ pub struct DispatchOutcome {
     pub stack_peak: u32,
     /// The waves that had started but not ended, in order, a faulting one included.
     pub unfinished: Vec<Position>,
+    /// What [`Dispatch::checks`] have found.
+    pub inspection: Inspection,
 }
 
 /// Why a launch ended.

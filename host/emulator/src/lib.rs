@@ -4,14 +4,17 @@
 //! GPU would, so the code above it is the same for both.
 
 mod alu;
+mod checkers;
 mod dispatch;
 mod error;
 mod exec;
 pub mod float;
 mod image;
+mod inspection;
 mod isa;
 mod listing;
 mod memory;
+mod probe;
 mod registers;
 mod simd;
 mod translate;
@@ -21,6 +24,9 @@ pub use crate::dispatch::{
 };
 pub use crate::error::{Access, Deadlock, Error, Fault, FaultKind, Position, Space};
 pub use crate::image::Image;
+pub use crate::inspection::{
+    AfterSkip, Alarm, AlarmKind, Checks, Counts, Inspection, RaceCause, Sink, Spot,
+};
 pub use crate::isa::TextOperand;
 pub use crate::listing::{Decoded, disassemble, opcodes};
 pub use crate::memory::{Allocation, DEVICE_ADDRESSES, Memory};

@@ -93,6 +93,13 @@ impl Memory for Part {
         Ok(())
     }
 
+    fn mark_unset(&self) {
+        // A global variable shares its allocation, and always has a value.
+        if self.start == 0 {
+            self.allocation.mark_unset();
+        }
+    }
+
     fn swap(&self, offset: u64, value: u64) -> u64 {
         self.allocation.swap(self.start + offset, value)
     }
@@ -135,6 +142,7 @@ impl Program for Loaded {
             lds: dispatch.static_lds + dispatch.dynamic_lds,
             stack: dispatch.stack,
             threads: dispatch.threads,
+            checks: dispatch.checks,
             control: &control,
             observer: dispatch.observer,
             others_may_write: dispatch.others_may_write,
@@ -150,6 +158,7 @@ impl Program for Loaded {
                     halt: Halt::Unsupported { cause: Cause::new(error), address },
                     wave_instructions: None,
                     stack_peak: None,
+                    inspection: Default::default(),
                 });
             }
             other => other.map_err(failed)?,
@@ -157,6 +166,7 @@ impl Program for Loaded {
         Ok(Dispatched {
             wave_instructions: Some(ran.wave_instructions),
             stack_peak: Some(ran.stack_peak),
+            inspection: ran.inspection,
             halt: match ran.end {
                 hiprun_emulator::DispatchEnd::Finished => Halt::Finished,
                 hiprun_emulator::DispatchEnd::Fault(fault) => Halt::Fault(fault),

@@ -6,7 +6,7 @@ pub(crate) mod hip;
 use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
-use hiprun_emulator::{Fault, Position, Standoff, WriteWatch};
+use hiprun_emulator::{Checks, Fault, Inspection, Position, Standoff, WriteWatch};
 
 use crate::{Cause, Dim3, Result};
 
@@ -110,6 +110,8 @@ pub(crate) trait Memory: Send + Sync {
     fn write(&self, offset: u64, from: &[u8]) -> Result<()>;
     /// Atomically exchanges an aligned word of `Printf` or `Hostcall` memory, with acquire and release order.
     fn swap(&self, offset: u64, value: u64) -> u64;
+    /// For a back end that can check for unset values.
+    fn mark_unset(&self) {}
     /// On a device that allocates lazily, zeroes bytes and gives their memory back.
     fn discard(&self, _range: Range<u64>) {}
 }
@@ -162,6 +164,8 @@ pub(crate) struct Dispatch<'a> {
     pub set_stack_limit: bool,
     /// Host threads, for the emulator.
     pub threads: usize,
+    /// For the emulator too.
+    pub checks: Checks,
     /// Told of writes, by a back end that can see them.
     pub observer: Option<&'a dyn WriteWatch>,
     /// Whether anything may yet free a stuck kernel, for a back end that finds deadlocks.
@@ -174,6 +178,7 @@ pub(crate) struct Dispatched {
     pub halt: Halt,
     pub wave_instructions: Option<u64>,
     pub stack_peak: Option<u32>,
+    pub inspection: Inspection,
 }
 
 /// Why a kernel no longer runs, in the back end's terms.

@@ -62,6 +62,12 @@ impl<T: Pod> Buffer<T> {
         self.raw.memory.write(offset, bytemuck::cast_slice(from))
     }
 
+    /// Has [`FindingKind::Uninitialised`](crate::FindingKind::Uninitialised) take the contents for
+    /// junk, until they are written or a launch runs without that checker. The bytes stay as they are.
+    pub fn mark_uninit(&mut self) {
+        self.raw.memory.mark_unset();
+    }
+
     fn offset(&self, start: usize, count: usize) -> Result<u64, Misfit> {
         match start.checked_add(count) {
             Some(end) if end <= self.len() => Ok((start * size_of::<T>()) as u64),

@@ -64,6 +64,11 @@ impl AddressSpace {
         Ok(address)
     }
 
+    /// Has the checker of unset values take the allocation at `address` for junk, until it is written.
+    pub fn mark_uninit(&self, address: u64) {
+        self.memory.find(address).inspect(|allocation| allocation.mark_unset());
+    }
+
     /// Lets kernels use memory of the caller's. Returns false if they can use some of it already.
     ///
     /// # Safety

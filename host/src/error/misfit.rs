@@ -73,6 +73,10 @@ pub enum Misfit {
     )]
     #[non_exhaustive]
     NoOrigins { device: String },
+    /// Checkers or a profile were asked of a GPU.
+    #[error("{device} cannot check or profile a kernel: only the emulator sees each instruction")]
+    #[non_exhaustive]
+    NoCheckers { device: String },
     /// No global variable has the name.
     #[error("no global variable is named `{name}`; the file has {}", list(globals))]
     #[non_exhaustive]

@@ -11,7 +11,7 @@ use hiprun_decoder::Problem;
 pub use hip::HipError;
 pub use misfit::Misfit;
 
-use crate::{Fault, Loss};
+use crate::{Fault, Finding, Loss};
 
 /// The result of anything in this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -90,6 +90,9 @@ pub enum Error {
     /// A packet is damaged, or its text is in doubt.
     #[error("the output is damaged {0}")]
     Damaged(Problem),
+    /// The checkers found these.
+    #[error("{}", Vec::from_iter(.0.iter().map(Finding::to_string)).join("\n"))]
+    Findings(Vec<Finding>),
 }
 
 /// The details of an [`Error`], of which only the message is public.

@@ -8,6 +8,7 @@ use hiprun_object::{Hidden, KernelKind};
 
 use super::explain::{Scene, group_positions};
 use super::monitor::{Monitor, StopReason};
+use super::sanitize::Inspected;
 use super::unit::{Loaded, Unit};
 use super::{Callbacks, Plan, Settings};
 use crate::backend::{Dispatch, Halt, Program};
@@ -25,6 +26,7 @@ pub(crate) struct Execution<'a, 'c> {
     pub spent: Duration,
     elapsed: Duration,
     wave_instructions: Option<u64>,
+    inspected: Inspected,
 }
 
 impl<'a, 'c> Execution<'a, 'c> {
@@ -38,6 +40,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             spent: Duration::ZERO,
             elapsed: Duration::ZERO,
             wave_instructions: None,
+            inspected: Inspected::default(),
         }
     }
 
@@ -122,6 +125,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             stack: plan.stack.limit,
             set_stack_limit: plan.stack.dynamic,
             threads: plan.threads,
+            checks: self.settings.wishes.checks,
             observer: Some(printing),
             others_may_write: Some(&others_may_write),
         };
@@ -138,11 +142,28 @@ impl<'a, 'c> Execution<'a, 'c> {
         self.wave_instructions =
             dispatched.wave_instructions.map(|count| count + self.wave_instructions.unwrap_or(0));
         plan.stack.peak = dispatched.stack_peak.or(plan.stack.peak);
-        match stop {
-            Some(StopReason::Failed(Error::Fault(fault))) => Ok(End::Fault(fault)),
-            Some(StopReason::Failed(error)) => Err(error),
-            Some(StopReason::TimedOut) => self.explain(dispatched.halt, plan, true),
-            Some(StopReason::Cancelled) | None => self.explain(dispatched.halt, plan, false),
+        let end = match stop {
+            Some(StopReason::Failed(Error::Fault(fault))) => End::Fault(fault),
+            Some(StopReason::Failed(error)) => return Err(error),
+            Some(StopReason::TimedOut) => self.explain(dispatched.halt, plan, true)?,
+            Some(StopReason::Cancelled) | None => self.explain(dispatched.halt, plan, false)?,
+        };
+        let scene = self.scene(plan);
+        self.inspected.add(&scene, &self.settings.wishes, dispatched.inspection, &end);
+        Ok(end)
+    }
+
+    fn scene<'p>(&self, plan: &'p Plan<'p>) -> Scene<'p>
+    where
+        'a: 'p,
+    {
+        let is_normal = plan.kernel.kind == KernelKind::Normal;
+        Scene {
+            device: &self.unit.device,
+            symbolizer: Symbolizer::new(&self.unit.object, self.program.base()),
+            plan,
+            args: if is_normal { &self.settings.args } else { &[] },
+            printf_buffer: self.printing.buffer_address(),
         }
     }
 
@@ -164,17 +185,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             Halt::Finished => End::Finished,
             Halt::Stopped(waves) if timed_out => End::TimedOut(group_positions(symbolizer, &waves)),
             Halt::Stopped(waves) => End::Cancelled(group_positions(symbolizer, &waves)),
-            Halt::Fault(fault) => {
-                let args = if plan.kernel.kind == KernelKind::Normal {
-                    &self.settings.args[..]
-                } else {
-                    &[]
-                };
-                let printf_buffer = self.printing.buffer_address();
-                let scene =
-                    Scene { device: &self.unit.device, symbolizer, plan, args, printf_buffer };
-                End::Fault(Box::new(scene.explain(&fault)))
-            }
+            Halt::Fault(fault) => End::Fault(Box::new(self.scene(plan).explain(&fault))),
             Halt::Reported { kind, message } => End::Fault(Fault::unplaced(kind, message)),
             Halt::Unsupported { cause, address } => {
                 let place = symbolizer.backtrace(&[address]).into_iter().next().map(Box::new);
@@ -213,6 +224,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         let mut report =
             Report::new(printed?, run, end, plan.stack, self.wave_instructions, self.elapsed);
         report.streamed_problem = streamed_problem;
+        report.inspected = self.inspected.of(&plan.kernel.name);
         Ok(report)
     }
 }

@@ -12,6 +12,7 @@ mod module;
 mod monitor;
 mod plan;
 mod report;
+mod sanitize;
 mod stack;
 mod unit;
 
@@ -67,6 +68,7 @@ pub(crate) struct Settings {
     pub timeout: Option<Duration>,
     pub cancel: Cancel,
     pub origins: bool,
+    pub wishes: sanitize::Wishes,
     pub finalize: bool,
     pub not_cooperative: bool,
     pub company: Company,

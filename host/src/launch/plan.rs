@@ -31,6 +31,9 @@ impl<'a> Plan<'a> {
     pub fn new(device: &Device, kernel: &'a Kernel, settings: &Settings) -> Result<Self> {
         let limits = device.describe();
         check_support(limits, kernel)?;
+        if settings.wishes.checks != Default::default() && !limits.abilities.sees_writes {
+            return Err(Misfit::NoCheckers { device: limits.id.clone() }.into());
+        }
         if settings.origins && !limits.abilities.sees_writes {
             return Err(Misfit::NoOrigins { device: limits.id.clone() }.into());
         }

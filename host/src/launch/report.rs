@@ -5,8 +5,9 @@ use std::time::Duration;
 use hiprun_decoder::{Run, Stop};
 
 use super::StackUse;
+use super::sanitize::Inspected;
 use crate::print::{HostcallError, Printed};
-use crate::{Error, Fault, Loss, Output, Problem, Result, WavePosition};
+use crate::{Error, Fault, Finding, Loss, Output, Problem, Profile, Result, WavePosition};
 
 /// What a launch printed, and how it ended. A fault is not an `Err`, because the output before it
 /// is still wanted: [`check`](Self::check) makes it one.
@@ -21,6 +22,7 @@ pub struct Report {
     elapsed: Duration,
     /// The first problem among the records that went to a callback.
     pub(super) streamed_problem: Option<Problem>,
+    pub(super) inspected: Inspected,
 }
 
 /// How a launch ended.
@@ -92,6 +94,7 @@ impl Report {
             wave_instructions,
             elapsed,
             streamed_problem: None,
+            inspected: Inspected::default(),
         }
     }
 
@@ -111,6 +114,21 @@ impl Report {
             End::Fault(fault) => Some(fault),
             _ => None,
         }
+    }
+
+    /// What [`Launch::sanitize`](crate::Launch::sanitize) has found, the likeliest cause first.
+    pub fn findings(&self) -> &[Finding] {
+        &self.inspected.findings
+    }
+
+    /// Whether the kernel synchronised through more atomics than the race checker can follow.
+    pub fn may_have_missed_races(&self) -> bool {
+        self.inspected.is_partial
+    }
+
+    /// What [`Launch::profile`](crate::Launch::profile) has counted.
+    pub fn profile(&self) -> Option<&Profile> {
+        self.inspected.profile.as_ref()
     }
 
     /// Says so if output was, or may have been, lost to a full printf buffer.
@@ -138,9 +156,12 @@ impl Report {
         self.elapsed
     }
 
-    /// Fails unless the kernel finished, and its output is known to be whole and sound.
+    /// Fails unless the kernel finished with no findings, and its output is known to be whole and sound.
     pub fn check(&self) -> Result<()> {
         self.end.check()?;
+        if !self.findings().is_empty() {
+            return Err(Error::Findings(self.findings().to_vec()));
+        }
         if let Some(loss) = self.loss {
             return Err(Error::Loss(loss));
         }

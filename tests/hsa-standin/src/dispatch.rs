@@ -45,6 +45,7 @@ impl DispatchPacket {
             control: &Control::default(),
             observer: None,
             others_may_write: None,
+            checks: Default::default(),
         });
         match outcome.map(|outcome| outcome.end) {
             Ok(DispatchEnd::Finished) => Ok(()),

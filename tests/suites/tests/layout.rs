@@ -26,7 +26,7 @@ const CRATES: &[(&str, &str)] = &[
 const MODULES: &[(&str, &str)] = &[
     (
         "host/emulator/src",
-        "error float registers simd memory image alu isa listing dispatch translate exec lib",
+        "error float registers simd memory image alu isa listing inspection dispatch probe translate checkers exec lib",
     ),
     (
         "host/src",

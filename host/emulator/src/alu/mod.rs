@@ -43,6 +43,11 @@ impl Operation {
         Self { names: "", signature, step_fns: [[step_fn; 3]; 2], detail }
     }
 
+    /// The first of its names.
+    pub fn name(&self) -> &'static str {
+        self.names.split(' ').next().unwrap_or_default()
+    }
+
     /// Names a custom operation, so that the checkers know what it does to unset bits.
     fn called(self, name: &'static str) -> Self {
         Self { names: name, ..self }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::buffer::scratch_frame;
 use super::local::Lds;
 use super::poll::Traffic;
+use super::probing::Probing;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::dispatch::{WaveWrite, WriteWatch};
 use crate::error::{Access, FaultKind};
@@ -35,6 +36,8 @@ pub(super) struct Bus<'a> {
     pub unfenced: bool,
     /// Since the scheduler last took it.
     pub traffic: Traffic,
+    /// If the launch is checked or counted.
+    pub probing: Option<Box<Probing<'a>>>,
 }
 
 /// Some lanes of one half of a wave, and what they do.

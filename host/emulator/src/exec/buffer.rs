@@ -2,7 +2,7 @@
 //!
 //! A lane outside the buffer reads zero and writes nothing: kernels rely on that, so it is no fault.
 
-use super::access::{AccessResult, Bus, Request, offsets};
+use super::access::{AccessResult, Addresses, Bus, Request, offsets};
 use super::wave::{Pause, Wave};
 use crate::isa::{Address, Direction};
 use crate::registers::{LANES, Operand, Registers, Row};
@@ -63,6 +63,64 @@ pub(super) fn scratch_frame(registers: &Registers, address: &Address) -> Option<
     )
 }
 
+/// The lanes that are inside the buffer, and their addresses: for the whole access, or else for each word.
+pub(super) fn pieces(
+    registers: &Registers,
+    request: Request,
+    address: &Address,
+    generation: usize,
+) -> Option<Vec<(Request, Addresses)>> {
+    let half = request.half;
+    let descriptor = BufferDescriptor::read(registers, address.base);
+    let scalar = scalar_offset(registers, address);
+    if descriptor.swizzled {
+        return None;
+    }
+    let within = offsets(registers, address.vgpr, half, address.offset.cast_unsigned()).0;
+    let mut indices = offsets(registers, address.index, half, 0).0;
+    if descriptor.adds_lane {
+        (0..LANES).for_each(|lane| {
+            indices[lane] = indices[lane].wrapping_add((half * LANES + lane) as u32)
+        });
+    }
+    let BufferDescriptor { base, stride, records, .. } = descriptor;
+    let check = match generation {
+        9 if stride == 0 || address.index.is_none() && !descriptor.adds_lane => 3,
+        9 => 1,
+        _ => descriptor.check,
+    };
+    let fits = |lane: usize, end: u32| {
+        let end = u64::from(within[lane]) + u64::from(end);
+        match check {
+            0 => indices[lane] < records && end <= stride.into(),
+            1 => indices[lane] < records,
+            2 => records != 0,
+            _ => end <= if generation == 9 { descriptor.size() } else { records.into() },
+        }
+    };
+    // Each word of a load or store is checked by itself.
+    let is_whole = matches!(request.direction, Direction::Atomic { .. })
+        || request.all(|lane| fits(lane, request.bytes));
+    let bytes = if is_whole { request.bytes } else { request.bytes.min(4) };
+
+    let pieces = (0..request.bytes / bytes).map(|piece| {
+        let start = base + u64::from(scalar) + 4 * u64::from(piece);
+        let addresses = std::array::from_fn(|lane| {
+            start + u64::from(indices[lane]) * u64::from(stride) + u64::from(within[lane])
+        });
+        let direction = match request.direction {
+            Direction::Load { into } => Direction::Load { into: into + piece as i16 },
+            Direction::Store { from } => Direction::Store { from: from + piece as i16 },
+            Direction::Atomic { .. } => request.direction,
+        };
+        (
+            Request { bytes, direction, ..request.only(|lane| fits(lane, (piece + 1) * bytes)) },
+            addresses,
+        )
+    });
+    Some(pieces.collect())
+}
+
 impl Bus<'_> {
     #[inline(never)]
     pub(super) fn buffer(
@@ -71,58 +129,18 @@ impl Bus<'_> {
         request: Request,
         address: &Address,
     ) -> AccessResult {
-        let registers = &wave.registers;
-        let half = request.half;
-        let descriptor = BufferDescriptor::read(registers, address.base);
-        let scalar = scalar_offset(registers, address);
-        if descriptor.swizzled {
-            return Err(Box::new(Pause::Refused("swizzled buffers are not emulated")));
-        }
-        let within = offsets(registers, address.vgpr, half, address.offset.cast_unsigned()).0;
-        let mut indices = offsets(registers, address.index, half, 0).0;
-        if descriptor.adds_lane {
-            (0..LANES).for_each(|lane| {
-                indices[lane] = indices[lane].wrapping_add((half * LANES + lane) as u32)
-            });
-        }
-        let BufferDescriptor { base, stride, records, .. } = descriptor;
-        let check = match self.generation {
-            9 if stride == 0 || address.index.is_none() && !descriptor.adds_lane => 3,
-            9 => 1,
-            _ => descriptor.check,
-        };
-        let fits = |lane: usize, end: u32| {
-            let end = u64::from(within[lane]) + u64::from(end);
-            match check {
-                0 => indices[lane] < records && end <= stride.into(),
-                1 => indices[lane] < records,
-                2 => records != 0,
-                _ => end <= if self.generation == 9 { descriptor.size() } else { records.into() },
-            }
-        };
-        // Each word of a load or store is checked by itself.
-        let is_whole = matches!(request.direction, Direction::Atomic { .. })
-            || request.all(|lane| fits(lane, request.bytes));
-        let bytes = if is_whole { request.bytes } else { request.bytes.min(4) };
-        let pieces: Vec<_> = (0..request.bytes / bytes)
-            .map(|piece| request.only(|lane| fits(lane, (piece + 1) * bytes)).mask)
-            .collect();
-        for (piece, mask) in (0..).zip(pieces) {
-            let start = base + u64::from(scalar) + 4 * piece as u64;
-            let addresses = std::array::from_fn(|lane| {
-                start + u64::from(indices[lane]) * u64::from(stride) + u64::from(within[lane])
-            });
-            let (direction, result) = match request.direction {
-                Direction::Load { into } => {
-                    (Direction::Load { into: into + piece }, Some(into + piece))
-                }
-                Direction::Store { from } => (Direction::Store { from: from + piece }, None),
-                Direction::Atomic { into, .. } => (request.direction, into),
-            };
-            let inside = Request { mask, bytes, direction, ..request };
+        let pieces = pieces(&wave.registers, request, address, self.generation)
+            .ok_or_else(|| Box::new(Pause::Refused("swizzled buffers are not emulated")))?;
+        for (inside, addresses) in pieces {
             self.global(wave, inside, &addresses)?;
-            for vgpr in result.into_iter().flat_map(|first| first..first + inside.words()) {
-                request.without(inside).merge(wave.registers.row_mut(vgpr, half), &Row::default());
+            if let Direction::Load { into } | Direction::Atomic { into: Some(into), .. } =
+                inside.direction
+            {
+                for vgpr in into..into + inside.words() {
+                    request
+                        .without(inside)
+                        .merge(wave.registers.row_mut(vgpr, request.half), &Row::default());
+                }
             }
         }
         Ok(())

@@ -5,6 +5,7 @@
 use std::sync::Mutex;
 
 use super::block::Block;
+use crate::inspection::Checks;
 use crate::isa::Family;
 use crate::memory::{Memory, lock};
 use crate::translate::Traces;
@@ -22,20 +23,26 @@ pub(super) struct Workspace {
 }
 
 impl Cache {
-    pub fn lend(&self, memory: &Memory, family: Family, wave32: bool) -> Workspace {
+    pub fn lend(&self, memory: &Memory, family: Family, wave32: bool, checks: Checks) -> Workspace {
         let unloads = memory.unloads();
         let mut kept = lock(&self.0);
         kept.retain(|workspace| workspace.unloads == unloads);
-        match kept.iter().rposition(|workspace| workspace.wave32 == wave32) {
+        let fits =
+            |workspace: &Workspace| workspace.wave32 == wave32 && workspace.traces.checks == checks;
+        match kept.iter().rposition(fits) {
             Some(index) => kept.swap_remove(index),
             None => {
-                let traces = Traces::new(family, wave32);
+                let mut traces = Traces::new(family, wave32);
+                traces.checks = checks;
                 Workspace { traces, spare: Block::default(), wave32, unloads }
             }
         }
     }
 
     pub fn give_back(&self, workspace: Workspace) {
-        lock(&self.0).push(workspace);
+        // A profile is kept in the probes.
+        if !workspace.traces.checks.profile {
+            lock(&self.0).push(workspace);
+        }
     }
 }

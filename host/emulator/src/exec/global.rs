@@ -11,6 +11,22 @@ use crate::isa::{Direction, ScalarLoad};
 use crate::memory::{Bytes, Rights, Sharing};
 use crate::registers::{LANES, Registers, Row, lanes_of};
 
+/// The address of a scalar load, and how many of its bytes are inside its buffer, if it has one.
+#[inline(always)]
+pub(super) fn scalar_span(registers: &Registers, load: &ScalarLoad) -> (u64, u64) {
+    let offset = i64::from(load.offset) + i64::from(registers.word(load.scalar_offset));
+    let mut base = registers.pair(load.base);
+    let mut wanted = u64::from(load.bytes);
+    if load.buffer {
+        let descriptor = BufferDescriptor::read(registers, load.base);
+        let left = descriptor.size().saturating_sub(offset.cast_unsigned());
+        base = descriptor.base;
+        wanted = wanted.min(left & !u64::from(load.bytes.min(4) - 1));
+    }
+    let address = base.wrapping_add_signed(offset) & !u64::from(load.bytes.min(4) - 1);
+    (address, wanted)
+}
+
 impl Bus<'_> {
     #[cold]
     fn out_of_bounds(&self, access: Access, address: u64, size: u32) -> FaultKind {
@@ -85,16 +101,7 @@ impl Bus<'_> {
 
     pub(super) fn scalar_load(&mut self, wave: &mut Wave, load: &ScalarLoad) -> AccessResult {
         let registers = &mut wave.registers;
-        let offset = i64::from(load.offset) + i64::from(registers.word(load.scalar_offset));
-        let mut base = registers.pair(load.base);
-        let mut wanted = u64::from(load.bytes);
-        if load.buffer {
-            let descriptor = BufferDescriptor::read(registers, load.base);
-            let left = descriptor.size().saturating_sub(offset.cast_unsigned());
-            base = descriptor.base;
-            wanted = wanted.min(left & !u64::from(load.bytes.min(4) - 1));
-        }
-        let address = base.wrapping_add_signed(offset) & !u64::from(load.bytes.min(4) - 1);
+        let (address, wanted) = scalar_span(registers, load);
         let words = &mut registers.scalars[load.into.into()..][..load.bytes.div_ceil(4) as usize];
         words.fill(0);
         if wanted == 0 {

@@ -19,10 +19,13 @@ mod access;
 mod block;
 mod buffer;
 mod cache;
+mod footprint;
 mod global;
 mod local;
 mod poll;
 mod pool;
+mod probing;
+mod rerun;
 mod shared;
 mod stall;
 mod standstill;
@@ -57,6 +60,9 @@ pub(crate) fn run(
     attend: Option<&mut dyn FnMut()>,
 ) -> Result<DispatchOutcome, Error> {
     let launch = &SharedRun::new(gpu, dispatch)?;
+    if !dispatch.checks.unset {
+        gpu.memory.declare_all_set();
+    }
     let mut first = Worker::new(launch);
     // A watch may block until the caller has had a turn.
     let starts_here = attend.is_none() || launch.watched.is_empty();
@@ -73,7 +79,8 @@ pub(crate) fn run(
         let report = worker.finish();
         lock(&reports).push(report);
     };
-    let workers = launch.start.blocks.min(dispatch.threads.max(1) as u64) as usize;
+    let threads = if dispatch.checks.looks_for_bugs() { 1 } else { dispatch.threads.max(1) };
+    let workers = launch.start.blocks.min(threads as u64) as usize;
     let helpers = if attend.is_some() { workers } else { workers - 1 };
     gpu.pool.share(helpers, &work, |crew| {
         let _guard = HaltOnPanic(launch);
@@ -110,6 +117,7 @@ fn gather(launch: &SharedRun, reports: Vec<WorkerReport>) -> Result<DispatchOutc
         wave_instructions: 0,
         stack_peak: 0,
         unfinished: Vec::new(),
+        inspection: Default::default(),
     };
     let mut faults = Vec::new();
     let mut held_lanes = Vec::new();
@@ -120,6 +128,7 @@ fn gather(launch: &SharedRun, reports: Vec<WorkerReport>) -> Result<DispatchOutc
         outcome.wave_instructions += report.instructions;
         outcome.stack_peak = outcome.stack_peak.max(report.stack_peak);
         outcome.unfinished.extend(report.unfinished);
+        outcome.inspection.add(report.inspection);
         faults.extend(report.faults);
         held_lanes.extend(report.held_lane);
     }

@@ -13,6 +13,7 @@ use super::cache::Cache;
 use super::pool::Pool;
 use super::standstill::Standstill;
 use super::start::StartState;
+use crate::checkers::Suspects;
 use crate::dispatch::{Dispatch, Standoff};
 use crate::error::Error;
 use crate::isa::Family;
@@ -46,6 +47,8 @@ pub(super) struct SharedRun<'a> {
     pub dispatch: &'a Dispatch<'a>,
     pub start: StartState,
     pub watched: Vec<Range<u64>>,
+    /// If it is a second run, the loads that it is about.
+    pub suspects: Option<&'a Suspects>,
     /// The most blocks in flight.
     capacity: u64,
     next_block: AtomicU64,
@@ -72,6 +75,7 @@ impl<'a> SharedRun<'a> {
             capacity: u64::from(RESIDENT_WAVES) / start.place(0).waves as u64,
             start,
             watched: dispatch.observer.map(|observer| observer.ranges()).unwrap_or_default(),
+            suspects: None,
             next_block: AtomicU64::new(0),
             faulted: AtomicBool::new(false),
             halted: AtomicBool::new(false),

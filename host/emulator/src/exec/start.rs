@@ -8,6 +8,7 @@ use hiprun_object::{Descriptor, Target};
 use super::buffer::{self, SCRATCH_BASE};
 use super::poll::PollFinder;
 use super::wave::{State, Wave};
+use crate::checkers::Shape;
 use crate::dispatch::Dispatch;
 use crate::error::Error;
 use crate::isa::{Family, LDS_APERTURE, SCRATCH_APERTURE};
@@ -112,6 +113,27 @@ impl StartState {
 
     pub fn halves(&self) -> usize {
         if self.descriptor.wave32 { 1 } else { 2 }
+    }
+
+    /// What the checkers need to know of the launch.
+    pub fn shape(&self, lds_bytes: u32) -> Shape {
+        let descriptor = &self.descriptor;
+        let ids = descriptor.workgroup_id.iter().filter(|&&wanted| wanted).count();
+        Shape {
+            family: self.family,
+            lanes: (self.halves() * LANES) as u32,
+            waves: self.place(0).waves as u32,
+            lds_bytes,
+            // The last may hold the wave's offset in scratch memory.
+            set_sgprs: self.user_sgprs.len() + ids + usize::from(descriptor.workgroup_info) + 1,
+            set_vgprs: if self.family.packs_workitem_ids() { 1 } else { 3 },
+        }
+    }
+
+    /// The threads and the waves of a block.
+    pub fn size_of(&self, block: u64) -> [u32; 2] {
+        let place = self.place(block);
+        [product(place.size) as u32, place.waves as u32]
     }
 
     /// A block's place in the grid, and its size, which is less at the grid's far edges.

@@ -5,6 +5,7 @@ use std::sync::atomic::{Ordering::SeqCst, fence};
 use super::access::Bus;
 use super::local::{Lds, Scratch};
 use super::poll::PollFinder;
+use super::probing;
 use crate::error::{FaultKind, Position};
 use crate::isa::{Direction, Flow, Unsupported};
 use crate::registers::{Registers, sgpr};
@@ -202,6 +203,10 @@ impl Wave {
                     }
                     self.leave(bus, *place, *target);
                     return Ok((link, slot));
+                }
+                Op::Probe(probe) => {
+                    probing::run(bus, self, lds, probe, self.yields_at_atomic);
+                    continue;
                 }
                 Op::Fence => {
                     if std::mem::take(&mut bus.unfenced) {

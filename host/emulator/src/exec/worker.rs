@@ -7,10 +7,12 @@ use super::access::Bus;
 use super::block::Block;
 use super::cache::Workspace;
 use super::poll::Traffic;
+use super::probing::Probing;
 use super::shared::{SharedRun, Wait};
 use super::standstill::{Vote, Voter};
 use super::wave::{LaneFault, Pause, State};
 use crate::error::{Deadlock, Error, Fault, Position};
+use crate::inspection::Inspection;
 use crate::memory::{Sharing, View};
 use crate::simd::Level;
 
@@ -48,6 +50,7 @@ pub(super) struct WorkerReport {
     /// See [`Deadlock::held_lane`].
     pub held_lane: Option<(u64, u32)>,
     pub error: Option<Error>,
+    pub inspection: Inspection,
 }
 
 /// What happened when some waves had one turn each.
@@ -112,6 +115,7 @@ impl<'a> Worker<'a> {
             instructions: 0,
             unfenced: false,
             traffic: Traffic::default(),
+            probing: Probing::new(launch),
         };
         launch.count_busy(true);
         Self {
@@ -119,7 +123,12 @@ impl<'a> Worker<'a> {
             number: launch.enter(),
             voter: gpu.standstill.join(),
             bus,
-            workspace: gpu.cache.lend(&gpu.memory, start.family, start.descriptor.wave32),
+            workspace: gpu.cache.lend(
+                &gpu.memory,
+                start.family,
+                start.descriptor.wave32,
+                dispatch.checks,
+            ),
             resident: Vec::new(),
             report: WorkerReport::default(),
             is_busy: true,
@@ -151,9 +160,24 @@ impl<'a> Worker<'a> {
         true
     }
 
+    /// If it is the only worker: whether every wave has run to its end.
+    pub fn has_finished(&self) -> bool {
+        self.resident.is_empty() && self.launch.unclaimed() == 0
+    }
+
+    /// See [`Checkers::confirmed`](crate::checkers::Checkers::confirmed).
+    pub fn confirmed(&self) -> u32 {
+        let checkers = self.bus.probing.as_ref().and_then(|probing| probing.checkers.as_ref());
+        checkers.map_or(0, |checkers| checkers.confirmed())
+    }
+
     pub fn finish(mut self) -> WorkerReport {
         self.set_busy(false);
         self.launch.leave(self.number);
+        if let Some(probing) = self.bus.probing.take() {
+            self.report.inspection =
+                probing.finish(&self.workspace.traces, self.bus.instructions, self.has_finished());
+        }
         if self.bus.stack_peak > LARGEST_KEPT_STACK {
             self.workspace.spare = Block::default();
         }

@@ -59,6 +59,11 @@ impl Addresses {
         self.take_spacious(bytes, &end_below).or_else(|| self.take_crowded(bytes, &end_below))
     }
 
+    /// Counts an allocation whose address was chosen elsewhere.
+    pub fn hold(&mut self, address: u64) {
+        self.live_spacious += u64::from(SPACIOUS.contains(&address));
+    }
+
     pub fn give_back(&mut self, address: u64) {
         self.live_spacious -= u64::from(SPACIOUS.contains(&address));
     }

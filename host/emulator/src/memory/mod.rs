@@ -9,18 +9,22 @@
 
 mod addresses;
 mod storage;
+mod twin;
+mod unset;
 mod view;
 
 use std::collections::BTreeMap;
 use std::io;
 use std::ops::Range;
 use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use self::addresses::Addresses;
 pub use self::addresses::DEVICE_ADDRESSES;
 pub(crate) use self::storage::{Bytes, Storage};
+pub(crate) use self::twin::Twin;
+use self::unset::UnsetBits;
 pub(crate) use self::view::{Sharing, View};
 use crate::Error;
 
@@ -55,6 +59,10 @@ struct Shared {
     frees: AtomicU64,
     /// Counts those of them that held code.
     unloads: AtomicU64,
+    /// Some allocation may have unset bits that count.
+    has_unset_bits: AtomicBool,
+    /// Counts the times that all bits were declared set.
+    unset_era: AtomicU64,
 }
 
 #[derive(Debug, Default)]
@@ -135,7 +143,8 @@ impl Memory {
         zones.sort_by_key(|zone| zone.range.start);
         let storage = Arc::new(storage);
         let memory = self.clone();
-        let allocation = Arc::new(Allocation { address, size, storage, zones, memory });
+        let allocation =
+            Arc::new(Allocation { address, size, storage, zones, memory, unset: OnceLock::new() });
         self.map().entries.insert(address, (address + size, Arc::downgrade(&allocation)));
         allocation
     }
@@ -144,6 +153,17 @@ impl Memory {
     pub fn find(&self, address: u64) -> Option<Arc<Allocation>> {
         let [below, _] = self.neighbours(address);
         below.filter(|allocation| address - allocation.address < allocation.size)
+    }
+
+    /// The allocations that have some of `range`, each with its part.
+    pub(crate) fn overlapping(&self, range: Range<u64>) -> Vec<(Arc<Allocation>, Range<u64>)> {
+        let map = self.map();
+        let entries =
+            map.entries.range(..range.end).rev().take_while(|(_, (end, _))| *end > range.start);
+        let parts = entries.filter_map(|(&start, (end, owner))| {
+            Some((owner.upgrade()?, start.max(range.start)..range.end.min(*end)))
+        });
+        parts.collect()
     }
 
     /// Copies the bytes at `address`, as far as their allocation goes, and says how many.
@@ -203,6 +223,7 @@ pub struct Allocation {
     storage: Arc<Storage>,
     zones: Vec<Zone>,
     memory: Memory,
+    unset: OnceLock<Mutex<UnsetBits>>,
 }
 
 impl Allocation {
@@ -216,6 +237,11 @@ impl Allocation {
         self.size
     }
 
+    /// Its addresses.
+    pub fn range(&self) -> Range<u64> {
+        self.address..self.address + self.size
+    }
+
     /// Copies bytes out. Panics if they are not all inside.
     pub fn read(&self, offset: u64, into: &mut [u8]) {
         self.bytes().read(offset as usize, into);
@@ -224,6 +250,7 @@ impl Allocation {
     /// Copies bytes in. Panics if they are not all inside.
     pub fn write(&self, offset: u64, from: &[u8]) {
         self.bytes().write(offset as usize, from);
+        self.mark_set(offset..offset + from.len() as u64);
     }
 
     /// Atomically exchanges eight aligned bytes. Panics if they are not all inside.

@@ -15,14 +15,21 @@
 
 mod mode;
 mod modifiers;
+mod polls;
+mod probes;
 
 use std::cell::Cell;
 use std::collections::HashMap;
 
 pub(crate) use self::mode::Mode;
+use self::probes::Probing;
 use crate::alu::{self, Operation};
-use crate::isa::{self, Action, Direction, Family, Flow, ScalarLoad, Transfer, Unsupported};
+use crate::inspection::Checks;
+use crate::isa::{
+    self, Action, Direction, Family, Flow, Instruction, Ordering, ScalarLoad, Transfer, Unsupported,
+};
 use crate::memory::{Rights, View};
+use crate::probe::Probe;
 use crate::registers::{FIRST_MODIFIER, Operand, Step, sgpr};
 use crate::simd::Level;
 
@@ -44,6 +51,8 @@ pub(crate) enum Op {
     Transfer(Transfer, TracePlace),
     ScalarLoad(ScalarLoad, TracePlace),
     Fence,
+    /// Only in a launch that is checked or counted.
+    Probe(Box<Probe>),
     /// Leaves the trace if a mask is zero, or if it is not.
     Branch {
         test: u8,
@@ -77,13 +86,21 @@ pub(crate) struct Trace {
 pub(crate) struct Traces {
     family: Family,
     wave32: bool,
+    /// What its probes are for.
+    pub checks: Checks,
     pub all: Vec<Trace>,
     by_start: HashMap<(u64, Mode), u32>,
 }
 
 impl Traces {
     pub fn new(family: Family, wave32: bool) -> Self {
-        Self { family, wave32, all: Vec::new(), by_start: HashMap::new() }
+        Self {
+            family,
+            wave32,
+            checks: Checks::default(),
+            all: Vec::new(),
+            by_start: HashMap::new(),
+        }
     }
 
     /// The index of the trace that starts at `pc`.
@@ -107,6 +124,26 @@ impl Traces {
         }
     }
 
+    /// Only probes need it.
+    fn ordering(
+        &self,
+        view: &mut View,
+        pc: u64,
+        instruction: &Instruction,
+        bytes: &[u8],
+    ) -> Ordering {
+        if self.checks == Checks::default() {
+            return Ordering::default();
+        }
+        let mut ordering = isa::ordering(self.family, instruction.name, bytes);
+        let mut code = |address| {
+            let mut bytes = [0; isa::MAX_LENGTH];
+            Some(isa::decode(self.family, self.wave32, address, fetch(view, address, &mut bytes)?))
+        };
+        ordering.is_marked |= self.checks.race && polls::is_poll(&mut code, pc, instruction);
+        ordering
+    }
+
     fn translate(&self, view: &mut View, start: u64, mode: Mode) -> Trace {
         let mut builder = Builder {
             mode,
@@ -115,6 +152,7 @@ impl Traces {
             ops: Vec::new(),
             reach: 0,
             spare: FIRST_MODIFIER,
+            probing: Probing::new(self.checks),
         };
         let mut last = TracePlace { pc: start, instructions: 0 };
         let mut next = start;
@@ -131,16 +169,23 @@ impl Traces {
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
             last = TracePlace { pc: next, instructions: last.instructions + 1 };
             next += instruction.length;
+            let ordering = self.ordering(view, last.pc, &instruction, bytes);
+            builder.open_probes(last.pc, &instruction, &ordering);
             let before = builder.ops.len();
             let is_vector = !instruction.name.starts_with("s_");
-            match instruction.actions.and_then(|actions| builder.add(&actions, last)) {
+            match instruction
+                .actions
+                .as_ref()
+                .map_err(|&why| why)
+                .and_then(|actions| builder.add(actions, last))
+            {
                 _ if is_vector && mode.skips_vectors() => builder.ops.truncate(before),
                 Err(reason) => {
                     builder.ops.truncate(before);
                     break Exit::Refused(reason);
                 }
                 Ok(Some(flow)) => break Exit::Flow(flow),
-                Ok(None) => {}
+                Ok(None) => builder.close_probes(&instruction, &ordering),
             }
             // While registers are indexed, any write to M0 may change the mode.
             if last.instructions == MAX_INSTRUCTIONS || mode.is_indexing() {
@@ -187,12 +232,14 @@ struct Builder {
     reach: i16,
     /// The next free register for modifiers.
     spare: i16,
+    probing: Probing,
 }
 
 impl Builder {
     /// Adds one instruction, and gives its flow if that ends the trace.
     fn add(&mut self, actions: &[Action], place: TracePlace) -> Result<Option<Flow>, Unsupported> {
         for action in actions {
+            self.probe_action(action);
             match *action {
                 Action::Plain { operation, output, ref inputs } => {
                     self.step(operation, output, sgpr::SINK, inputs)
@@ -229,7 +276,7 @@ impl Builder {
         let mut step = Step::new(step_fn, output, flag, inputs);
         step.detail = operation.detail;
         step.find_rows(signature.inputs.map(|kind| kind.bits() > 1), self.wave32);
-        self.ops.push(Op::Compute(vec![step]));
+        self.ops.push(self.op_for(step, &operation, output, inputs));
     }
 
     /// Adds an operation from the tables.

@@ -9,7 +9,7 @@ use hiprun_object::Kernel;
 
 use super::caller::CallStack;
 use super::console::Hold;
-use super::{Failure, Result, output, process, report, scheduler, stats};
+use super::{Failure, Result, checks, output, process, report, scheduler, stats};
 use crate::abi::*;
 
 /// The stack that the program allowed a launch.
@@ -22,7 +22,7 @@ pub struct StackLimit {
 pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> Result {
     let kernel = hiprun::internal::kernel(&launch);
     let object = hiprun::internal::object(&launch);
-    let outcome = output::run(with_options(launch), hold)?;
+    let outcome = output::run(checks::apply(with_options(launch)), hold)?;
     stats::add(&outcome);
 
     let run = outcome.output().run();
@@ -31,6 +31,7 @@ pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> 
         block: run.block.into(),
         has_line_tables: object.has_line_tables(),
     };
+    checks::add(&outcome, setting());
     match outcome.end() {
         End::Finished => {
             if let Some(fault) = stack_limit.and_then(|limit| overflow(&outcome, kernel, limit)) {

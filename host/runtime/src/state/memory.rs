@@ -48,6 +48,9 @@ pub fn allocate(
     require(bytes <= available(), hipErrorOutOfMemory)?;
     crash::watch();
     let allocated = space().allocate(kind, bytes, flags, Arc::new(Caller::of(function)));
+    if let (Ok(address), true) = (&allocated, kind.is_on_device()) {
+        super::checks::note_allocation(*address);
+    }
     allocated.map_err(|error| Failure::explained(hipErrorOutOfMemory, error))
 }
 

@@ -2,6 +2,7 @@
 
 pub mod caller;
 pub mod capture;
+mod checks;
 mod console;
 mod crash;
 pub mod device;

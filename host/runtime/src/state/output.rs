@@ -25,6 +25,7 @@ pub fn close() {
         )
     }
 }
+pub fn write_json(_: serde_json::Value) {}
 pub fn write_error(_: &str) {}
 pub fn write_fault(_: &Fault, _: Option<&Kernel>) {}
 pub fn run(launch: Launch<'_>, hold: Hold) -> Result<Report> {

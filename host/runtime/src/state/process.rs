@@ -116,6 +116,7 @@ extern "C" fn at_exit() {
     if !is_forked() {
         drop(std::panic::catch_unwind(|| {
             drain();
+            super::checks::close();
             output::close();
         }));
     }
@@ -127,6 +128,7 @@ extern "C" fn at_exit() {
 
 /// Ends the process without the program's exit handlers, but with all that it has printed.
 pub fn end_now() -> ! {
+    super::checks::close();
     output::close();
     console::flush();
     // SAFETY: it only ends the process.

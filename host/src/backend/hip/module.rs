@@ -151,6 +151,11 @@ impl Program for Module {
         let has_arguments =
             kernels.any(|kernel| kernel.name == dispatch.kernel && !kernel.args.is_empty());
         let end = launch::run(gpu, function, has_arguments, dispatch, host)?;
-        Ok(Dispatched { halt: end, wave_instructions: None, stack_peak: None })
+        Ok(Dispatched {
+            halt: end,
+            wave_instructions: None,
+            stack_peak: None,
+            inspection: Default::default(),
+        })
     }
 }

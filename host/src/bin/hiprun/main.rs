@@ -13,6 +13,7 @@ mod inspect;
 mod lines;
 mod progress;
 mod run;
+mod sanitize;
 mod say;
 mod signals;
 

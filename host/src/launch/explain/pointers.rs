@@ -86,6 +86,11 @@ impl Scene<'_> {
         Some(format!("the kernel got this memory as {}", self.argument_into(label.range())?))
     }
 
+    /// Which argument leads to the labelled allocation at `address`.
+    pub(super) fn argument_for(&self, address: u64) -> Option<String> {
+        self.argument_into(self.space()?.label(address)?.range())
+    }
+
     /// The argument, or the struct with a field, that holds the highest address in `range`.
     fn argument_into(&self, range: Range<u64>) -> Option<String> {
         let arguments = self.plan.kernel.args.iter().enumerate().rev();

@@ -21,7 +21,7 @@ Examples:
   hiprun exec --report 'rank%q{PMI_RANK}.jsonl' -- mpirun -n 2 ./solver
 
 Exit codes: the program's own, but even if it ignored the error,
-  1 hiprun lacks something   3 after a fault   4 output lost   124 time limit";
+  1 hiprun lacks something   3 after a fault   4 output lost, or a finding   124 time limit";
 
 #[derive(Default, clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -79,4 +79,7 @@ pub struct Args {
         help_heading = "Output"
     )]
     pub matches: Vec<String>,
+
+    #[command(flatten)]
+    pub checks: crate::sanitize::Options,
 }

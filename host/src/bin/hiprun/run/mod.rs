@@ -20,12 +20,15 @@ use hiprun::{CodeObject, Device, End, Error, Launch, Misfit, Report};
 use crate::devices::{self, Choice};
 use crate::exit::{self, Exit};
 use crate::progress::Progress;
-use crate::{build, decode, files, lines, say, signals};
+use crate::{build, decode, files, lines, sanitize, say, signals};
 pub use options::{Args, mask_negative_numbers, stack};
 use outlet::Outlet;
 use results::Results;
 
-pub fn run(args: Args) -> anyhow::Result<Exit> {
+pub fn run(mut args: Args) -> anyhow::Result<Exit> {
+    if args.device == Choice::Auto && args.checks.needs_emulator() {
+        args.device = Choice::Emulator;
+    }
     let target = args.target.as_ref().map(ToString::to_string);
     let file = args.file.as_deref().expect("clap requires a file");
     signals::watch()?;
@@ -119,7 +122,7 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
     if let Some(limit) = args.timeout {
         launch = launch.timeout(limit);
     }
-    launch
+    args.checks.apply(launch)
 }
 
 /// Runs the kernel, printing its lines as they come.
@@ -176,6 +179,7 @@ fn deliver(
         };
         if args.lines.json {
             show()?;
+            sanitize::write_json(report)?;
             Ok(printer.close()?)
         } else {
             printer.close()?;
@@ -185,6 +189,7 @@ fn deliver(
     let printing = settle(print().context("cannot print"));
     exit = exit.max(printing);
 
+    exit = exit.max(sanitize::judge(report, has_line_tables));
     if !was_stopped_by_us {
         exit = exit.max(verdict::judge(report, args, has_line_tables));
     }
@@ -211,6 +216,9 @@ fn with_advice(error: Error, args: &Args) -> anyhow::Error {
         }
         Error::Misfit(Misfit::NoOrigins { .. }) => {
             format!("{} needs `--device emu`", args.lines.origin_flag().unwrap_or_default())
+        }
+        Error::Misfit(Misfit::NoCheckers { .. }) => {
+            "`--sanitize` and `--profile` need `--device emu`".to_owned()
         }
         Error::Misfit(Misfit::BlockTooLarge { .. }) => {
             "use a smaller `--block` and a larger `--grid`".to_owned()

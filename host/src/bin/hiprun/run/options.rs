@@ -30,7 +30,7 @@ Examples:
 
 Exit codes:
   0 ran whole   1 could not run   2 bad command line   3 the kernel faulted
-  4 output lost, or --expect differed   124 time limit   130 Ctrl-C";
+  4 output lost, a finding, or --expect differed   124 time limit   130 Ctrl-C";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -87,6 +87,8 @@ pub struct Args {
     pub lines: lines::Options,
     #[command(flatten)]
     pub results: results::Options,
+    #[command(flatten)]
+    pub checks: crate::sanitize::Options,
 }
 
 pub fn stack(text: &str) -> Result<Stack, String> {
@@ -111,7 +113,9 @@ pub fn mask_negative_numbers(words: &mut [OsString], command: &clap::Command) {
                 arg.get_short().map(|short| format!("-{short}")),
             ]
         };
-        let options = command.get_arguments().filter(|arg| arg.get_action().takes_values());
+        let options = command
+            .get_arguments()
+            .filter(|arg| arg.get_action().takes_values() && !arg.is_require_equals_set());
         options.flat_map(spellings).flatten().any(|spelling| *word == *spelling)
     };
     if words.get(1).is_some_and(|word| word != "run" && command.find_subcommand(word).is_some()) {

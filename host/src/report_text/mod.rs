@@ -1,4 +1,8 @@
-//! Reports on a kernel that faulted or was stopped, in the style of rustc's. The text has ANSI styles.
+//! Reports on a kernel that faulted, was stopped or was checked, in the style of rustc's. The text has ANSI styles.
+
+mod findings;
+mod json;
+mod profile;
 
 use std::fmt::Write;
 use std::path::Path;
@@ -6,6 +10,9 @@ use std::path::Path;
 use crate::{Dim3, Fault, Frame, Location, WavePosition};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet, Title};
 
+pub use self::findings::{MAY_HAVE_MISSED_RACES, allowance, finding, findings};
+pub use self::json::{finding_json, profile_json};
+pub use self::profile::profile;
 use crate::words::count;
 
 /// Source files over this size get no excerpt.
