@@ -11,6 +11,7 @@ use crate::{Error, MAX_EXPANDED_SIZE, Result};
 
 pub(crate) const PLAIN_MAGIC: &[u8] = b"__CLANG_OFFLOAD_BUNDLE__";
 const COMPRESSED_MAGIC: &[u8] = b"CCOB";
+const HEADER: &str = "a bundle's header";
 /// How much of a compressed bundle is expanded to list it: room for several hundred entries.
 const DIRECTORY_SIZE: usize = 32 << 10;
 /// How many times over the members of a bundle may cover it.
@@ -21,19 +22,25 @@ pub(crate) fn is_bundle(bytes: &[u8]) -> bool {
 }
 
 /// Reads little-endian numbers in a row.
-struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     data: &'a [u8],
-    offset: u64,
+    pub offset: u64,
+    /// What an error calls them.
+    what: &'static str,
 }
 
 impl<'a> Fields<'a> {
-    fn take(&mut self, size: u64) -> Result<&'a [u8]> {
-        let bytes = slice(self.data, self.offset, size, "a bundle's header")?;
+    pub fn new(data: &'a [u8], offset: u64, what: &'static str) -> Self {
+        Self { data, offset, what }
+    }
+
+    pub fn take(&mut self, size: u64) -> Result<&'a [u8]> {
+        let bytes = slice(self.data, self.offset, size, self.what)?;
         self.offset += size;
         Ok(bytes)
     }
 
-    fn number(&mut self, size: u64) -> Result<u64> {
+    pub fn number(&mut self, size: u64) -> Result<u64> {
         Ok(self.take(size)?.iter().rfold(0, |number, &byte| number << 8 | u64::from(byte)))
     }
 }
@@ -48,7 +55,7 @@ pub(crate) struct Member {
 
 /// The members of the plain bundle at `start` of `data`, and the bundle's size.
 fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
-    let mut fields = Fields { data, offset: (start + PLAIN_MAGIC.len()) as u64 };
+    let mut fields = Fields::new(data, (start + PLAIN_MAGIC.len()) as u64, HEADER);
     let mut members = Vec::new();
     for _ in 0..fields.number(8)? {
         let (offset, size, id_size) = (fields.number(8)?, fields.number(8)?, fields.number(8)?);
@@ -74,6 +81,11 @@ fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
 pub(crate) enum Stored {
     Plain(Bytes),
     Compressed(Compressed),
+    /// One object as a zstd frame, which is at `offset` in its archive.
+    Frame {
+        offset: u64,
+        payload: Bytes,
+    },
 }
 
 #[derive(Clone)]
@@ -138,7 +150,7 @@ impl Bundle {
 
     fn parse_compressed(file: &Bytes, start: usize) -> Result<Self> {
         let offset = start as u64;
-        let mut fields = Fields { data: file, offset: offset + COMPRESSED_MAGIC.len() as u64 };
+        let mut fields = Fields::new(file, offset + COMPRESSED_MAGIC.len() as u64, HEADER);
         let (version, method) = (fields.number(2)? as u16, fields.number(2)? as u16);
         let (total, size) = match version {
             1 => (None, fields.number(4)?),

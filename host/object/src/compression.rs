@@ -26,6 +26,12 @@ pub(crate) fn expand(method: Method, stream: &[u8], size: u64) -> Option<Expande
     expand_start(method, stream, size + 1).filter(|expanded| expanded.data.len() == size)
 }
 
+/// Expands a whole zstd frame of no stated size. `None` if it is damaged or over the limit.
+pub(crate) fn expand_frame(frame: &[u8]) -> Option<Vec<u8>> {
+    let limit = MAX_EXPANDED_SIZE as usize;
+    Some(expand_start(Method::Zstd, frame, limit)?.data).filter(|data| data.len() < limit)
+}
+
 /// Expands a stream until it ends or has given at least `wanted` bytes. `None` if it is damaged.
 pub(crate) fn expand_start(method: Method, stream: &[u8], wanted: usize) -> Option<Expanded> {
     let mut rest = stream;

@@ -1,4 +1,4 @@
-//! Files that carry code objects: bare ELF, bundles, and host programs, libraries and archives.
+//! Files that carry code objects: bare ELF, bundles, kpack archives, and host programs and libraries.
 
 use std::fmt;
 use std::fs::File;
@@ -10,10 +10,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use bytes::Bytes;
 use object::LittleEndian as LE;
 use object::read::archive::ArchiveFile;
-use object::read::elf::{FileHeader, SectionHeader};
+use object::read::elf::FileHeader;
 
 use crate::bundle::{Bundle, Damage, Stored, is_bundle};
-use crate::error::slice;
+use crate::compression::expand_frame;
+use crate::host_file::{self, DeviceCode};
+use crate::kpack::{self, Reference};
 use crate::mapping::Mapping;
 use crate::{Error, Foreign, MAX_EXPANDED_SIZE, Object, Result, Target, elf};
 
@@ -43,39 +45,49 @@ pub struct Entry {
 }
 
 impl Container {
-    /// Opens a file. A large one is mapped, so that only what is used is read. If it then shrinks,
-    /// objects that were read stay whole, and reading another gives [`Error::Shrank`].
+    /// Opens a file, or the archives that it names. A large one is mapped, so that only what is used is read. If it
+    /// then shrinks, objects that were read stay whole, and reading another gives [`Error::Shrank`].
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        /// Smaller files are copied, so that rebuilding one cannot disturb a run that is using it.
-        const MAP_FROM: u64 = 16 << 20;
-
-        let mut file = File::open(path)?;
-        if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= MAP_FROM) {
-            let mapping = Arc::new(Mapping::new(file)?);
-            let mut container = Self::parse(mapping.bytes.clone())?;
-            for entry in &mut container.entries {
-                entry.mapping = Some(mapping.clone());
+        let (bytes, mapping) = load(path.as_ref())?;
+        let mut container = match Self::parse(bytes) {
+            Err(Error::InArchives(reference)) => {
+                return Self::of_archives(reference, path.as_ref());
             }
-            return Ok(container);
+            parsed => parsed?,
+        };
+        for entry in &mut container.entries {
+            entry.mapping = mapping.clone();
         }
-        // The first bytes decide whether to read on, so that an endless stream is refused.
-        let mut bytes = Vec::new();
-        file.by_ref().take(64).read_to_end(&mut bytes)?;
-        if Format::of(&bytes).is_some() {
-            file.take(MAX_EXPANDED_SIZE).read_to_end(&mut bytes)?;
+        Ok(container)
+    }
+
+    /// The objects of the library at `path`, from all the archives that `reference` leads to.
+    fn of_archives(reference: Reference, path: &Path) -> Result<Self> {
+        let mut members = Vec::new();
+        for archive in reference.archives(path) {
+            let read = load(&archive).and_then(|(bytes, mapping)| match Format::of(&bytes) {
+                Some(Format::Kpack) => Ok((kpack::members(&bytes)?, mapping)),
+                _ => Err(Error::Damaged {
+                    what: "kpack archive",
+                    offset: 0,
+                    problem: "it does not start as one",
+                }),
+            });
+            let (all, mapping) =
+                read.map_err(|cause| Error::Archive { path: archive, cause: cause.into() })?;
+            let own = all.into_iter().filter(|member| member.unit.0 == reference.library);
+            members.extend(own.map(|member| (member, mapping.clone())));
         }
-        Self::parse(bytes)
+        let mut container = Self::default();
+        container.add_members(members);
+        if container.entries.is_empty() { Err(Error::InArchives(reference)) } else { Ok(container) }
     }
 
     /// Reads a file that is in memory.
     pub fn parse(file: impl AsRef<[u8]> + Send + 'static) -> Result<Self> {
         let file = Bytes::from_owner(file);
         let mut container = Self::default();
-        match Format::of(&file).ok_or_else(|| Foreign::of(&file))? {
-            Format::Bundle => container.add_bundles(&file, 0),
-            Format::Elf => container.add_elf(&file),
-            Format::Archive => container.add_archive(&file),
-        }?;
+        container.add_file(&file)?;
         if container.entries.is_empty() {
             let spirv = container.skipped.iter().any(|id| id.contains("spirv"));
             return Err(if spirv { Foreign::SpirV } else { Foreign::NoDeviceEntry }.into());
@@ -145,8 +157,8 @@ impl Container {
                 let stated = || self.stated_target(&bundle.stored, &member.range).ok();
                 let target = match bundle.stored {
                     Stored::Plain(_) => stated().or(labelled),
-                    Stored::Compressed(_) if member.id.contains("spirv") => None,
-                    Stored::Compressed(_) => labelled.or_else(stated),
+                    _ if member.id.contains("spirv") => None,
+                    _ => labelled.or_else(stated),
                 };
                 match target {
                     Some(target) => self.add(target, bundle.stored.clone(), member.range),
@@ -168,43 +180,89 @@ impl Container {
             .or_else(|_| Ok(Object::parse(file.clone())?.target().clone()))
     }
 
-    fn add_elf(&mut self, file: &Bytes) -> Result<()> {
-        let header = elf::header(file)?;
-        if elf::is_amdgpu(header) {
-            let stored = Stored::Plain(file.clone());
-            let range = 0..file.len() as u64;
-            self.add(self.stated_target(&stored, &range)?, stored, range);
-            self.units += 1;
-            return Ok(());
-        }
-        let sections = elf::sections(file)?;
-        let named = |name: &str| sections.section_by_name(LE, name.as_bytes()).map(|found| found.1);
-        if let Some(section) = named(".hip_fatbin") {
-            let (offset, size) = section
-                .file_range(LE)
-                .filter(|range| range.1 != 0)
-                .ok_or(Foreign::ExternalDeviceCode)?;
-            slice(file, offset, size, "the .hip_fatbin section")?;
-            return self.add_bundles(&file.slice(..(offset + size) as usize), offset as usize);
-        }
-        let mut names =
-            sections.iter().filter_map(|section| sections.section_name(LE, section).ok());
-        let foreign = names.find_map(|name| match name {
-            _ if name.starts_with(b"__CLANG_OFFLOAD_BUNDLE__") => {
-                Some(Foreign::RelocatableDeviceCode)
+    fn add_file(&mut self, file: &Bytes) -> Result<()> {
+        let code = match Format::of(file).ok_or_else(|| Foreign::of(file))? {
+            Format::Archive => return self.add_archive(file),
+            Format::Kpack => {
+                self.add_members(
+                    kpack::members(file)?.into_iter().map(|member| (member, None)).collect(),
+                );
+                return Ok(());
             }
-            b".llvm.offloading" => Some(Foreign::RelocatableDeviceCode),
-            b".nv_fatbin" | b".nv.info" => Some(Foreign::Cuda),
-            _ => None,
-        });
-        Err(foreign.unwrap_or(Foreign::HostOnly).into())
+            Format::Elf if elf::is_amdgpu(elf::header(file)?) => {
+                self.add_object(file.clone())?;
+                self.units += 1;
+                return Ok(());
+            }
+            Format::Elf => host_file::in_elf(file)?,
+            Format::Pe => host_file::in_pe(file)?,
+            Format::Coff => host_file::in_coff(file)?,
+            Format::Bundle => DeviceCode::Bundles(0..file.len()),
+            Format::OffloadBinary => DeviceCode::OffloadBinaries(0..file.len()),
+        };
+        match code {
+            DeviceCode::Bundles(range) => self.add_bundles(&file.slice(..range.end), range.start),
+            DeviceCode::OffloadBinaries(range) => {
+                self.add_offload_binaries(&file.slice(..range.end), range.start)
+            }
+        }
+    }
+
+    fn add_object(&mut self, file: Bytes) -> Result<()> {
+        let range = 0..file.len() as u64;
+        let stored = Stored::Plain(file);
+        self.add(self.stated_target(&stored, &range)?, stored, range);
+        Ok(())
+    }
+
+    /// Adds the linked images, as one unit. Before linking they are bitcode or object files.
+    fn add_offload_binaries(&mut self, file: &Bytes, start: usize) -> Result<()> {
+        let before = self.entries.len();
+        let mut reason = Foreign::NoDeviceEntry;
+        for image in host_file::offload_images(file, start)? {
+            match self.add_object(file.slice(image)) {
+                Err(Error::Foreign(Foreign::Bitcode | Foreign::Unlinked)) => {
+                    reason = Foreign::RelocatableDeviceCode
+                }
+                Err(Error::Foreign(_)) => {}
+                result => result?,
+            }
+        }
+        if self.entries.len() == before {
+            return Err(reason.into());
+        }
+        self.units += 1;
+        Ok(())
+    }
+
+    /// Adds the members of kpack archives, each with the mapping of its archive.
+    fn add_members(&mut self, mut members: Vec<(kpack::Member, Option<Arc<Mapping>>)>) {
+        members.sort_by(|a, b| a.0.unit.cmp(&b.0.unit));
+        for unit in members.chunk_by(|a, b| a.0.unit == b.0.unit) {
+            for (member, mapping) in unit {
+                let Ok(target) = member.target.parse() else {
+                    self.skipped.push(member.target.clone());
+                    continue;
+                };
+                self.add(target, member.stored.clone(), member.range.clone());
+                self.entries.last_mut().expect("one was just added").mapping = mapping.clone();
+            }
+            self.units += 1;
+        }
     }
 
     /// Adds the members of a static library. Those without GPU code are passed over.
     fn add_archive(&mut self, file: &Bytes) -> Result<()> {
         let mut reason = Foreign::HostOnly;
         for member in ArchiveFile::parse(&**file)?.members() {
-            match self.add_elf(&file.slice_ref(member?.data(&**file)?)) {
+            let member = file.slice_ref(member?.data(&**file)?);
+            if !matches!(Format::of(&member), Some(Format::Elf | Format::Coff)) {
+                if Foreign::of(&member) == Foreign::Bitcode {
+                    reason = Foreign::Bitcode;
+                }
+                continue;
+            }
+            match self.add_file(&member) {
                 Err(Error::Foreign(Foreign::HostOnly | Foreign::Unknown | Foreign::Empty)) => {}
                 Err(Error::Foreign(foreign)) => reason = foreign,
                 result => result?,
@@ -226,6 +284,10 @@ enum Format {
     Elf,
     Bundle,
     Archive,
+    Kpack,
+    OffloadBinary,
+    Pe,
+    Coff,
 }
 
 impl Format {
@@ -233,9 +295,33 @@ impl Format {
         match bytes {
             _ if bytes.starts_with(&object::elf::ELFMAG) => Some(Self::Elf),
             _ if bytes.starts_with(&object::archive::MAGIC) => Some(Self::Archive),
+            _ if bytes.starts_with(kpack::MAGIC) => Some(Self::Kpack),
+            _ if bytes.starts_with(host_file::OFFLOAD_MAGIC) => Some(Self::OffloadBinary),
+            [b'M', b'Z', ..] => Some(Self::Pe),
+            // The machine number of x86-64.
+            [0x64, 0x86, ..] => Some(Self::Coff),
             _ => is_bundle(bytes).then_some(Self::Bundle),
         }
     }
+}
+
+/// A file's bytes, and their mapping if it is large.
+fn load(path: &Path) -> Result<(Bytes, Option<Arc<Mapping>>)> {
+    /// Smaller files are copied, so that rebuilding one cannot disturb a run that is using it.
+    const MAP_FROM: u64 = 16 << 20;
+
+    let mut file = File::open(path)?;
+    if file.metadata().is_ok_and(|metadata| metadata.is_file() && metadata.len() >= MAP_FROM) {
+        let mapping = Arc::new(Mapping::new(file)?);
+        return Ok((mapping.bytes.clone(), Some(mapping)));
+    }
+    // The first bytes decide whether to read on, so that an endless stream is refused.
+    let mut bytes = Vec::new();
+    file.by_ref().take(64).read_to_end(&mut bytes)?;
+    if Format::of(&bytes).is_some() {
+        file.take(MAX_EXPANDED_SIZE).read_to_end(&mut bytes)?;
+    }
+    Ok((bytes.into(), None))
 }
 
 fn payload(
@@ -247,6 +333,14 @@ fn payload(
     let range = range.start as usize..range.end as usize;
     let compressed = match stored {
         Stored::Plain(bundle) => return Ok(bundle.slice(range)),
+        Stored::Frame { offset, payload } => {
+            let damaged = Error::Damaged {
+                what: "kpack archive",
+                offset: *offset,
+                problem: "a payload does not expand",
+            };
+            return expand_frame(payload).map(Bytes::from).ok_or(damaged);
+        }
         Stored::Compressed(compressed) => compressed,
     };
     let mut last = last_unit.lock().unwrap_or_else(PoisonError::into_inner);

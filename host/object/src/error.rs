@@ -1,4 +1,7 @@
+use std::path::PathBuf;
 use std::{fmt, io};
+
+use crate::kpack::Reference;
 
 /// The result of reading or editing a code object.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -26,6 +29,20 @@ pub enum Error {
     Damaged { what: &'static str, offset: u64, problem: &'static str },
     #[error("damaged kernel metadata: `{key}` is missing or has a bad value")]
     Metadata { key: &'static str },
+    #[error(
+        "the code object has no metadata note, so nothing tells its kernels' arguments; assembly source needs an `.amdgpu_metadata` block"
+    )]
+    NoMetadata,
+    #[error("hiprun does not read {0}")]
+    NotRead(String),
+    #[error(
+        "this library keeps its GPU code in .kpack archives, and none with `{}` is at {}",
+        .0.library.escape_debug(),
+        .0.patterns.join(" or ").escape_debug()
+    )]
+    InArchives(Reference),
+    #[error("{}: {cause}", path.display())]
+    Archive { path: PathBuf, cause: Box<Error> },
     #[error("kernel `{kernel}` is damaged: {problem}")]
     Kernel { kernel: String, problem: &'static str },
     #[error("{what} claims {size} bytes, over the limit of {} GiB", limit >> 30)]
@@ -76,6 +93,14 @@ pub enum Foreign {
     ExternalDeviceCode,
     /// A bundle with no AMDGPU entry.
     NoDeviceEntry,
+    /// A compressed file or an archive, by the name of its format.
+    Packed(&'static str),
+    /// A Windows file that is not a 64-bit program or library.
+    OtherWindowsFile,
+    /// A macOS program or library.
+    MachO,
+    /// An archive that only names its members.
+    ThinArchive,
     /// Nothing we recognise.
     Unknown,
 }
@@ -87,7 +112,13 @@ impl Foreign {
             [] => Self::Empty,
             [b'B', b'C', 0xc0, 0xde, ..] | [0xde, 0xc0, 0x17, 0x0b, ..] => Self::Bitcode,
             [0x03, 0x02, 0x23, 0x07, ..] | [0x07, 0x23, 0x02, 0x03, ..] => Self::SpirV,
-            [0x10, 0xff, 0x10, 0xad, ..] => Self::RelocatableDeviceCode,
+            [b'P', b'K', 3, 4, ..] => Self::Packed("zip"),
+            [0x1f, 0x8b, ..] => Self::Packed("gzip"),
+            [0x28, 0xb5, 0x2f, 0xfd, ..] => Self::Packed("zstd"),
+            [0xfd, b'7', b'z', b'X', b'Z', ..] => Self::Packed("xz"),
+            [b'A', b'K', b'S', b'2', ..] => Self::Packed("AOTriton .aks2"),
+            [0xcf, 0xfa, 0xed, 0xfe, ..] => Self::MachO,
+            _ if bytes.starts_with(b"!<thin>") => Self::ThinArchive,
             [0x50, 0xed, 0x55, 0xba, ..] => Self::Cuda,
             _ => Self::Unknown,
         }
@@ -103,6 +134,10 @@ impl From<Foreign> for Error {
 impl fmt::Display for Foreign {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
+            Self::Packed(format) => return write!(f, "this is a {format} file, which hiprun does not read; unpack it first"),
+            Self::OtherWindowsFile => "this is a Windows (PE/COFF) file, but not a whole 64-bit program or DLL",
+            Self::MachO => "this is a macOS binary, which hiprun does not read",
+            Self::ThinArchive => "this is a thin archive, which only names its members; give one of those",
             Self::Empty => "the file is empty",
             Self::Bitcode => "this is LLVM bitcode, not machine code; compile and link it for a GPU first (`clang -target amdgcn-amd-amdhsa -mcpu=gfxNNN`)",
             Self::SpirV => "this is SPIR-V, not machine code; rebuild with --offload-arch=gfxNNN",

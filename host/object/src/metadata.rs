@@ -16,13 +16,18 @@ const MAX_DEPTH: usize = 32;
 /// Far above what any runtime passes, and small enough to allocate without thought.
 const MAX_KERNARG_SIZE: u32 = 16 << 20;
 
+/// The value that `bytes` start with.
+pub(crate) fn decode_value(mut bytes: &[u8]) -> Option<ValueRef<'_>> {
+    rmpv::decode::read_value_ref_with_max_depth(&mut bytes, MAX_DEPTH).ok()
+}
+
 /// Decodes the note whose body is at `note` in `file`. Bytes after its one map are padding.
 pub(crate) fn decode<'a>(
     file: &'a [u8],
     note: &Range<usize>,
 ) -> Result<Vec<(ValueRef<'a>, ValueRef<'a>)>> {
-    match rmpv::decode::read_value_ref_with_max_depth(&mut &file[note.clone()], MAX_DEPTH) {
-        Ok(ValueRef::Map(entries)) => Ok(entries),
+    match decode_value(&file[note.clone()]) {
+        Some(ValueRef::Map(entries)) => Ok(entries),
         _ => Err(Error::Damaged {
             what: "kernel metadata",
             offset: note.start as u64,
@@ -73,7 +78,7 @@ fn number(value: &ValueRef<'_>) -> Option<u32> {
     }
 }
 
-fn text(value: &ValueRef<'_>) -> Option<String> {
+pub(crate) fn text(value: &ValueRef<'_>) -> Option<String> {
     Some(String::from_utf8_lossy(bytes(value)?).into_owned())
 }
 

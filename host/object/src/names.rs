@@ -6,6 +6,7 @@ use std::fmt;
 use cpp_demangle::DemangleOptions;
 
 use crate::Kernel;
+use crate::spelling::plainest;
 
 /// Substitutions let a short mangled name expand without bound; past this it stays mangled.
 const MAX_DEMANGLED: usize = 1 << 16;
@@ -68,13 +69,13 @@ fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-/// How closely `wanted`, which has no spaces, names `kernel`; lower is closer.
-fn closeness(kernel: &Kernel, wanted: &str) -> Option<u8> {
+/// How closely `wanted` names `kernel`; lower is closer. `spell` has been applied to it.
+fn closeness(kernel: &Kernel, wanted: &str, spell: fn(&str) -> String) -> Option<u8> {
     if wanted.ends_with(')') {
         let full = [kernel.signature().into(), demangle(&kernel.name)];
-        return full.iter().any(|name| without_spaces(name) == wanted).then_some(0);
+        return full.iter().any(|name| spell(name) == wanted).then_some(0);
     }
-    let plain = without_spaces(&kernel.plain_name());
+    let plain = spell(&kernel.plain_name());
     let untemplated =
         plain.rfind('>').filter(|&end| end + 1 == plain.len()).map_or(&*plain, |_| {
             let last = split_outside_brackets(&plain, ':').last().unwrap_or_default();
@@ -90,13 +91,15 @@ fn closeness(kernel: &Kernel, wanted: &str) -> Option<u8> {
 /// The candidates whose kernel `name` names most closely: none, one, or several if it is ambiguous.
 ///
 /// `name` is the mangled name, the descriptor's symbol, the signature, or the plain name, from
-/// which template arguments and outer scopes may be left out. Spaces do not matter.
+/// which template arguments and outer scopes may be left out. Spaces do not matter, nor how numbers
+/// and common types are spelt.
 pub fn find_kernels<T>(
     candidates: impl IntoIterator<Item = T>,
     kernel: impl Fn(&T) -> &Kernel,
     name: &str,
 ) -> Vec<T> {
-    let wanted = without_spaces(name.trim().strip_prefix("void ").unwrap_or(name));
+    let name = name.trim().strip_prefix("void ").unwrap_or(name);
+    let wanted = without_spaces(name);
     let (exact, others): (Vec<T>, Vec<T>) = candidates.into_iter().partition(|candidate| {
         let kernel = kernel(candidate);
         kernel.name == wanted || kernel.symbol == wanted
@@ -107,10 +110,16 @@ pub fn find_kernels<T>(
     // Mangling keeps identifiers as they are, except `std`, so most names need no demangling.
     let first_word = wanted.split(|c: char| !c.is_ascii_alphanumeric()).next();
     let first_word = first_word.filter(|&word| word != "std").unwrap_or_default();
-    let ranked: Vec<(u8, T)> = others
+    let wanted_plainly = plainest(name);
+    let rank = |kernel: &Kernel| {
+        let as_it_stands = closeness(kernel, &wanted, without_spaces).map(|rank| (false, rank));
+        as_it_stands
+            .or_else(|| closeness(kernel, &wanted_plainly, plainest).map(|rank| (true, rank)))
+    };
+    let ranked: Vec<_> = others
         .into_iter()
         .filter(|candidate| kernel(candidate).name.contains(first_word))
-        .filter_map(|candidate| Some((closeness(kernel(&candidate), &wanted)?, candidate)))
+        .filter_map(|candidate| Some((rank(kernel(&candidate))?, candidate)))
         .collect();
     let closest = ranked.iter().map(|entry| entry.0).min();
     ranked.into_iter().filter(|entry| Some(entry.0) == closest).map(|entry| entry.1).collect()

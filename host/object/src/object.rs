@@ -39,7 +39,7 @@ impl Object {
             Some((address, Descriptor::parse(bytes.try_into().ok()?)))
         };
         if elf.notes.is_empty() {
-            return Err(Error::Metadata { key: metadata::KERNELS });
+            return Err(Error::NoMetadata);
         }
         let mut metadata = Metadata::default();
         for note in &elf.notes {

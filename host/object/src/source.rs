@@ -47,7 +47,7 @@ impl Object {
     }
 
     /// Triton leaves line tables unless told not to, and those name their producer.
-    pub(crate) fn is_from_triton(&self) -> bool {
+    pub fn is_from_triton(&self) -> bool {
         let producer = || {
             let dwarf = dwarf(self.bytes())?;
             let unit = dwarf.unit(dwarf.units().next().ok()??).ok()?;
@@ -116,7 +116,7 @@ fn read_line_tables(file: &[u8]) -> Option<addr2line::Context<DwarfReader>> {
     addr2line::Context::from_dwarf(dwarf(file)?).ok()
 }
 
-fn dwarf(file: &[u8]) -> Option<gimli::Dwarf<DwarfReader>> {
+pub(crate) fn dwarf(file: &[u8]) -> Option<gimli::Dwarf<DwarfReader>> {
     let dwarf = gimli::Dwarf::load(|id| {
         Ok::<_, ()>(DwarfReader::new(
             debug_section(file, id.name()).unwrap_or_default(),
