@@ -240,14 +240,24 @@ template <class T> HIPRUN_INLINE T __shfl_xor(T value, int mask, int width = war
   return __hiprun_from_lane(value, (self ^ mask) < ((self + width) & -width) ? self ^ mask : self);
 }
 
-// The arithmetic that LLVM can do without AMD's device libraries. Two type parameters make `min`
-// and `max` give way to a program's own.
-template <class A, class B> __host__ HIPRUN_INLINE auto min(A a, B b) -> decltype(a + b) { return b < a || a != a ? b : a; }
-template <class A, class B> __host__ HIPRUN_INLINE auto max(A a, B b) -> decltype(a + b) { return a < b || a != a ? b : a; }
 HIPRUN_INLINE int __popc(unsigned bits) { return __builtin_popcount(bits); }
 HIPRUN_INLINE int __popcll(unsigned long long bits) { return __builtin_popcountll(bits); }
 HIPRUN_INLINE int __clz(int bits) { return bits ? __builtin_clz((unsigned)bits) : 32; }
 HIPRUN_INLINE int __ffs(int bits) { return __builtin_ffs(bits); }
+
+// The arithmetic that LLVM can do without AMD's device libraries, unless clang's wrappers give all of it.
+#ifndef __CLANG_HIP_MATH_H__
+// As in HIP, an `int` and an `unsigned` are compared as `int`. Being templates, `min` and `max`
+// give way to a program's own.
+template <class A, class B> struct __hiprun_common { typedef decltype(A() + B()) type; };
+template <> struct __hiprun_common<unsigned, int> { typedef int type; };
+template <> struct __hiprun_common<int, unsigned> { typedef int type; };
+template <class A, class B, class T = typename __hiprun_common<A, B>::type> __host__ HIPRUN_INLINE T min(A a, B b) {
+  return (T)b < (T)a || a != a ? b : a;
+}
+template <class A, class B, class T = typename __hiprun_common<A, B>::type> __host__ HIPRUN_INLINE T max(A a, B b) {
+  return (T)a < (T)b || a != a ? b : a;
+}
 #define HIPRUN_MATH(name, parameters, arguments)                                     \
   HIPRUN_INLINE float name##f parameters(float) { return __builtin_##name##f arguments; } \
   HIPRUN_INLINE double name parameters(double) { return __builtin_##name arguments; }
@@ -269,6 +279,7 @@ HIPRUN_INLINE float expf(float a) { return __builtin_expf(a); }
 HIPRUN_INLINE float exp2f(float a) { return __builtin_exp2f(a); }
 HIPRUN_INLINE float logf(float a) { return __builtin_logf(a); }
 HIPRUN_INLINE float log2f(float a) { return __builtin_log2f(a); }
+#endif
 
 extern "C" __device__ int printf(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -47,7 +47,7 @@ pub fn compile(
 
     let mut artifacts = tempfile::tempfile().map_err(CompileError::Scratch)?;
     cargo.stdout(artifacts.try_clone().map_err(CompileError::Scratch)?);
-    if !messages.run(&mut cargo).map_err(CompileError::NoRust)?.succeeded {
+    if !messages.run(&mut cargo).map_err(CompileError::NoRust)? {
         return Err(CompileError::PackageRejected {
             manifest: manifest.to_owned(),
             target: target.to_string(),

@@ -1,183 +1,287 @@
 //! Compiling HIP and OpenCL C, with ROCm's files where they are installed and with ours otherwise.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{env, fs, io};
+use std::process::{Command, Output};
 
 use hiprun_object::Target;
+use tempfile::TempDir;
 
-use super::{CompileError, Messages, find_clang};
+use super::cache::{Compiled, Slot};
+use super::rocm::{Rocm, joined};
+use super::{CompileError, Messages, find_clang, headers};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     Hip,
+    /// HIP with CUDA's names.
+    Cuda,
     OpenCl,
 }
 
-const HEADER: &str = include_str!("hiprun.h");
-const OPENCL_BUILTINS: &str = include_str!("opencl_builtins.h");
-/// How clang's messages say that a name or a header is missing.
-const LACKS_A_DECLARATION: [&str; 6] = [
-    "undeclared identifier",
-    "unknown type name",
-    "no matching function",
-    "__host__ function",
-    "fatal error: 'hip",
-    "fatal error: 'roc",
+/// No source that people write comes near this.
+const MAX_SOURCE_BYTES: u64 = 256 << 20;
+/// What line tables and messages call the folder of our headers.
+const OUR_FOLDER: &str = "hiprun";
+/// How clang's messages say that a name is declared twice.
+const CLASHES: [&str; 6] = [
+    "error: redefinition of",
+    "error: typedef redefinition",
+    "error: conflicting types",
+    "error: definition of type",
+    "cannot overload",
+    "differ only in their return type",
 ];
 
-pub fn compile(
-    source: &Path,
+/// How much is included ahead of the source.
+#[derive(Clone, Copy, PartialEq)]
+enum Prelude {
+    Everything,
+    /// Qualifiers, coordinates, barriers, atomics and printf: for source that defines `float4` or the like itself.
+    Basics,
+    /// For source that brings the language itself.
+    Allocator,
+    Nothing,
+}
+
+/// A compiler that is set up for one source file.
+pub struct Clang<'a> {
+    program: PathBuf,
+    source: &'a Path,
     language: Language,
-    target: &Target,
-    flags: &[OsString],
-    messages: &mut Messages<'_>,
-) -> Result<Vec<u8>, CompileError> {
-    let clang = find_clang::find()?;
-    let rocm = Rocm::find(flags);
-    let work =
-        tempfile::Builder::new().prefix("hiprun").tempdir().map_err(CompileError::Scratch)?;
-    write_headers(work.path(), &rocm).map_err(CompileError::Scratch)?;
+    target: &'a Target,
+    flags: &'a [OsString],
+    rocm: Rocm,
+    /// Holds our headers.
+    work: TempDir,
+    prelude: Prelude,
+    /// The source names a half type, and may count on a header that it does not include.
+    uses_half: bool,
+}
 
-    let command = || {
-        let mut command = Command::new(&clang);
-        command
-            .args(language_flags(language, target))
-            .args(rocm.flags(language))
-            .args(["-O3", "-gline-tables-only"]);
-        command.arg("-I").arg(work.path()).arg(joined([
-            "-fdebug-prefix-map=".as_ref(),
-            work.path(),
-            "=hiprun".as_ref(),
-        ]));
-        // Clang would take a leading `-` or `@` for an option or a response file.
-        let guarded = matches!(source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
-        command.args(flags).arg(Path::new(if guarded { "." } else { "" }).join(source));
-        command
-    };
-    let cannot_start = |cause| CompileError::CannotStart { program: clang.clone(), cause };
-    let preprocessed = command()
-        .args(["-E", "-dD", "-o", "-"])
-        .stderr(Stdio::null())
-        .output()
-        .map_err(cannot_start)?;
-
-    let object = work.path().join("kernel.co");
-    let mut command = command();
-    command
-        .args(prelude(&String::from_utf8_lossy(&preprocessed.stdout), language, &rocm))
-        .arg("-o")
-        .arg(&object);
-    command.args(messages.colour.then_some("-fcolor-diagnostics")).stdout(Stdio::null());
-    let ended = messages.run(&mut command).map_err(cannot_start)?;
-    if !ended.succeeded {
-        let advice = [rocm.advice(language, &ended.said), find_clang::missing_linker(&clang)];
-        return Err(CompileError::Rejected {
-            compiler: clang,
-            path: source.to_owned(),
-            target: target.to_string(),
-            advice: advice.into_iter().flatten().collect(),
-        });
+impl<'a> Clang<'a> {
+    pub fn new(
+        source: &'a Path,
+        language: Language,
+        target: &'a Target,
+        flags: &'a [OsString],
+    ) -> Result<Self, CompileError> {
+        let text = read_source(source)?;
+        let program = find_clang::find()?;
+        let rocm = Rocm::find(flags, target);
+        let work =
+            tempfile::Builder::new().prefix("hiprun").tempdir().map_err(CompileError::Scratch)?;
+        headers::write(work.path(), |name| rocm.has_header(name)).map_err(CompileError::Scratch)?;
+        let uses_half = text.contains("__half") || text.contains("2half");
+        Ok(Self {
+            program,
+            source,
+            language,
+            target,
+            flags,
+            rocm,
+            work,
+            prelude: Prelude::Everything,
+            uses_half,
+        })
     }
-    fs::read(object).map_err(|_| CompileError::NoObject { compiler: clang })
-}
 
-fn language_flags(language: Language, target: &Target) -> Vec<String> {
-    let flags = match language {
-        Language::Hip => format!(
-            "-x hip --offload-arch={target} --cuda-device-only --no-gpu-bundle-output -fuse-cuid=none -mprintf-kind=buffered"
-        ),
-        Language::OpenCl => format!(
-            "-x cl -cl-std=CL2.0 -cl-kernel-arg-info -target amdgcn-amd-amdhsa -mcpu={target}"
-        ),
-    };
-    flags.split(' ').map(String::from).collect()
-}
-
-fn write_headers(folder: &Path, rocm: &Rocm) -> io::Result<()> {
-    fs::write(folder.join("hiprun.h"), HEADER)?;
-    fs::write(folder.join("hiprun_opencl.h"), OPENCL_BUILTINS)?;
-    if !rocm.headers {
-        fs::create_dir(folder.join("hip"))?;
-        fs::write(folder.join("hip/hip_runtime.h"), "#include <hiprun.h>\n")?;
+    fn is_hip(&self) -> bool {
+        self.language != Language::OpenCl
     }
-    Ok(())
-}
 
-/// Flags that include as much of our headers as the source does not bring itself.
-fn prelude(preprocessed: &str, language: Language, rocm: &Rocm) -> Vec<&'static str> {
-    let mut flags = Vec::new();
-    if !preprocessed.contains("__printf_alloc") {
-        flags.extend(["-include", "hiprun.h"]);
-        if !rocm.headers && preprocessed.contains("#define __global__") {
-            flags.push("-DHIPRUN_ALLOCATOR_ONLY");
-        }
-    }
-    if language == Language::OpenCl && !rocm.libraries {
-        flags.extend(["-include", "hiprun_opencl.h"]);
-    }
-    flags
-}
-
-/// Which of ROCm's files a compilation uses.
-struct Rocm {
-    /// An installation that we found, and that the user's flags do not replace.
-    root: Option<PathBuf>,
-    headers: bool,
-    libraries: bool,
-}
-
-impl Rocm {
-    fn find(flags: &[OsString]) -> Self {
-        let given = |name: &str| {
-            flags.iter().any(|flag| flag.as_encoded_bytes().starts_with(name.as_bytes()))
+    /// Clang with the language, the target, the headers and the user's flags, but no input or output.
+    pub fn command(&self) -> Command {
+        let target = self.target;
+        let language = if self.is_hip() {
+            format!("-x hip --offload-arch={target} -fuse-cuid=none -mprintf-kind=buffered")
+        } else {
+            // The macro declares the built-in functions for each address space too. Internalising removes the
+            // callable copy of each kernel, whose use of local memory would draw a warning.
+            format!(
+                "-x cl -cl-std=CL2.0 -cl-kernel-arg-info -target amdgcn-amd-amdhsa -mcpu={target} \
+                 -D__opencl_c_named_address_space_builtins=1 -mllvm -amdgpu-internalize-symbols"
+            )
         };
-        let root = PathBuf::from(env::var_os("ROCM_PATH").unwrap_or("/opt/rocm".into()));
-        let complete = root.join("include/hip/hip_runtime.h").is_file()
-            && root.join("amdgcn/bitcode").is_dir();
-        let root = (complete && !given("--rocm-path")).then_some(root);
-        let installed = root.is_some() || given("--rocm-path");
-        let libraries = !given("-nogpulib")
-            && (installed || given("--rocm-device-lib-path") || given("--hip-device-lib"));
-        Self {
-            root,
-            headers: libraries && !given("-nogpuinc") && (installed || given("--hip-path")),
-            libraries,
+        let mut command = Command::new(&self.program);
+        command.args(language.split_whitespace()).args(self.rocm.flags(self.is_hip()));
+        command.args(["-O3", "-gline-tables-only", "-isystem"]).arg(self.work.path());
+        let mut prefix_map = joined("-fdebug-prefix-map=", self.work.path());
+        prefix_map.push(format!("={OUR_FOLDER}"));
+        command.arg(prefix_map);
+        if self.flags.iter().any(|flag| flag == "-mwavefrontsize64") {
+            command.arg("-DHIPRUN_WAVE64");
         }
+        command.args(self.prelude_flags()).args(self.flags);
+        command
     }
 
-    fn flags(&self, language: Language) -> Vec<OsString> {
-        let mut flags: Vec<OsString> =
-            self.root.iter().map(|root| joined(["--rocm-path=".as_ref(), root])).collect();
-        flags.extend((!self.libraries).then(|| "-nogpulib".into()));
-        flags.extend((!self.headers && language == Language::Hip).then(|| "-nogpuinc".into()));
+    fn prelude_flags(&self) -> Vec<&'static str> {
+        let mut included = Vec::new();
+        let mut flags = Vec::new();
+        match self.prelude {
+            Prelude::Everything if self.is_hip() => {
+                included.extend(if self.rocm.headers {
+                    &["hiprun.h", "hiprun/rocm.h"][..]
+                } else {
+                    &["hip/hip_runtime.h"]
+                });
+                included.extend((self.language == Language::Cuda).then_some("hiprun/cuda.h"));
+                included.extend(self.uses_half.then_some("hip/hip_fp16.h"));
+            }
+            Prelude::Everything => included.extend(["hiprun.h", "hiprun/opencl_vectors.h"]),
+            Prelude::Basics => {
+                flags.push("-DHIPRUN_BASICS");
+                included.push("hiprun.h");
+            }
+            Prelude::Allocator => {
+                flags.push("-DHIPRUN_ALLOCATOR_ONLY");
+                included.push("hiprun.h");
+            }
+            Prelude::Nothing => flags.push("-DHIPRUN_BASICS"),
+        }
+        included.extend((!self.is_hip() && !self.rocm.libraries).then_some("hiprun/opencl.h"));
+        flags.extend(included.into_iter().flat_map(|header| ["-include", header]));
         flags
     }
 
-    /// What to do if a failed compilation, by its `messages`, lacked something that ROCm may have.
-    fn advice(&self, language: Language, messages: &str) -> Option<String> {
-        let (lacking, wanted) = match language {
-            Language::Hip if !self.headers => (
-                "headers were not found, so only the basics of hiprun.h are declared",
-                "HIP's host API (hipMalloc and its kin), other hip/ headers, vector types or the maths library",
-            ),
-            Language::OpenCl if !self.libraries => (
-                "device libraries were not found, so only the basic built-in functions are defined",
-                "any other",
-            ),
-            _ => return None,
+    /// The source as an argument. Clang would take a leading `-` or `@` for an option or a response file.
+    pub fn input(&self) -> PathBuf {
+        let is_guarded =
+            matches!(self.source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
+        Path::new(if is_guarded { "." } else { "" }).join(self.source)
+    }
+
+    /// Runs clang on the device code, with the text `after` behind the source.
+    fn run(&self, after: Option<&str>, more: &[&OsStr]) -> Result<Output, CompileError> {
+        let mut command = self.command();
+        if self.is_hip() {
+            command.args(["--cuda-device-only", "--no-gpu-bundle-output"]);
+        }
+        match after {
+            Some(text) => {
+                let file = self.work.path().join("instance.hip");
+                fs::write(&file, text).map_err(CompileError::Scratch)?;
+                command.arg("-include").arg(self.input()).arg(file)
+            }
+            None => command.arg(self.input()),
         };
-        let signs: &[&str] = match language {
-            Language::Hip => &LACKS_A_DECLARATION,
-            Language::OpenCl => &["undefined hidden symbol", "undefined symbol"],
-        };
-        signs.iter().any(|sign| messages.contains(sign)).then(|| {
-            format!("ROCm's {lacking}\nif the file uses {wanted}, install ROCm or set ROCM_PATH")
-        })
+        let ran = command.args(more).output();
+        ran.map_err(|cause| CompileError::CannotStart { program: self.program.clone(), cause })
+    }
+
+    fn without_temporary_names(&self, output: &[u8]) -> String {
+        String::from_utf8_lossy(output).replace(&*self.work.path().to_string_lossy(), OUR_FOLDER)
+    }
+
+    /// The preprocessed text, and clang's log of what it ran and read.
+    fn preprocess(&self, after: Option<&str>) -> Result<(String, String), CompileError> {
+        let ran = self.run(after, &["-E", "-dD", "-H", "-v", "-o", "-"].map(OsStr::new))?;
+        Ok((self.without_temporary_names(&ran.stdout), self.without_temporary_names(&ran.stderr)))
+    }
+
+    /// The device code, as a bare ELF.
+    pub fn compile(
+        &mut self,
+        after: Option<&str>,
+        messages: &mut Messages<'_>,
+    ) -> Result<Vec<u8>, CompileError> {
+        let (mut text, mut log) = self.preprocess(after)?;
+        if let Some(smaller) = self.prelude_for(&text).filter(|&prelude| prelude != self.prelude) {
+            self.prelude = smaller;
+            (text, log) = self.preprocess(after)?;
+        }
+        let colour = OsStr::new(if messages.colour {
+            "-fcolor-diagnostics"
+        } else {
+            "-fno-color-diagnostics"
+        });
+        let flags: Vec<&OsStr> =
+            self.flags.iter().map(OsString::as_os_str).chain([colour]).collect();
+        // A flag such as -save-temps is given for its effect on other files.
+        let has_other_outputs = flags.iter().any(|flag| {
+            ["-save-", "--save-", "-fsave-", "-M", "-ftime-"]
+                .iter()
+                .any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()))
+        });
+        let slot =
+            Slot::new(self.source, &flags, &text, log.as_bytes()).filter(|_| !has_other_outputs);
+        if let Some(kept) = slot.as_ref().and_then(Slot::read) {
+            messages.say(&kept.messages);
+            return Ok(kept.elf);
+        }
+
+        let object = self.work.path().join("kernel.co");
+        let output = [colour, "-o".as_ref(), object.as_ref()];
+        let mut ran = self.run(after, &output)?;
+        if !ran.status.success()
+            && self.prelude == Prelude::Everything
+            && declares_a_name_twice(&ran.stderr)
+        {
+            self.prelude = Prelude::Basics;
+            ran = Some(self.run(after, &output)?)
+                .filter(|again| again.status.success())
+                .unwrap_or(ran);
+        }
+        let said = self.without_temporary_names(&ran.stderr);
+        messages.say(said.as_bytes());
+        if !ran.status.success() {
+            return Err(self.rejected(&said));
+        }
+        let elf = fs::read(object)
+            .map_err(|_| CompileError::NoObject { compiler: self.program.clone() })?;
+        let compiled = Compiled { elf, messages: said.into() };
+        if let Some(slot) = slot {
+            let _ = slot.write(&compiled);
+        }
+        Ok(compiled.elf)
+    }
+
+    /// The smaller prelude that source needs if it defines the allocator or the language outside our headers.
+    fn prelude_for(&self, preprocessed: &str) -> Option<Prelude> {
+        let our_file = format!(" \"{OUR_FOLDER}/");
+        let mut is_ours = false;
+        let mut prelude = None;
+        for line in preprocessed.lines() {
+            if line.starts_with("# ") {
+                is_ours = line.contains(&our_file) || line.contains("\"<command line>\"");
+            } else if is_ours {
+                continue;
+            } else if line.contains("__printf_alloc")
+                || line.starts_with("#define HIPRUN_ALLOCATOR_ONLY")
+            {
+                return Some(Prelude::Nothing);
+            } else if !self.rocm.headers && line.starts_with("#define __global__") {
+                prelude = Some(Prelude::Allocator);
+            }
+        }
+        prelude
+    }
+
+    /// The error for a compilation that failed with the messages `said`.
+    pub fn rejected(&self, said: &str) -> CompileError {
+        let advice =
+            [self.rocm.advice(self.is_hip(), said), find_clang::missing_linker(&self.program)];
+        CompileError::Rejected {
+            compiler: self.program.clone(),
+            path: self.source.to_owned(),
+            target: self.target.to_string(),
+            advice: advice.into_iter().flatten().collect(),
+        }
     }
 }
 
-fn joined<const N: usize>(parts: [&Path; N]) -> OsString {
-    parts.into_iter().map(Path::as_os_str).collect()
+fn declares_a_name_twice(messages: &[u8]) -> bool {
+    let plain = String::from_utf8_lossy(messages).replace("\x1b[0m", "").replace("\x1b[1m", "");
+    CLASHES.iter().any(|sign| plain.contains(sign))
+}
+
+fn read_source(path: &Path) -> Result<String, CompileError> {
+    let unreadable = |cause| CompileError::Unreadable { path: path.to_owned(), cause };
+    let file = fs::metadata(path).map_err(unreadable)?;
+    if !file.is_file() || file.len() > MAX_SOURCE_BYTES {
+        return Err(CompileError::NotAFile { path: path.to_owned(), limit: MAX_SOURCE_BYTES });
+    }
+    Ok(String::from_utf8_lossy(&fs::read(path).map_err(unreadable)?).into_owned())
 }

@@ -12,8 +12,12 @@ const INSTALL_CLANG: &str =
 pub enum CompileError {
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{} is not a .hip file, a .cl file or a folder with a Cargo.toml", path.display())]
+    #[error("{} is not a .hip, .cu, .cpp, .cc or .cl file, or a folder with a Cargo.toml", path.display())]
     NotSource { path: PathBuf },
+    #[error("cannot compile {}: source must be a plain file of at most {} MiB", path.display(), limit >> 20)]
+    NotAFile { path: PathBuf, limit: u64 },
+    #[error("{option} means nothing to a Cargo package")]
+    NotForPackages { option: &'static str },
     #[error("compiling a kernel needs clang, and there is none on PATH\n{INSTALL_CLANG}")]
     NoClang,
     #[error("{} is clang {release}, and kernels need {oldest} or later\n{INSTALL_CLANG}", path.display())]

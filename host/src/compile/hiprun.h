@@ -1,1 +1,0 @@
-../../../device/include/hiprun.h
