@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-use hiprun_object::{Kernel, Object, SymbolKind};
+use hiprun_object::{Descriptor, Kernel, Object, SymbolKind};
 
 use super::flow::{Callee, Function, Reader};
 
@@ -11,6 +11,8 @@ use super::flow::{Callee, Function, Reader};
 pub struct CallGraph<'a> {
     object: &'a Object,
     reader: Reader<'a>,
+    /// By where their waves start.
+    kernels: HashMap<u64, &'a Descriptor>,
     functions: HashMap<u64, Rc<Function>>,
 }
 
@@ -25,19 +27,18 @@ pub struct Reach {
 
 impl<'a> CallGraph<'a> {
     pub fn new(object: &'a Object) -> Self {
-        Self { object, reader: Reader::new(object), functions: HashMap::new() }
-    }
-
-    /// The kernel's own code.
-    pub fn of_kernel(&mut self, kernel: &Kernel) -> Rc<Function> {
-        self.function(kernel.start_address(), kernel.descriptor.wave32)
+        let kernels = object.kernels().iter().filter(|kernel| kernel.has_code);
+        let kernels = kernels.map(|kernel| (kernel.start_address(), &kernel.descriptor)).collect();
+        Self { object, reader: Reader::new(object), kernels, functions: HashMap::new() }
     }
 
     /// The function that starts at `address`. A wave has the same size in all the functions it calls.
     fn function(&mut self, address: u64, wave32: bool) -> Rc<Function> {
         self.functions
             .entry(address)
-            .or_insert_with(|| self.reader.read(address, wave32).into())
+            .or_insert_with(|| {
+                self.reader.read(address, wave32, self.kernels.get(&address).copied()).into()
+            })
             .clone()
     }
 

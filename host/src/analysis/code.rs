@@ -1,21 +1,19 @@
 //! The hazards that an object's machine code gives.
 
-use hiprun_object::{Kernel, Object, Target};
+use hiprun_object::{Object, Target};
 
 use super::Picked;
 use super::calls::CallGraph;
 use super::flow::{Callee, Function};
 use super::hazard::{Hazard, HazardKind, Site};
+use crate::words::count;
 
 pub const FIND_REMOVED: &str = "LLVM removes a function that was built for another target or wave size; \
     compile with -Rpass=amdgpu-remove-incompatible-functions to see which";
 
 pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Hazard> {
     let object = picked.object;
-    let kernels = picked.kernels.iter();
-    let mut found: Vec<_> =
-        kernels.filter_map(|kernel| empty_kernel(object, kernel, graph)).collect();
-
+    let mut found = Vec::new();
     let reach = graph.reach(&picked.kernels);
     found.extend(reach.calls_to(Callee::Null).map(|address| Hazard {
         kind: HazardKind::NullCall,
@@ -24,6 +22,7 @@ pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Hazard> {
         consequence: "a wave that gets here faults, and ROCm 6 aborts the process".into(),
         fix: format!("define the callee for this target: {FIND_REMOVED}"),
     }));
+    found.extend(reach.functions.values().filter_map(|function| callee_spills(object, function)));
     if drops_float_atomics(object.target()) {
         found.extend(
             reach.functions.values().filter_map(|function| float_atomics(object, function)),
@@ -34,33 +33,22 @@ pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Hazard> {
             kind: HazardKind::CodeNotRead,
             place: Site::instruction(object, address),
             message: "hiprun cannot decode some of the machine code".into(),
-            consequence: "float atomics, null calls and empty kernels there go unreported".into(),
+            consequence: "float atomics, null calls and callees' spills there go unreported".into(),
             fix: "check a build for a target that the emulator runs".into(),
         });
     }
     found
 }
 
-fn empty_kernel(object: &Object, kernel: &Kernel, graph: &mut CallGraph) -> Option<Hazard> {
-    let (message, consequence) = if !kernel.has_code {
-        (
-            "the kernel has no code, not even an s_endpgm",
-            "a launch runs whatever follows it in the file, often another kernel",
-        )
-    } else if !kernel.args.is_empty() && graph.of_kernel(kernel).ends_at_once {
-        (
-            "the kernel takes arguments, but its code is a lone s_endpgm",
-            "every launch succeeds and does nothing",
-        )
-    } else {
-        return None;
-    };
+/// No metadata counts these.
+fn callee_spills(object: &Object, function: &Function) -> Option<Hazard> {
+    let (address, registers) = function.spills?;
     Some(Hazard {
-        kind: HazardKind::EmptyKernel,
-        place: Site::kernel(object, kernel),
-        message: message.into(),
-        consequence: consequence.into(),
-        fix: format!("look for undefined behaviour or a removed callee: {FIND_REMOVED}"),
+        kind: HazardKind::Spills,
+        place: Site::instruction(object, address),
+        message: format!("the registers ran out in a called function: {}", count(registers.into(), "VGPR spill")),
+        consequence: "results stay right, but moving values to scratch memory and back costs time".into(),
+        fix: "let the function be inlined into a kernel with small __launch_bounds__, or keep fewer values live".into(),
     })
 }
 

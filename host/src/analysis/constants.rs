@@ -6,18 +6,26 @@
 use std::collections::BTreeMap;
 
 use hiprun_emulator::{Decoded, TextOperand};
+use hiprun_object::Descriptor;
 
 /// Where the image is imagined to be, so that its addresses differ from small numbers.
 pub const BASE: u64 = 0x5a5a << 32;
 /// Stands for the null that the linker gives an undefined weak symbol.
 pub const UNDEFINED_WEAK: u64 = BASE - 8;
+/// Where a kernel's arguments are imagined to be.
+pub const ARGUMENTS: u64 = 0x6b6b << 32;
 /// Keeps the cost of a branch small. Compiled code stays far below it.
 const MAX_KNOWN: usize = 512;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Slot {
     Sgpr(u32),
-    Lane { vgpr: u32, lane: u32 },
+    Lane {
+        vgpr: u32,
+        lane: u32,
+    },
+    /// Present while this VGPR still holds the thread's index.
+    ThreadIndex(u32),
 }
 
 #[derive(Clone, Default)]
@@ -28,6 +36,38 @@ pub struct Constants {
 }
 
 impl Constants {
+    /// What a kernel's wave starts with.
+    pub fn at_start(descriptor: &Descriptor) -> Self {
+        let mut known = Self::default();
+        let user = descriptor.user_sgprs;
+        if user.kernarg_ptr {
+            let first = 4 * u32::from(user.private_segment_buffer)
+                + 2 * u32::from(user.dispatch_ptr)
+                + 2 * u32::from(user.queue_ptr);
+            known.set(Slot::Sgpr(first), Some(ARGUMENTS as u32));
+            known.set(Slot::Sgpr(first + 1), Some((ARGUMENTS >> 32) as u32));
+        }
+        known.set(Slot::ThreadIndex(0), Some(0));
+        known
+    }
+
+    /// Whether `operand` holds the thread's index.
+    pub fn is_thread_index(&self, operand: &TextOperand) -> bool {
+        matches!(*operand, TextOperand::Vgpr { first, .. } if self.get(Slot::ThreadIndex(first)).is_some())
+    }
+
+    /// The address of a scalar load with these sources.
+    pub fn scalar_address(&self, reads: &[TextOperand]) -> Option<u64> {
+        let offset = |operand: &TextOperand| {
+            if matches!(operand, TextOperand::Other) { Some(0) } else { self.word(operand) }
+        };
+        let offsets = reads
+            .iter()
+            .skip(1)
+            .try_fold(0_u32, |sum, operand| Some(sum.wrapping_add(offset(operand)?)))?;
+        Some(self.pair(reads.first()?)?.wrapping_add_signed((offsets as i32).into()))
+    }
+
     /// Forgets all that `other` does not share, and says whether that was anything.
     pub fn keep_common(&mut self, other: &Self) -> bool {
         let before = (self.values.len(), self.carry);
@@ -88,6 +128,9 @@ impl Constants {
         let mut result = self.result(instruction, next, load);
         for operand in writes {
             let value = result.take();
+            if let TextOperand::Vgpr { first, .. } = *operand {
+                self.values.remove(&Slot::ThreadIndex(first));
+            }
             if let TextOperand::Sgpr { first, count } = *operand {
                 for index in 0..count {
                     self.set(
@@ -122,20 +165,7 @@ impl Constants {
             "s_sext_i32_i16" => Some(self.word(reads.first()?)? as i16 as u64),
             "s_add_u32" | "s_add_co_u32" => add(self, Some(false)),
             "s_addc_u32" | "s_add_co_ci_u32" => add(self, self.carry),
-            "s_load_dwordx2" | "s_load_b64" => {
-                let offset = |operand: &TextOperand| {
-                    if matches!(operand, TextOperand::Other) { Some(0) } else { self.word(operand) }
-                };
-                let offsets = reads
-                    .iter()
-                    .skip(1)
-                    .try_fold(0_u32, |sum, operand| Some(sum.wrapping_add(offset(operand)?)))?;
-                load(
-                    self.pair(reads.first()?)?
-                        .checked_sub(BASE)?
-                        .wrapping_add_signed((offsets as i32).into()),
-                )
-            }
+            "s_load_dwordx2" | "s_load_b64" => load(self.scalar_address(reads)?.checked_sub(BASE)?),
             "v_readlane_b32" => self.get(self.lane(reads.first(), reads.get(1))?).map(u64::from),
             _ => None,
         }

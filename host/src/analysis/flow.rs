@@ -6,9 +6,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hiprun_emulator::{Decoded, TextOperand, disassemble};
-use hiprun_object::{Object, SymbolKind};
+use hiprun_object::{Descriptor, Object, SymbolKind};
 
-use super::constants::{BASE, Constants, UNDEFINED_WEAK};
+use super::constants::{ARGUMENTS, BASE, Constants, UNDEFINED_WEAK};
+use super::spills::Spills;
 
 const STACK_POINTER: u32 = 32;
 const RETURN_ADDRESS: u32 = 30;
@@ -34,8 +35,12 @@ pub struct Function {
     pub alloca: Option<u64>,
     /// Where the code could not be decoded.
     pub unread: Option<u64>,
-    /// Whether its first instruction ends the wave.
-    pub ends_at_once: bool,
+    /// For a called function, its first spill and how many registers it spills.
+    pub spills: Option<(u64, u32)>,
+    /// For a kernel, whether it reads its thread's index.
+    pub reads_thread_index: bool,
+    /// For a kernel, the offsets among its arguments at which scalar loads start.
+    pub argument_loads: BTreeSet<u32>,
 }
 
 /// Reads the functions of one object.
@@ -57,6 +62,8 @@ struct Walk {
     /// Whether it compares an undefined weak symbol, and so presumably skips the calls to one.
     tests_weak_symbols: bool,
     weak_calls: BTreeSet<u64>,
+    /// A kernel's spills are in its metadata.
+    spills: Option<Spills>,
 }
 
 impl Walk {
@@ -84,11 +91,18 @@ impl<'a> Reader<'a> {
         Self { object, pointers: object.stored_pointers().ok(), budget }
     }
 
-    pub fn read(&mut self, entry: u64, wave32: bool) -> Function {
-        let mut walk = Walk::default();
-        walk.go_to(entry, &Constants::default());
+    /// Reads no more than `bytes` of code in all.
+    pub fn limited(self, bytes: u64) -> Self {
+        Self { budget: self.budget.min(bytes), ..self }
+    }
+
+    /// Reads a called function, or with a `descriptor` a kernel.
+    pub fn read(&mut self, entry: u64, wave32: bool, descriptor: Option<&Descriptor>) -> Function {
+        let mut walk =
+            Walk { spills: descriptor.is_none().then(Spills::default), ..Walk::default() };
+        walk.go_to(entry, &descriptor.map_or_else(Constants::default, Constants::at_start));
         while let Some(start) = walk.pending.pop_first() {
-            if let Err(address) = self.read_block(&mut walk, entry, start, wave32) {
+            if let Err(address) = self.read_block(&mut walk, start, wave32) {
                 walk.function.unread.get_or_insert(address);
             }
         }
@@ -97,6 +111,7 @@ impl<'a> Reader<'a> {
                 *callee != Callee::Null || !walk.weak_calls.contains(address)
             });
         }
+        walk.function.spills = walk.spills.and_then(|spills| spills.total());
         walk.function
     }
 
@@ -111,13 +126,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads from `start` up to a branch or a branch target. An error is the address that was unreadable.
-    fn read_block(
-        &mut self,
-        walk: &mut Walk,
-        entry: u64,
-        start: u64,
-        wave32: bool,
-    ) -> Result<(), u64> {
+    fn read_block(&mut self, walk: &mut Walk, start: u64, wave32: bool) -> Result<(), u64> {
         let mut known = walk.known_at[&start].clone();
         let code = self.code_from(start).ok_or(start)?;
         let code_end = start + code.len() as u64;
@@ -132,13 +141,14 @@ impl<'a> Reader<'a> {
                 .checked_sub(next - address)
                 .filter(|_| !mnemonic.is_empty())
                 .ok_or(address)?;
+            if let Some(spills) = &mut walk.spills {
+                spills.step(address, &instruction);
+            }
+            walk.function.reads_thread_index |=
+                instruction.reads.iter().any(|read| known.is_thread_index(read));
             let first_source = instruction.reads.first();
             match mnemonic {
-                _ if mnemonic.starts_with("s_endpgm") => {
-                    walk.function.ends_at_once |= address == entry;
-                    break;
-                }
-                "s_code_end" => break,
+                _ if mnemonic.starts_with("s_endpgm") || mnemonic == "s_code_end" => break,
                 "s_setpc_b64"
                     if matches!(
                         first_source,
@@ -166,6 +176,14 @@ impl<'a> Reader<'a> {
                     let word = &code[instruction.offset as usize..];
                     let distance = 4 * i64::from(i16::from_le_bytes([word[0], word[1]]));
                     walk.call(address, Callee::At(next.wrapping_add_signed(distance)));
+                }
+                _ if mnemonic.starts_with("s_load_") => {
+                    let offset = known
+                        .scalar_address(&instruction.reads)
+                        .and_then(|at| at.checked_sub(ARGUMENTS));
+                    walk.function
+                        .argument_loads
+                        .extend(offset.and_then(|offset| u32::try_from(offset).ok()));
                 }
                 _ if is_float_atomic(mnemonic) => {
                     walk.function.float_atomics.insert(address, mnemonic);

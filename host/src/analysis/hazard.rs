@@ -21,6 +21,10 @@ pub enum HazardKind {
     SeveralNotes,
     NoKernels,
     CodeNotRead,
+    EmptyByDesign,
+    OverBudget,
+    Worse,
+    Larger,
 }
 
 impl HazardKind {
@@ -41,6 +45,10 @@ impl HazardKind {
         (Self::SeveralNotes, "several-notes"),
         (Self::NoKernels, "no-kernels"),
         (Self::CodeNotRead, "code-not-read"),
+        (Self::EmptyByDesign, "empty-by-design"),
+        (Self::OverBudget, "over-budget"),
+        (Self::Worse, "worse"),
+        (Self::Larger, "larger"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -56,7 +64,12 @@ impl HazardKind {
     pub fn is_note(self) -> bool {
         matches!(
             self,
-            Self::NeedsHostcall | Self::SeveralNotes | Self::NoKernels | Self::CodeNotRead
+            Self::NeedsHostcall
+                | Self::SeveralNotes
+                | Self::NoKernels
+                | Self::CodeNotRead
+                | Self::EmptyByDesign
+                | Self::Larger
         )
     }
 }
@@ -127,4 +140,17 @@ pub struct Hazard {
     pub message: String,
     pub consequence: String,
     pub fix: String,
+}
+
+impl Hazard {
+    /// What stays the same from one build to the next: the kind, and the kernel, the function or else the message.
+    pub(super) fn identity(&self) -> String {
+        let Site { kernel, function, offset, .. } = &self.place;
+        let unnamed = if offset.is_some() { "stripped code" } else { &self.message };
+        format!(
+            "{}: {}",
+            self.kind.name(),
+            kernel.as_deref().or(function.as_deref()).unwrap_or(unnamed)
+        )
+    }
 }

@@ -1,30 +1,28 @@
 //! What a code object tells without being run: its resources, its calls, and what will go wrong on a GPU.
 
+mod baseline;
+mod budget;
 mod calls;
+mod checker;
 mod code;
 mod constants;
+mod empty;
 mod flow;
 mod hazard;
 mod launch;
 mod metadata;
+mod opening;
 mod picked;
+mod spills;
 mod summary;
 
+pub use baseline::{Baseline, Inspection};
+pub use budget::Budget;
 pub use calls::CallGraph;
+pub use checker::{Checker, Found, Within};
 pub use hazard::{Hazard, HazardKind};
 pub use launch::Proposal;
 pub use metadata::no_kernels;
+pub use opening::Opening;
 pub use picked::{Picked, label};
 pub use summary::{KernelSummary, ObjectSummary};
-
-/// All that is wrong with the picked kernels, their object, and `proposal` for each of them.
-pub fn hazards(picked: &Picked, proposal: &Proposal) -> Vec<Hazard> {
-    let mut graph = CallGraph::new(picked.object);
-    let mut found = metadata::of_object(picked);
-    for kernel in &picked.kernels {
-        found.extend(metadata::of_kernel(picked.object, kernel, &mut graph));
-        found.extend(proposal.check(picked.object, kernel));
-    }
-    found.extend(code::check(picked, &mut graph));
-    found
-}

@@ -1,6 +1,8 @@
 //! The part of a file that is looked at.
 
-use hiprun_object::{Kernel, Object, Target};
+use std::fmt::Display;
+
+use hiprun_object::{Kernel, Object};
 
 /// An object, and those of its kernels that `-k` asks for.
 pub struct Picked<'a> {
@@ -11,6 +13,6 @@ pub struct Picked<'a> {
 }
 
 /// How an object is told from the file's others: `gfx942`, or `gfx942, unit 2`.
-pub fn label(target: &Target, unit: Option<usize>) -> String {
+pub fn label(target: &impl Display, unit: Option<usize>) -> String {
     unit.map_or_else(|| target.to_string(), |unit| format!("{target}, unit {unit}"))
 }

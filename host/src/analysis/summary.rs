@@ -6,7 +6,7 @@ use hiprun_object::{Hidden, Kernel, KernelKind, Limit, Object, Parameter};
 use serde::Serialize;
 
 use super::calls::CallGraph;
-use super::{Picked, label};
+use super::{Checker, Picked, label};
 
 #[derive(Serialize)]
 pub struct ObjectSummary {
@@ -19,6 +19,8 @@ pub struct ObjectSummary {
     #[serde(serialize_with = "as_text")]
     pub formats: Vec<Vec<u8>>,
     pub kernels: Vec<KernelSummary>,
+    /// For `check --baseline`.
+    findings: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -79,7 +81,14 @@ impl ObjectSummary {
             line_tables: object.has_line_tables(),
             formats: table.formats().map(|format| format.text().to_vec()).collect(),
             kernels: kernels.collect(),
+            findings: Vec::new(),
         }
+    }
+
+    /// Adds what `check` finds, for which all of the code is read.
+    #[must_use]
+    pub fn with_findings(self, picked: &Picked) -> Self {
+        Self { findings: Checker::identities(picked), ..self }
     }
 }
 
