@@ -1,12 +1,13 @@
 //! What only hiprun's own fronts and fuzzers need. Nothing here is a stable interface.
 
-use hiprun_object::{Container, Kernel, Object};
+use hiprun_object::{Container, Kernel, Object, Scalar};
 
 pub use crate::backend::ROCM_STACK_CUT;
 pub use crate::device::{AddressSpace, Call, Label, MemoryKind, Span};
+use crate::launch::Inner;
 pub use crate::launch::delivery::Waits;
 pub use crate::launch::{Company, DirectModule, LaunchExt, Progress};
-use crate::{CodeObject, Launch};
+use crate::{Arg, Buffer, CodeObject, Launch, Module};
 
 #[cfg(feature = "analysis")]
 pub mod analysis {
@@ -75,4 +76,14 @@ pub fn object<'a>(launch: &Launch<'a>) -> &'a Object {
 /// Whether the object that `launch` is of has line tables.
 pub fn has_line_tables(launch: &Launch<'_>) -> bool {
     launch.unit.object.has_line_tables()
+}
+
+/// The element type and extents of a global variable, where the debug information has them.
+pub fn type_of_global(module: &Module, name: &str) -> Option<(Scalar, Vec<u64>)> {
+    module.type_of_global(name)
+}
+
+/// Tells that `arg` holds the address of `buffer`. The launch keeps it, and its reports call it `name`.
+pub fn add_inner_buffer<T>(arg: &mut Arg, name: String, buffer: &Buffer<T>) {
+    arg.1.push(Inner { name, buffer: buffer.raw.clone() });
 }

@@ -97,7 +97,9 @@ pub(crate) fn offload_images(file: &[u8], mut start: usize) -> Result<Vec<Range<
             1 => 1,
             2 => header.number(8)?,
             _ => {
-                return Err(Error::NotRead(format!("version {version} of LLVM's offload binaries")));
+                return Err(Error::NotRead(format!(
+                    "version {version} of LLVM's offload binaries"
+                )));
             }
         };
         let mut room = binary.len();

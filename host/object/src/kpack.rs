@@ -58,7 +58,10 @@ pub(crate) fn members(file: &Bytes) -> Result<Vec<Member>> {
         None | Some("none") => false,
         Some("zstd-per-kernel") => true,
         Some(other) => {
-            return Err(Error::NotRead(format!("the kpack compression `{}`", other.escape_debug())));
+            return Err(Error::NotRead(format!(
+                "the kpack compression `{}`",
+                other.escape_debug()
+            )));
         }
     };
     let payloads = if is_compressed {

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use hiprun_emulator::float::{Format, Rounding};
+use hiprun_object::Scalar;
 
 use super::ArrayError;
 use super::literal::Literal;
@@ -14,6 +15,12 @@ pub enum Class {
     Unsigned,
     Float,
     BFloat,
+    /// OCP's 8-bit floats, by their exponent and mantissa bits.
+    E4M3,
+    E5M2,
+    /// gfx942's, which have one NaN and no infinity or negative zero.
+    E4M3Fnuz,
+    E5M2Fnuz,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +46,7 @@ impl Number {
 }
 
 /// Our name for each type, then what NumPy and OpenCL call it.
-const NAMES: [(Class, usize, &[&str]); 13] = [
+const NAMES: [(Class, usize, &[&str]); 17] = [
     (Class::Bool, 1, &["bool"]),
     (Class::Signed, 1, &["i8", "int8", "char"]),
     (Class::Signed, 2, &["i16", "int16", "short"]),
@@ -49,6 +56,10 @@ const NAMES: [(Class, usize, &[&str]); 13] = [
     (Class::Unsigned, 2, &["u16", "uint16", "ushort"]),
     (Class::Unsigned, 4, &["u32", "uint32", "uint"]),
     (Class::Unsigned, 8, &["u64", "uint64", "ulong"]),
+    (Class::E4M3, 1, &["f8e4m3", "f8e4m3fn", "float8_e4m3fn", "e4m3"]),
+    (Class::E5M2, 1, &["f8e5m2", "float8_e5m2", "e5m2"]),
+    (Class::E4M3Fnuz, 1, &["f8e4m3fnuz", "float8_e4m3fnuz", "e4m3fnuz"]),
+    (Class::E5M2Fnuz, 1, &["f8e5m2fnuz", "float8_e5m2fnuz", "e5m2fnuz"]),
     (Class::Float, 2, &["f16", "float16", "half"]),
     (Class::BFloat, 2, &["bf16", "bfloat16"]),
     (Class::Float, 4, &["f32", "float32", "float"]),
@@ -57,6 +68,8 @@ const NAMES: [(Class, usize, &[&str]); 13] = [
 
 impl Element {
     pub const BYTE: Self = Self { class: Class::Unsigned, size: 1 };
+    pub const I32: Self = Self { class: Class::Signed, size: 4 };
+    pub const F64: Self = Self { class: Class::Float, size: 8 };
     pub const F32: Self = Self { class: Class::Float, size: 4 };
 
     pub fn new(class: Class, size: usize) -> Option<Self> {
@@ -90,16 +103,33 @@ impl Element {
     }
 
     pub fn is_float(self) -> bool {
-        matches!(self.class, Class::Float | Class::BFloat)
+        self.range().is_none()
     }
 
-    /// Whether a kernel that wants `wanted` can be given this. Signs may differ, and 16-bit floats are often kept in
-    /// 16-bit integers.
+    /// Whether NumPy lacks this type, so that people keep its bits in integers or its values in a wider float.
+    pub fn is_exotic(self) -> bool {
+        self.is_float() && self.class != Class::Float
+    }
+
+    /// The bits of a float's significand, the leading one included.
+    pub(super) fn digits(self) -> u32 {
+        match (self.class, self.size) {
+            (Class::E5M2 | Class::E5M2Fnuz, _) => 3,
+            (Class::E4M3 | Class::E4M3Fnuz, _) => 4,
+            (Class::BFloat, _) => 8,
+            (_, 2) => 11,
+            (_, 4) => f32::MANTISSA_DIGITS,
+            _ => f64::MANTISSA_DIGITS,
+        }
+    }
+
+    /// Whether a kernel that wants `wanted` can be given this. Signs may differ, and narrow floats are often kept in
+    /// integers.
     pub fn passes_for(self, wanted: Self) -> bool {
         let is_same_kind = match (self.is_float(), wanted.is_float()) {
             (true, true) => self.class == wanted.class,
             (false, false) => true,
-            _ => self.size == 2,
+            _ => self.size <= 2,
         };
         self.size == wanted.size && is_same_kind
     }
@@ -155,7 +185,7 @@ impl Element {
             Class::Bool => Some((0, 1)),
             Class::Signed => Some((-span / 2, span / 2 - 1)),
             Class::Unsigned => Some((0, span - 1)),
-            Class::Float | Class::BFloat => None,
+            _ => None,
         }
     }
 
@@ -188,22 +218,43 @@ impl Element {
         }
     }
 
-    fn float_bits(self, value: f64) -> u64 {
+    /// The format of a float that the host lacks.
+    fn narrow_format(self) -> Option<Format> {
         match (self.class, self.size) {
-            (Class::BFloat, _) => Format::BF16.encode(value, Rounding::NearestEven),
-            (_, 2) => Format::F16.encode(value, Rounding::NearestEven),
-            (_, 4) => (value as f32).to_bits().into(),
-            _ => value.to_bits(),
+            (Class::E4M3, _) => Some(Format::FP8),
+            (Class::E5M2, _) => Some(Format::BF8),
+            (Class::E4M3Fnuz, _) => Some(Format::FP8_FNUZ),
+            (Class::E5M2Fnuz, _) => Some(Format::BF8_FNUZ),
+            (Class::BFloat, _) => Some(Format::BF16),
+            (_, 2) => Some(Format::F16),
+            _ => None,
+        }
+    }
+
+    pub(super) fn float_bits(self, value: f64) -> u64 {
+        match (self.narrow_format(), self.size) {
+            (Some(format), _) => format.encode(value, Rounding::NearestEven),
+            (None, 4) => (value as f32).to_bits().into(),
+            (None, _) => value.to_bits(),
         }
     }
 
     fn float_value(self, bits: u64) -> f64 {
-        match (self.class, self.size) {
-            (Class::BFloat, _) => Format::BF16.decode(bits),
-            (_, 2) => Format::F16.decode(bits),
-            (_, 4) => f32::from_bits(bits as u32).into(),
-            _ => f64::from_bits(bits),
+        match (self.narrow_format(), self.size) {
+            (Some(format), _) => format.decode(bits),
+            (None, 4) => f32::from_bits(bits as u32).into(),
+            (None, _) => f64::from_bits(bits),
         }
+    }
+
+    /// The floats of type `from` in `bytes` as this type, if it holds every one exactly.
+    pub fn narrowed(self, from: Self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let mut narrowed = Vec::new();
+        for value in from.values(bytes) {
+            let is_exact = self.round(value) == value || value.to_f64().is_nan();
+            self.push(value, &mut narrowed).filter(|()| is_exact)?;
+        }
+        Some(narrowed)
     }
 
     /// The elements that `bytes` holds.
@@ -214,7 +265,7 @@ impl Element {
             match self.class {
                 Class::Bool | Class::Unsigned => Number::Int(bits.into()),
                 Class::Signed => Number::Int(((bits << unused) as i64 >> unused).into()),
-                Class::Float | Class::BFloat => Number::Float(self.float_value(bits)),
+                _ => Number::Float(self.float_value(bits)),
             }
         })
     }
@@ -227,6 +278,19 @@ impl Element {
             Number::Float(value) if self.size < 8 => write!(f, "{:?}", value as f32),
             Number::Float(value) => write!(f, "{value:?}"),
         })
+    }
+}
+
+impl From<Scalar> for Element {
+    fn from(scalar: Scalar) -> Self {
+        let class = match scalar {
+            Scalar::Bool => Class::Bool,
+            Scalar::I8 | Scalar::I16 | Scalar::I32 | Scalar::I64 => Class::Signed,
+            Scalar::U8 | Scalar::U16 | Scalar::U32 | Scalar::U64 => Class::Unsigned,
+            Scalar::F16 | Scalar::F32 | Scalar::F64 => Class::Float,
+            Scalar::Bf16 => Class::BFloat,
+        };
+        Self { class, size: scalar.size() as usize }
     }
 }
 
@@ -260,6 +324,9 @@ mod tests {
         assert_eq!(bytes("i8", "0xff").unwrap(), [0xff]);
         assert_eq!(bytes("bool", "True").unwrap(), [1]);
         assert_eq!(bytes("f16", "1.5").unwrap(), [0x00, 0x3e]);
+        assert_eq!(bytes("float8_e4m3fn", "448").unwrap(), [0x7e]);
+        assert_eq!(bytes("f8e4m3fnuz", "240").unwrap(), [0x7f]);
+        assert_eq!(bytes("f8e5m2", "-1.5").unwrap(), [0xbe]);
         assert_eq!(bytes("bf16", "1.5").unwrap(), [0xc0, 0x3f]);
     }
 
@@ -300,6 +367,7 @@ mod tests {
             ("f32", "1e39"),
             ("f32", "1e-50"),
             ("f16", "70000"),
+            ("f8e4m3", "500"),
             ("f64", "1e999"),
             ("f32", "0x3f800000"),
         ];

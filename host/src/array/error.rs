@@ -20,7 +20,9 @@ pub enum ArrayError {
     IntegerRange { text: String, element: Element, least: i128, most: i128 },
     #[error("{text} is out of the range of {element}")]
     FloatRange { text: String, element: Element },
-    #[error("there is no {size}-byte {kind}; give a struct as bytes=HEX")]
+    #[error(
+        "there is no {size}-byte {kind}; give a struct's fields in braces, as in '{{i32=4 f32=0.5}}'"
+    )]
     NoSuchSize { size: usize, kind: &'static str },
     #[error("the buffer's size does not fit in 63 bits")]
     TooLarge,
@@ -34,7 +36,7 @@ pub enum ArrayError {
     Structured,
     #[error("its dtype `{0}` is not a number type that a kernel has")]
     Dtype(String),
-    #[error("its header says {layout}, which is {} bytes, but {found} follow", layout.bytes())]
+    #[error("its header says {layout}, which is {} bytes, but {} follow", layout.bytes(), if *found > layout.bytes() { "more".into() } else { found.to_string() })]
     Length { layout: Layout, found: usize },
 }
 

@@ -1,32 +1,49 @@
 //! NumPy's `.npy` files.
 
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::{ArrayError, Class, Element, Layout};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
+/// The magic, the version and the header's length.
+pub(super) const PREFIX_BYTES: usize = 12;
+const MAX_HEADER_BYTES: usize = 1 << 20;
 
 pub fn is_npy(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC)
 }
 
+/// Where the header's text is, by the first [`PREFIX_BYTES`] of a file.
+fn header_range(file: &[u8]) -> Result<Range<usize>, ArrayError> {
+    let (start, length) = match *file.strip_prefix(MAGIC).ok_or(ArrayError::NotNpy)? {
+        [1, _, a, b, ..] => (MAGIC.len() + 4, u16::from_le_bytes([a, b]).into()),
+        [_, _, a, b, c, d, ..] => (MAGIC.len() + 6, u32::from_le_bytes([a, b, c, d]) as usize),
+        _ => return Err(ArrayError::CutHeader),
+    };
+    if length > MAX_HEADER_BYTES {
+        return Err(ArrayError::DamagedHeader { key: "length" });
+    }
+    Ok(start..start + length)
+}
+
+/// Where the elements start, by the first [`PREFIX_BYTES`] of a file.
+pub(super) fn data_start(file: &[u8]) -> Result<usize, ArrayError> {
+    Ok(header_range(file)?.end)
+}
+
+/// The layout of the file that starts so.
+pub(super) fn layout(file: &[u8]) -> Result<Layout, ArrayError> {
+    Header::of(file)?.layout()
+}
+
 /// The file's layout, and its elements as the kernel will see them: little-endian, last index fastest.
 pub fn read(mut file: Vec<u8>) -> Result<(Layout, Vec<u8>), ArrayError> {
-    let (header, data) = match *file.strip_prefix(MAGIC).ok_or(ArrayError::NotNpy)? {
-        [1, _, a, b, ref rest @ ..] => rest.split_at_checked(u16::from_le_bytes([a, b]).into()),
-        [_, _, a, b, c, d, ref rest @ ..] => {
-            rest.split_at_checked(u32::from_le_bytes([a, b, c, d]) as usize)
-        }
-        _ => None,
-    }
-    .ok_or(ArrayError::CutHeader)?;
-    let header = Header::parse(&String::from_utf8_lossy(header))?;
-
-    let mut shape = header.shape.clone();
-    shape.extend(header.is_complex.then_some(2));
-    let layout = Layout::new(header.element, shape)?;
-    if data.len() != layout.bytes() {
-        return Err(ArrayError::Length { layout, found: data.len() });
+    let header = Header::of(&file)?;
+    let layout = header.layout()?;
+    let found = file.len() - data_start(&file)?;
+    if found != layout.bytes() {
+        return Err(ArrayError::Length { layout, found });
     }
     file.drain(..file.len() - layout.bytes());
     if header.is_big_endian {
@@ -50,25 +67,41 @@ struct Header {
 }
 
 impl Header {
+    fn of(file: &[u8]) -> Result<Self, ArrayError> {
+        Self::parse(&String::from_utf8_lossy(
+            file.get(header_range(file)?).ok_or(ArrayError::CutHeader)?,
+        ))
+    }
+
+    fn layout(&self) -> Result<Layout, ArrayError> {
+        let mut shape = self.shape.clone();
+        shape.extend(self.is_complex.then_some(2));
+        Layout::new(self.element, shape)
+    }
+
     fn parse(text: &str) -> Result<Self, ArrayError> {
         let text: String = text.replace('"', "'").split_whitespace().collect();
         let damaged = |key| ArrayError::DamagedHeader { key };
         let after = |key| text.split(&format!("'{key}':")).nth(1).ok_or(damaged(key));
 
-        let dtype = after("descr")?.strip_prefix('\'').ok_or(ArrayError::Structured)?;
+        // Python 2 marks text with `u`, and large integers with `L`.
+        let dtype = after("descr")?
+            .trim_start_matches('u')
+            .strip_prefix('\'')
+            .ok_or(ArrayError::Structured)?;
         let dtype = dtype.split('\'').next().unwrap_or_default();
         let (element, is_complex) =
             element(dtype).ok_or_else(|| ArrayError::Dtype(dtype.to_owned()))?;
         let is_fortran_order = match after("fortran_order")?.split([',', '}']).next() {
-            Some("True") => true,
-            Some("False") => false,
+            Some("True" | "true" | "1") => true,
+            Some("False" | "false" | "0") => false,
             _ => return Err(damaged("fortran_order")),
         };
         let tuple =
             after("shape")?.strip_prefix(['(', '[']).and_then(|rest| rest.split_once([')', ']']));
         let extents = tuple.ok_or(damaged("shape"))?.0.split_terminator(',');
         let shape = extents
-            .map(|extent| extent.parse().map_err(|_| damaged("shape")))
+            .map(|extent| extent.trim_end_matches('L').parse().map_err(|_| damaged("shape")))
             .collect::<Result<_, _>>()?;
         Ok(Self {
             element,
@@ -82,7 +115,25 @@ impl Header {
 
 /// The element of a dtype such as `<f4`, and whether the type is complex.
 fn element(dtype: &str) -> Option<(Element, bool)> {
-    let (letter, size) = dtype.strip_prefix(['<', '>', '|'])?.split_at_checked(1)?;
+    let code = dtype.trim_start_matches(['<', '>', '|', '=']);
+    let by_name = match code {
+        "?" => Element::named("bool"),
+        "e" => Element::named("f16"),
+        "f" => Element::named("f32"),
+        "d" => Element::named("f64"),
+        // ml_dtypes saves its types as raw bytes, but for one. A single byte does not tell its format.
+        "V2" => Element::named("bf16"),
+        "V1" => Some(Element::BYTE),
+        "f1" => Element::named("f8e5m2"),
+        _ if code.len() > 3 && code.ends_with(|c: char| c.is_ascii_digit()) || code == "bool" => {
+            Element::named(code)
+        }
+        _ => None,
+    };
+    if let Some(element) = by_name {
+        return Some((element, false));
+    }
+    let (letter, size) = code.split_at_checked(1)?;
     let size: usize = size.parse().ok()?;
     let element = match letter {
         "b" => Element::new(Class::Bool, size),
@@ -109,16 +160,17 @@ fn to_row_major(source: &[u8], shape: &[usize], item: usize) -> Vec<u8> {
     ordered
 }
 
-/// NumPy has no bf16, so that is written as f32, which holds it exactly.
+/// NumPy has no bf16 or fp8, so those are written as f32, which holds them exactly.
 pub fn write(out: &mut dyn Write, layout: &Layout, data: &[u8]) -> io::Result<()> {
-    let size = layout.element().size();
-    let order = if size == 1 { '|' } else { '<' };
-    let kind = match layout.element().class() {
+    let element = layout.element();
+    let size = element.size();
+    let order = if size == 1 && !element.is_exotic() { '|' } else { '<' };
+    let kind = match element.class() {
         Class::Bool => format!("b{size}"),
         Class::Signed => format!("i{size}"),
         Class::Unsigned => format!("u{size}"),
         Class::Float => format!("f{size}"),
-        Class::BFloat => "f4".to_owned(),
+        _ => "f4".to_owned(),
     };
     let extents: Vec<String> = layout.shape().iter().map(usize::to_string).collect();
     let shape = extents.join(", ") + if extents.len() == 1 { "," } else { "" };
@@ -130,10 +182,8 @@ pub fn write(out: &mut dyn Write, layout: &Layout, data: &[u8]) -> io::Result<()
         .map_err(|_| io::Error::other("too many dimensions for a .npy file"))?;
     out.write_all(&[MAGIC, &[1, 0], &length.to_le_bytes()].concat())?;
     writeln!(out, "{header:0$}", usize::from(length) - 1)?;
-    match layout.element().class() {
-        Class::BFloat => {
-            data.chunks_exact(2).try_for_each(|high| out.write_all(&[0, 0, high[0], high[1]]))
-        }
-        _ => out.write_all(data),
+    if !element.is_exotic() {
+        return out.write_all(data);
     }
+    element.values(data).try_for_each(|value| out.write_all(&(value.to_f64() as f32).to_le_bytes()))
 }

@@ -8,7 +8,15 @@ use crate::{Buffer, Pod};
 /// One kernel argument. It converts from a number, a `bool`, a reference to a [`Buffer`], a
 /// [`Value`] and a [`Local`].
 #[derive(Clone)]
-pub struct Arg(pub(crate) Passed);
+pub struct Arg(pub(crate) Passed, pub(crate) Vec<Inner>);
+
+/// A buffer whose address is inside an argument.
+#[derive(Clone)]
+pub(crate) struct Inner {
+    /// What reports call it.
+    pub name: String,
+    pub buffer: RawBuffer,
+}
 
 #[derive(Clone)]
 pub(crate) enum Passed {
@@ -27,7 +35,7 @@ impl Arg {
 
     /// Any value, as the bytes that the kernel reads. Only their number is checked.
     pub fn bytes(bytes: &[u8]) -> Self {
-        Self(Passed::Bytes(bytes.to_vec()))
+        Self(Passed::Bytes(bytes.to_vec()), Vec::new())
     }
 }
 
@@ -43,7 +51,7 @@ macro_rules! numbers {
     ($variant:ident: $($number:ty)*) => {$(
         impl From<$number> for Arg {
             fn from(value: $number) -> Self {
-                Self(Passed::$variant(value.to_le_bytes().to_vec()))
+                Self(Passed::$variant(value.to_le_bytes().to_vec()), Vec::new())
             }
         }
     )*};
@@ -65,13 +73,13 @@ impl<T: Pod> From<Value<T>> for Arg {
 
 impl From<Local> for Arg {
     fn from(local: Local) -> Self {
-        Self(Passed::Local(local.0))
+        Self(Passed::Local(local.0), Vec::new())
     }
 }
 
 impl<T> From<&Buffer<T>> for Arg {
     fn from(buffer: &Buffer<T>) -> Self {
-        Self(Passed::Buffer(buffer.raw.clone()))
+        Self(Passed::Buffer(buffer.raw.clone()), Vec::new())
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::hash_map::{Entry, HashMap};
 
 use super::delivery::{Delivery, Waits};
 use super::unit::Unit;
-use super::{Callbacks, Launch, Passed, Settings};
+use super::{Callbacks, Inner, Launch, Passed, Settings};
 use crate::device::RawBuffer;
 use crate::print::GPU_DEFAULT_BYTES;
 use crate::{Arg, Device, End, Error, Report, Result, Stack, StackUse};
@@ -38,12 +38,16 @@ fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
     // A buffer that is passed twice stays one buffer.
     let mut copies = HashMap::new();
     let mut args = launch.settings.args.clone();
-    for Arg(passed) in &mut args {
-        if let Passed::Buffer(buffer) = passed {
+    for Arg(passed, inner) in &mut args {
+        let own = if let Passed::Buffer(buffer) = passed { Some(buffer) } else { None };
+        for buffer in own.into_iter().chain(inner.iter_mut().map(|inner| &mut inner.buffer)) {
             *buffer = match copies.entry(buffer.memory.address()) {
                 Entry::Occupied(copy) => RawBuffer::clone(copy.get()),
                 Entry::Vacant(room) => room.insert(copy_buffer(buffer, &emulator)?).clone(),
             };
+        }
+        if !inner.is_empty() {
+            point_at_copies(passed, inner, &copies)?;
         }
     }
     let printf_buffer = launch.settings.printf_buffer.or(Some(GPU_DEFAULT_BYTES));
@@ -58,6 +62,35 @@ fn rehearse(launch: &mut Launch<'_>) -> Result<Report> {
     let callbacks =
         Callbacks { delivery: Some(Delivery::to_printer(&Waits::default(), drop)), on_progress };
     Launch { unit: &twin, kernel: launch.kernel, settings, callbacks }.run()
+}
+
+/// Changes each address of an original, in an argument and its inner buffers, to that of the copy.
+fn point_at_copies(
+    passed: &mut Passed,
+    inner: &[Inner],
+    copies: &HashMap<u64, RawBuffer>,
+) -> Result<()> {
+    let change = |bytes: &mut [u8]| {
+        for word in bytes.as_chunks_mut().0 {
+            if let Some(copy) = copies.get(&u64::from_le_bytes(*word)) {
+                *word = copy.memory.address().to_le_bytes();
+            }
+        }
+    };
+    let mut buffers: Vec<&RawBuffer> = inner.iter().map(|inner| &inner.buffer).collect();
+    match passed {
+        Passed::Bytes(bytes) => change(bytes),
+        Passed::Buffer(buffer) => buffers.push(buffer),
+        _ => {}
+    }
+    // A table of pointers comes from one word of a command line, so it is small.
+    for buffer in buffers.into_iter().filter(|buffer| buffer.bytes <= CHUNK_BYTES as u64) {
+        let mut bytes = vec![0; buffer.bytes as usize];
+        buffer.memory.read(0, &mut bytes)?;
+        change(&mut bytes);
+        buffer.memory.write(0, &bytes)?;
+    }
+    Ok(())
 }
 
 fn copy_buffer(from: &RawBuffer, device: &Device) -> Result<RawBuffer> {

@@ -29,7 +29,7 @@ pub use module::Module;
 pub use report::{End, Report};
 pub use stack::{Stack, StackUse};
 
-pub(crate) use args::Passed;
+pub(crate) use args::{Inner, Passed};
 pub(crate) use execution::Execution;
 pub(crate) use plan::{Plan, check_lds, check_shape, check_support};
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use hiprun_object::{Kernel, KernelKind, demangle, find_kernels};
+use hiprun_object::{Kernel, KernelKind, Scalar, Symbol, demangle, find_kernels};
 
 use super::unit::Unit;
 use crate::code::bad_code;
@@ -71,18 +71,7 @@ impl Module {
 
     /// A `__device__`, `__constant__` or `__managed__` variable, by its mangled or demangled name.
     pub fn global<T: Pod>(&self, name: &str) -> Result<Buffer<T>> {
-        let found = self.units.iter().find_map(|unit| {
-            let symbol = unit.variables().find(|symbol| {
-                symbol.variable_name() == name || demangle(symbol.variable_name()) == name
-            });
-            Some((unit, symbol?))
-        });
-        let Some((unit, symbol)) = found else {
-            let globals = self.units.iter().flat_map(Unit::variables);
-            let globals =
-                globals.map(|symbol| demangle(symbol.variable_name()).into_owned()).collect();
-            return Err(Misfit::UnknownGlobal { name: name.to_owned(), globals }.into());
-        };
+        let (unit, symbol) = self.variable(name)?;
         if !symbol.size.is_multiple_of(size_of::<T>() as u64) {
             let name = name.to_owned();
             let element = size_of::<T>();
@@ -90,6 +79,27 @@ impl Module {
         }
         let memory = unit.global(symbol)?;
         Ok(Buffer::new(RawBuffer { memory, bytes: symbol.size, device: unit.device.clone() }))
+    }
+
+    /// The element type and extents of a variable, where the debug information has them.
+    pub(crate) fn type_of_global(&self, name: &str) -> Option<(Scalar, Vec<u64>)> {
+        let (unit, symbol) = self.variable(name).ok()?;
+        unit.object.variable_type(symbol)
+    }
+
+    fn variable(&self, name: &str) -> Result<(&Unit, &Symbol), Misfit> {
+        let found = self.units.iter().find_map(|unit| {
+            let symbol = unit.variables().find(|symbol| {
+                symbol.variable_name() == name || demangle(symbol.variable_name()) == name
+            });
+            Some((unit, symbol?))
+        });
+        found.ok_or_else(|| {
+            let globals = self.units.iter().flat_map(Unit::variables);
+            let globals =
+                globals.map(|symbol| demangle(symbol.variable_name()).into_owned()).collect();
+            Misfit::UnknownGlobal { name: name.to_owned(), globals }
+        })
     }
 
     /// Prepares for dynamic stacks of up to `bytes` per thread on a GPU.

@@ -213,8 +213,7 @@ fn accepts(parameter: &Parameter<'_>, passed: &Passed) -> bool {
         (ArgumentKind::DynamicShared, passed) => matches!(passed, Passed::Local(_)),
         (_, Passed::Local(_)) | (ArgumentKind::Buffer, Passed::Float(_)) => false,
         (_, Passed::Bytes(_)) => true,
-        (_, Passed::Buffer(_)) => is_float.is_none(),
-        (_, Passed::Integer(_)) => is_float != Some(true),
+        (_, Passed::Buffer(_) | Passed::Integer(_)) => is_float != Some(true),
         (_, Passed::Float(_)) => is_float != Some(false),
     }
 }

@@ -20,19 +20,39 @@ pub enum Form {
     Null,
     /// The SIZE of an OpenCL `__local` pointer's memory.
     Local(String),
+    /// A struct's fields.
+    Struct(Vec<Form>),
+    /// A buffer of pointers to these.
+    Pointers(Vec<Form>),
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Fill {
     Zero,
     Iota,
+    /// Junk that nothing has written.
+    Uninit,
+    Uniform,
+    Normal,
     /// One element, or all of them.
     Values(Vec<u8>),
 }
 
-const TYPES: &str = "i8 to i64, u8 to u64, f16, bf16, f32, f64 and bool";
+const UNCLOSED: &str =
+    "a bracket is not closed; put the whole argument in quotes, as in '{4xf32 i32=4}'";
+const TYPES: &str =
+    "i8 to i64, u8 to u64, f16, bf16, f32, f64, f8e4m3, f8e5m2, their fnuz forms, and bool";
+/// How deeply structs and arrays of pointers may nest.
+const MAX_DEPTH: usize = 16;
 
 pub fn parse(word: &str) -> Result<Form, String> {
+    let parts = |inside| split(inside)?.iter().map(|part| parse(part)).collect::<Result<_, _>>();
+    if let Some(inside) = word.trim().strip_prefix('{') {
+        return parts(inside.strip_suffix('}').ok_or(UNCLOSED)?).map(Form::Struct);
+    }
+    if let Some(inside) = word.trim().strip_prefix('[') {
+        return parts(inside.strip_suffix(']').ok_or(UNCLOSED)?).map(Form::Pointers);
+    }
     if let Some(path) = word.trim_start().strip_prefix('@') {
         return Ok(Form::File(None, file(path)?));
     }
@@ -58,6 +78,51 @@ pub fn parse(word: &str) -> Result<Form, String> {
     }
 }
 
+/// The words inside a bracket. Spaces separate them, except within inner brackets or double quotes, around `=`, or
+/// after a comma in a list of numbers. A comma may follow each.
+fn split(inside: &str) -> Result<Vec<String>, String> {
+    let mut pieces = vec![String::new()];
+    let mut depth = 0_usize;
+    let mut is_quoted = false;
+    for c in inside.chars() {
+        let piece = pieces.last_mut().expect("there is always one");
+        match c {
+            // An inner bracket still needs its quotes.
+            '"' => {
+                is_quoted = !is_quoted;
+                piece.extend((depth > 0).then_some(c));
+            }
+            _ if is_quoted => piece.push(c),
+            '{' | '[' if depth == MAX_DEPTH => {
+                return Err(format!("brackets nest more than {MAX_DEPTH} deep"));
+            }
+            '{' | '[' => {
+                depth += 1;
+                piece.push(c);
+            }
+            '}' | ']' => {
+                depth = depth.checked_sub(1).ok_or(UNCLOSED)?;
+                piece.push(c);
+            }
+            _ if c.is_whitespace() && depth == 0 => pieces.push(String::new()),
+            _ => piece.push(c),
+        }
+    }
+    if depth > 0 || is_quoted {
+        return Err(UNCLOSED.to_owned());
+    }
+    let mut words: Vec<String> = Vec::new();
+    for piece in pieces.into_iter().filter(|piece| !piece.is_empty()) {
+        let is_value = piece.split_terminator(',').all(is_number);
+        match words.last_mut() {
+            Some(last) if piece.starts_with('=') || last.ends_with('=') => *last += &piece,
+            Some(last) if is_value && last.ends_with(',') && last.contains('=') => *last += &piece,
+            _ => words.push(piece),
+        }
+    }
+    Ok(words.into_iter().map(|word| word.strip_suffix(',').unwrap_or(&word).to_owned()).collect())
+}
+
 fn buffer(head: &str, value: Option<&str>) -> Result<Form, String> {
     let (extents, name) =
         head.rsplit_once(['x', '×']).ok_or("a buffer is COUNTxTYPE, such as 1024xf32")?;
@@ -67,13 +132,22 @@ fn buffer(head: &str, value: Option<&str>) -> Result<Form, String> {
             .parse()
             .map_err(|_| format!("`{text}` is not a count; a buffer is like 1024xf32"))
     };
-    let shape = extents.split(['x', '×']).map(extent).collect::<Result<_, _>>()?;
+    // Nobody means an empty buffer of 0 by 10 with `0x10xu8`.
+    let shape = match extents.strip_prefix("0x").map(|digits| usize::from_str_radix(digits, 16)) {
+        Some(Ok(count)) => vec![count],
+        _ => extents.split(['x', '×']).map(extent).collect::<Result<_, _>>()?,
+    };
     let element = Element::named(name)
         .ok_or_else(|| format!("`{name}` is not a type; the types are {TYPES}"))?;
     let layout = Layout::new(element, shape)?;
+    let is = |word: &str| value.is_some_and(|text| text.trim().eq_ignore_ascii_case(word));
     let fill = match value.map(str::trim_start) {
         None => Fill::Zero,
-        Some(text) if text.trim_end().eq_ignore_ascii_case("iota") => Fill::Iota,
+        _ if is("iota") => Fill::Iota,
+        _ if is("uninit") => Fill::Uninit,
+        _ if is("rand") => Fill::Uniform,
+        _ if is("randn") && element.is_float() => Fill::Normal,
+        _ if is("randn") => return Err(format!("randn gives floats; for {element}, use rand")),
         Some(text) if text.starts_with('@') => {
             return Ok(Form::File(Some(layout), file(&text[1..])?));
         }
@@ -159,6 +233,23 @@ mod tests {
     }
 
     #[test]
+    fn spacing_does_not_change_a_struct() {
+        let fields = ["2xi32=1,2", "[4xf32 null]", "@a b.npy", "{f32=0.5}"];
+        let wanted = Ok(Form::Struct(fields.map(|field| parse(field).unwrap()).into()));
+        for word in [
+            r#"{2xi32=1,2 [4xf32 null] @"a b.npy" {f32=0.5}}"#,
+            "{ 2xi32 = 1, 2,\r\n [ 4xf32, NULL ], \"@a b.npy\", { f32 = 0.5 }, }",
+        ] {
+            assert_eq!(parse(word), wanted, "{word}");
+        }
+    }
+
+    #[test]
+    fn a_count_may_be_hexadecimal() {
+        assert_eq!(parse("0x10xu8"), parse("16xu8"));
+    }
+
+    #[test]
     fn mistakes_are_named() {
         for (word, cause) in [
             ("4xi32=1,2", "needs 4 values"),
@@ -171,6 +262,10 @@ mod tests {
             ("4294967296x4294967296xf32", "63 bits"),
             ("bytes=abc", "two hexadecimal digits"),
             ("bytes=0x0a0b", "memory order"),
+            ("{4xf32", "in quotes"),
+            ("{[4xf32}", "not closed"),
+            ("4xi32=randn", "use rand"),
+            (&format!("{}{}", "[".repeat(99), "]".repeat(99)), "nest"),
             ("@", "name is missing"),
         ] {
             assert!(parse(word).unwrap_err().contains(cause), "{word}: {:?}", parse(word));

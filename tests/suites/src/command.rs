@@ -35,6 +35,7 @@ pub fn hiprun_path() -> &'static Path {
 pub fn hiprun() -> Command {
     let mut command = Command::new(hiprun_path());
     command.current_dir(root()).env("HIPRUN_DEVICE", "emu").env_remove("CLICOLOR_FORCE");
+    command.env("HIPRUN_CACHE", root().join("target/kernel-cache/hiprun"));
     command
 }
 

@@ -1,29 +1,30 @@
 //! `hiprun build`: from a source file or a Cargo package to a code object.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use hiprun::internal::compile::{Compile, CompileError, DEFAULT_TARGET, Messages};
+use hiprun::internal::compile::DEFAULT_TARGET;
 use hiprun_object::{Target, write_bundle};
 
-use crate::exit::{self, Exit};
-use crate::{devices, files, say};
+use crate::exit::Exit;
+use crate::{devices, files, source};
 
 const EXAMPLES: &str = "\
 Examples:
   hiprun build kernel.hip -o kernel.co
-  hiprun build kernel.cl -o kernel.co --target gfx1100 -- -O1 -DN=64
+  hiprun build kernel.cl -o kernel.co --target gfx1100 -O1 -DN=64
   hiprun build my-package -o kernel.co --target gfx90a,gfx942 -- --features fast
 
 Environment:
   HIPRUN_CLANG   the clang to use, instead of the newest on PATH
+  HIPRUN_CACHE   the folder for compiled source, instead of ~/.cache/hiprun; `off` keeps nothing
   ROCM_PATH      HIP's headers and device libraries, instead of /opt/rocm; neither is required
   RUST_SRC_PATH  Rust's library source, where the rust-src component is not installed";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A .hip or .cl file, or a Cargo package (its folder or Cargo.toml)
+    /// A .hip, .cu, .cpp, .cc or .cl file, or a Cargo package (its folder or Cargo.toml)
     source: PathBuf,
     /// The code object to write
     #[arg(short, long, value_name = "FILE")]
@@ -34,6 +35,8 @@ pub struct Args {
     /// More flags for clang, or for Cargo (-C and --cfg go to rustc)
     #[arg(last = true, value_name = "FLAGS")]
     flags: Vec<OsString>,
+    #[command(flatten)]
+    compiler: source::Options,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
@@ -43,8 +46,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut objects: Vec<(Target, Vec<u8>)> = Vec::new();
     for target in if args.target.is_empty() { vec![default_target()?] } else { args.target } {
         if objects.iter().all(|(done, _)| *done != target) {
-            let object =
-                run_compiler(&Compile::new(&args.source, target.clone()).flags(&args.flags))?;
+            let compile = args.compiler.compile(&args.source, target.clone()).flags(&args.flags);
+            let object = source::with_messages(|messages| compile.run(messages))?;
             objects.push((target, object));
         }
     }
@@ -57,21 +60,4 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
 fn default_target() -> anyhow::Result<Target> {
     Ok(devices::gpu_target(devices::Choice::Auto).as_deref().unwrap_or(DEFAULT_TARGET).parse()?)
-}
-
-/// A bare ELF with line tables, for `hiprun SOURCE`.
-pub fn compile(source: &Path, target: &str) -> anyhow::Result<Vec<u8>> {
-    run_compiler(&Compile::new(source, target.parse().map_err(exit::usage)?))
-}
-
-/// The compiler's messages go to stderr.
-fn run_compiler(compile: &Compile) -> anyhow::Result<Vec<u8>> {
-    let mut stderr = std::io::stderr();
-    let colour = anstream::AutoStream::choice(&stderr) != anstream::ColorChoice::Never;
-    compile.run(Messages { sink: &mut stderr, colour, quiet: say::is_quiet() }).map_err(|error| {
-        match error {
-            CompileError::NotSource { .. } => exit::usage(error),
-            _ => error.into(),
-        }
-    })
 }

@@ -36,8 +36,13 @@ impl FromStr for Choice {
     }
 }
 
-/// The device to run `code` on. `target` is the one to emulate, if the user named it.
+/// The device to run `code` on, with a note of which it is. `target` is the one to emulate, if the user named it.
 pub fn open(choice: Choice, code: &CodeObject, target: Option<&str>) -> anyhow::Result<Device> {
+    choose(choice, code, target).inspect(|device| announce(choice, device))
+}
+
+/// As [`open`], without the note.
+pub fn choose(choice: Choice, code: &CodeObject, target: Option<&str>) -> anyhow::Result<Device> {
     let emulator = || target.map_or_else(|| Device::emulator_for(code), Device::emulator);
     match choice {
         Choice::Emulator => Ok(emulator()?),
@@ -48,23 +53,22 @@ pub fn open(choice: Choice, code: &CodeObject, target: Option<&str>) -> anyhow::
                 hiprun::catch_hip_aborts();
                 Device::auto(code)?
             };
-            if !device.is_emulator() {
-                say::note(format_args!(
-                    "running on {}, {} ({})",
-                    device.id(),
-                    device.name(),
-                    device.target()
-                ));
-                return Ok(device);
-            }
-            let device = emulator()?;
-            say::note(format_args!(
-                "running on the emulator ({}){}",
-                device.target(),
-                why_no_gpu()
-            ));
-            Ok(device)
+            Ok(if device.is_emulator() { emulator()? } else { device })
         }
+    }
+}
+
+/// Says what `auto` came to.
+pub fn announce(choice: Choice, device: &Device) {
+    let target = device.target();
+    match choice {
+        Choice::Auto if device.is_emulator() => {
+            say::note(format_args!("running on the emulator ({target}){}", why_no_gpu()));
+        }
+        Choice::Auto => {
+            say::note(format_args!("running on {}, {} ({target})", device.id(), device.name()))
+        }
+        _ => {}
     }
 }
 

@@ -15,16 +15,16 @@ use crate::{files, signals};
   hiprun extract libkernels.so -o objects
   hiprun extract program --target gfx942 -o objects")]
 pub struct Args {
-    #[command(flatten)]
-    input: Input,
     /// The folder to write to; it is created if need be
     #[arg(short, long, value_name = "DIR")]
     output: PathBuf,
+    #[command(flatten)]
+    input: Input,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     signals::watch()?;
-    let file = args.input.open()?;
+    let file = args.input.open(None)?;
     std::fs::create_dir_all(&args.output)
         .with_context(|| format!("cannot create {}", args.output.display()))?;
     let stem = args.input.file.file_stem().unwrap_or_default().to_string_lossy();

@@ -16,8 +16,10 @@ mod run;
 mod sanitize;
 mod say;
 mod signals;
+mod source;
 
 use std::ffi::OsString;
+use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -60,7 +62,7 @@ enum Command {
     Check(Box<check::Args>),
     /// Write out each code object as a bare ELF
     Extract(Box<extract::Args>),
-    /// Compile a .hip or .cl file, or a Cargo package
+    /// Compile a HIP, CUDA or OpenCL file, or a Cargo package
     Build(Box<build::Args>),
     /// List the devices that can run kernels
     Devices(Box<devices::Args>),
@@ -71,8 +73,18 @@ enum Command {
 fn main() -> ExitCode {
     let mut command = Cli::command();
     let words = words(&command);
-    let matches = command.try_get_matches_from_mut(words).unwrap_or_else(|error| error.exit());
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let is_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    let parsed =
+        command.try_get_matches_from_mut(words).and_then(|matches| Cli::from_arg_matches(&matches));
+    let cli = parsed.unwrap_or_else(|error| {
+        if is_json && error.use_stderr() {
+            let text = error.to_string();
+            let message =
+                text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+            write_error_record(message, Exit::Usage);
+        }
+        error.exit()
+    });
     say::set_quiet(cli.quiet);
     let result = match cli.command {
         None => match mistyped_command(&cli.run, &command) {
@@ -89,7 +101,17 @@ fn main() -> ExitCode {
         Some(Command::Devices(args)) => devices::run(*args),
         Some(Command::Completions(args)) => completions::run(args, Cli::command()),
     };
-    result.unwrap_or_else(|error| Exit::report(&error)).code().into()
+    let exit = result.unwrap_or_else(|error| Exit::report(&error));
+    if is_json && matches!(exit, Exit::Failure | Exit::Usage) {
+        say::errors().iter().for_each(|message| write_error_record(message, exit));
+    }
+    exit.code().into()
+}
+
+/// The message is on stderr too, so nothing is lost if stdout is gone.
+fn write_error_record(message: &str, exit: Exit) {
+    let record = serde_json::json!({"type": "error", "message": message, "exit": exit.code()});
+    let _ = writeln!(std::io::stdout(), "{record}");
 }
 
 /// The command line, with a leading `-q` moved behind the subcommand: after any option, clap would take the

@@ -3,11 +3,13 @@
 use std::fmt::Display;
 use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use hiprun::internal::notice::Notice;
 pub use hiprun::internal::words::count;
 
 static QUIET: AtomicBool = AtomicBool::new(false);
+static ERRORS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 pub fn set_quiet(quiet: bool) {
     QUIET.store(quiet, Ordering::Relaxed);
@@ -31,7 +33,14 @@ pub fn warning(message: impl Display) {
 
 /// A reason why there is no result.
 pub fn error(message: impl Display) {
-    plain(Notice::Error.with(message));
+    let message = message.to_string();
+    plain(Notice::Error.with(&message));
+    ERRORS.lock().unwrap_or_else(PoisonError::into_inner).push(message);
+}
+
+/// Every error so far.
+pub fn errors() -> Vec<String> {
+    ERRORS.lock().unwrap_or_else(PoisonError::into_inner).clone()
 }
 
 /// Text with no label, such as counters or a finished report. It may hold `anstyle` styles.

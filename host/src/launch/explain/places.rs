@@ -53,6 +53,10 @@ impl Scene<'_> {
         if let Some((index, _)) = self.buffers().find(|(_, buffer)| buffer == range) {
             return Region::Argument(index);
         }
+        let mut inner = self.args.iter().flat_map(|arg| &arg.1);
+        if let Some(inner) = inner.find(|inner| inner.buffer.memory.address() == range.start) {
+            return Region::Other(inner.name.clone());
+        }
         if let Some(region) = self.labelled(range) {
             return region;
         }

@@ -10,7 +10,7 @@ use hiprun::{CodeObject, Error, Misfit};
 use hiprun_object::{Entry, Target, find_kernels};
 
 use crate::exit::{Exit, usage};
-use crate::{build, say};
+use crate::{say, source};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -20,17 +20,20 @@ pub struct Input {
     /// Only the objects that run on this GPU, or what to compile source for
     #[arg(long, value_name = "gfxNNN")]
     target: Option<Target>,
+    #[command(flatten)]
+    compiler: source::Options,
 }
 
 impl Input {
-    pub fn open(&self) -> anyhow::Result<File> {
+    /// `kernel` narrows what [`File::for_each_object`] visits.
+    pub fn open(&self, kernel: Option<&str>) -> anyhow::Result<File> {
         let target = self.target.as_ref().map(Target::to_string);
-        let code = match is_source(&self.file) {
-            true => CodeObject::from_bytes(build::compile(
-                &self.file,
-                target.as_deref().unwrap_or(DEFAULT_TARGET),
-            )?)?,
-            false => CodeObject::open(&self.file)?,
+        let (code, kernel) = if is_source(&self.file) {
+            let target = target.as_deref().unwrap_or(DEFAULT_TARGET).parse()?;
+            source::code_with(&self.compiler.compile(&self.file, target), kernel)?
+        } else {
+            self.compiler.refuse_for(&self.file)?;
+            (CodeObject::open(&self.file)?, kernel.map(String::from))
         };
         let container = hiprun::internal::container(&code);
         for id in container.skipped() {
@@ -45,7 +48,7 @@ impl Input {
             |entry: &&Entry| self.target.as_ref().is_none_or(|target| entry.target().fits(target));
         let entries = all.iter().filter(fits).cloned().collect();
         let code = target.map_or(Ok(code.clone()), |target| code.for_target(&target))?;
-        Ok(File { path: self.file.clone(), code, entries, several_units })
+        Ok(File { path: self.file.clone(), code, entries, several_units, kernel })
     }
 }
 
@@ -55,6 +58,7 @@ pub struct File {
     pub code: CodeObject,
     pub entries: Vec<Entry>,
     several_units: bool,
+    kernel: Option<String>,
 }
 
 impl File {
@@ -91,12 +95,12 @@ impl File {
         Ok(exit)
     }
 
-    /// Visits every object, or with a `name` those that have such a kernel.
+    /// Visits every object, or those that have the kernel which was named.
     pub fn for_each_object(
         &self,
-        name: Option<&str>,
         mut visit: impl FnMut(&Picked) -> anyhow::Result<()>,
     ) -> anyhow::Result<Exit> {
+        let name = self.kernel.as_deref();
         let mut found = false;
         let mut others = BTreeSet::new();
         let exit = self.for_each(Entry::object, |entry, object| {

@@ -16,14 +16,14 @@ use crate::exit::Exit;
   hiprun inspect libkernels.so -k scale         all about one kernel
   hiprun inspect program --target gfx942 --json")]
 pub struct Args {
-    #[command(flatten)]
-    input: Input,
     /// Show this kernel in detail: its plain, demangled or mangled name
     #[arg(short, long, value_name = "NAME")]
     kernel: Option<String>,
     /// Write one JSON document
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    input: Input,
 }
 
 #[derive(serde::Serialize)]
@@ -32,14 +32,14 @@ struct Document {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let file = args.input.open()?;
+    let file = args.input.open(args.kernel.as_deref())?;
     let mut out = BufWriter::new(std::io::stdout().lock());
     let mut document = Document { objects: Vec::new() };
     let mut separator = "";
-    let exit = file.for_each_object(args.kernel.as_deref(), |picked| {
+    let exit = file.for_each_object(|picked| {
         let report = ObjectSummary::new(picked, args.json || args.kernel.is_some());
         if args.json {
-            document.objects.push(report);
+            document.objects.push(report.with_findings(picked));
             return Ok(());
         }
         write!(out, "{}", std::mem::replace(&mut separator, "\n"))?;

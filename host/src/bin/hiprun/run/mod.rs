@@ -1,26 +1,34 @@
 //! `hiprun run`: launches a kernel and prints what it prints.
 
+mod advice;
 mod arguments;
-mod data;
+mod buffers;
+mod expect;
+mod globals;
+mod load;
 mod options;
 mod outlet;
 mod results;
+mod subject;
+mod triton;
 mod verdict;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use hiprun::internal::LaunchExt;
-use hiprun::internal::compile::{DEFAULT_TARGET, is_source};
-use hiprun::internal::syntax::argument;
-use hiprun::{CodeObject, Device, End, Error, Launch, Misfit, Report};
+use hiprun::internal::syntax::argument::{self, Form};
+use hiprun::{Device, End, Error, Launch, Misfit, Report};
 
-use crate::devices::{self, Choice};
+use crate::devices::Choice;
 use crate::exit::{self, Exit};
 use crate::progress::Progress;
-use crate::{build, decode, files, lines, sanitize, say, signals};
+use crate::{files, lines, sanitize, say, signals};
+use buffers::Maker;
+use globals::Globals;
+use load::Loaded;
 pub use options::{Args, mask_negative_numbers, stack};
 use outlet::Outlet;
 use results::Results;
@@ -29,22 +37,12 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     if args.device == Choice::Auto && args.checks.needs_emulator() {
         args.device = Choice::Emulator;
     }
-    let target = args.target.as_ref().map(ToString::to_string);
     let file = args.file.as_deref().expect("clap requires a file");
     signals::watch()?;
     check_files(file, &args)?;
-    let code = open(file, target.as_deref(), args.device)?;
-    let device = devices::open(args.device, &code, target.as_deref())?;
-    let module = device.load(&code)?;
-    let launch = match &args.kernel {
-        Some(name) => module.launch(name.trim()),
-        None => module.launch_only(),
-    };
-    let launch = launch.map_err(|error| with_advice(error, &args))?;
-    let arguments = arguments::bind(&args.arguments, hiprun::internal::kernel(&launch), &device)?;
-    let results = Results::new(&args.results, &arguments.buffers)?;
-
-    let launch = configure(arguments.args.into_iter().fold(launch, Launch::arg), &args, &device);
+    let loaded = Loaded::new(file, &args)?;
+    let launch = loaded.launch().map_err(|error| with_advice(error, &args))?;
+    let (launch, results) = prepare(launch, file, &loaded, &args)?;
     let has_line_tables = hiprun::internal::has_line_tables(&launch);
     let outlet = RefCell::new(Outlet::new(&args, args.results.needs_the_end()));
     let report = execute(launch, &outlet).map_err(|error| with_advice(error, &args));
@@ -59,8 +57,40 @@ pub fn run(mut args: Args) -> anyhow::Result<Exit> {
     }
 }
 
+/// Gives the launch its arguments, globals and shape.
+fn prepare<'a>(
+    launch: Launch<'a>,
+    file: &Path,
+    loaded: &Loaded,
+    args: &'a Args,
+) -> anyhow::Result<(Launch<'a>, Results<'a>)> {
+    let kernel = hiprun::internal::kernel(&launch);
+    let object = hiprun::internal::object(&launch);
+    let needs = triton::Needs::of(file, object, kernel, args.shared);
+    let scratch =
+        needs.scratch_pointers(kernel, args.arguments.len(), args.grid, &loaded.device)?;
+    let mut maker = Maker::new(&loaded.device, args.seed);
+    let arguments = arguments::bind(&args.arguments, scratch.len(), kernel, &mut maker)?;
+    let mut globals = Globals::new(&loaded.module);
+    for (name, value) in &args.set {
+        globals.set(name, value, &mut maker)?;
+    }
+    let results = Results::new(&args.results, maker.made, &globals)?;
+
+    let block = args.block.or(needs.threads.map(|threads| [threads, 1, 1]));
+    advice::give(object, kernel, args.grid, block.or(kernel.required_block).is_none());
+    let mut launch =
+        arguments.into_iter().chain(scratch).fold(launch, Launch::arg).shared(needs.shared);
+    if let Some(block) = block {
+        launch = launch.block(block);
+    }
+    Ok((configure(launch, args, &loaded.device), results))
+}
+
 fn check_files(code: &Path, args: &Args) -> anyhow::Result<()> {
-    let data: Vec<PathBuf> = args.arguments.iter().flat_map(|word| files_in(word)).collect();
+    let words = args.arguments.iter().chain(args.set.iter().map(|(_, value)| value));
+    let data: Vec<PathBuf> =
+        words.filter_map(|word| argument::parse(word).ok()).flat_map(files_in).collect();
     let data = data.iter().map(PathBuf::as_path).chain(args.results.expected_files());
     let inputs: Vec<&Path> = data.chain([code]).collect();
     let outputs: Vec<&Path> = args.results.saved_files().chain(args.dump.as_deref()).collect();
@@ -77,29 +107,14 @@ fn check_files(code: &Path, args: &Args) -> anyhow::Result<()> {
     }
 }
 
-/// The files that a kernel argument may name. A name ends with the argument, or within a struct or a list at a space.
-fn files_in(word: &str) -> Vec<PathBuf> {
-    let rests = word.match_indices('@').map(|(at, _)| &word[at + 1..]);
-    let names = rests.flat_map(|rest| [rest, rest.split([' ', '}', ']']).next().unwrap_or(rest)]);
-    names.filter_map(|name| argument::file(name).ok()).collect()
-}
-
-fn open(file: &Path, target: Option<&str>, device: Choice) -> anyhow::Result<CodeObject> {
-    if is_source(file) {
-        let target = target.map(String::from).or_else(|| devices::gpu_target(device));
-        return Ok(CodeObject::from_bytes(build::compile(
-            file,
-            target.as_deref().unwrap_or(DEFAULT_TARGET),
-        )?)?);
-    }
-    let code = CodeObject::open(file).map_err(|error| {
-        if decode::is_dump(file) {
-            anyhow!("{} is a dump, not code; replay it with `hiprun decode`", file.display())
-        } else {
-            error.into()
+fn files_in(form: Form) -> Vec<PathBuf> {
+    match form {
+        Form::File(_, path) => vec![path],
+        Form::Struct(inner) | Form::Pointers(inner) => {
+            inner.into_iter().flat_map(files_in).collect()
         }
-    })?;
-    Ok(target.map_or(Ok(code.clone()), |target| code.for_target(target))?)
+        _ => Vec::new(),
+    }
 }
 
 fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch<'a> {
@@ -108,14 +123,10 @@ fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch
     launch = launch
         .company(hiprun::internal::Company::Nobody)
         .grid(args.grid)
-        .shared(args.shared)
         .stack(args.stack)
         .threads(args.jobs.map_or(0, |jobs| jobs.get().into()))
         .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()))
         .finalize(true);
-    if let Some(block) = args.block {
-        launch = launch.block(block);
-    }
     if let Some(bytes) = args.printf_buffer {
         launch = launch.printf_buffer(bytes);
     }
@@ -152,8 +163,11 @@ fn deliver(
     let output = report.output();
     let is_finished = *report.end() == End::Finished;
     let mut exit = settle(outlet.write_dump(output));
+    let mut mismatches = Vec::new();
     if is_finished {
         exit = results.save().map(settle).fold(exit, Exit::max);
+        exit =
+            exit.max(settle(results.compare().map(|found| mismatches = found).map_err(Into::into)));
     }
 
     let was_stopped_by_us = outlet.has_stopped_kernel && matches!(report.end(), End::Cancelled(_));
@@ -175,7 +189,7 @@ fn deliver(
         }
         // The JSON summary is the last line, while the text of `--uniq` comes before the buffers.
         let show = || {
-            if is_finished { results.show(args.lines.json) } else { Ok(()) }
+            if is_finished { results.show(args.lines.json, &mismatches) } else { Ok(()) }
         };
         if args.lines.json {
             show()?;
@@ -193,9 +207,11 @@ fn deliver(
     if !was_stopped_by_us {
         exit = exit.max(verdict::judge(report, args, has_line_tables));
     }
-    if is_finished {
-        exit = exit.max(results.compare().unwrap_or_else(|error| Exit::report(&error)));
-    } else if !results.is_empty() {
+    for mismatch in &mismatches {
+        say::error(&mismatch.message);
+        exit = exit.max(Exit::Suspect);
+    }
+    if !is_finished && !results.is_empty() {
         say::warning("the kernel did not finish, so no buffer was shown, saved or compared");
         exit = if exit == Exit::Success { Exit::Suspect } else { exit };
     }

@@ -10,22 +10,24 @@ use hiprun::Stack;
 use hiprun::internal::array::is_number;
 use hiprun::internal::syntax::values;
 
-use super::results;
-use crate::{devices, lines};
+use super::{globals, results};
+use crate::{devices, lines, source};
 
 const AFTER_HELP: &str = "\
 Kernel arguments, in the kernel's order:
   42  -1  0x1f  2.5  true           a scalar
-  f32=2  u8=7  bytes=0a0b0c0d       a scalar of a stated type; a struct's bytes
+  f32=2  u8=7  bytes=0a0b0c0d       a scalar of a stated type; any bytes
   1024xf32  32x32xf32=1.5           a buffer, zeroed or filled
   8xi32=iota  4xi32=3,1,4,1         a buffer, counting or listed
+  8xf32=rand  =randn  =uninit       a buffer, uniform, normal or never written
+  '{4xf32 i32=4}'  '[4xf32 4xf32]'  a struct with a pointer in it; a buffer of pointers
   @in.npy  1024xf32=@raw.bin        a buffer from a file
   str=hello  null  local=4K         a C string; a null pointer; OpenCL local memory
 
 Examples:
   hiprun hello.co --grid 2 --block 64
   hiprun scale.hip 8xf32=iota 2.5 --block 8 --show 0
-  hiprun libmodel.so -k softmax @x.npy 4096xf32 --block 256 --expect 1=y.npy --tolerance 1e-6
+  hiprun libmodel.so -k softmax @x.npy 4096xf32 --block 256 --expect 1=y.npy --rtol 1e-5
   hiprun kernel.co --grid 100 --block 256 --ids --only block=3,thread=0..4
 
 Exit codes:
@@ -35,7 +37,7 @@ Exit codes:
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// A code object, offload bundle, program or library; or a .hip or .cl file or Cargo package to compile first
+    /// A code object, offload bundle, program or library; or HIP, CUDA or OpenCL source or a Cargo package to compile first
     #[arg(required = true, value_hint = ValueHint::AnyPath)]
     pub file: Option<PathBuf>,
     /// The kernel's arguments (see below)
@@ -52,9 +54,15 @@ pub struct Args {
     /// Threads per block [default: the kernel's required block, or 1]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::dimensions, help_heading = "Launch")]
     pub block: Option<[u32; 3]>,
-    /// Dynamic shared memory (LDS) per block, such as 4096 or 16K
-    #[arg(long, value_name = "SIZE", value_parser = values::size, default_value = "0", help_heading = "Launch")]
-    pub shared: u64,
+    /// Dynamic shared memory (LDS) per block, such as 4096 or 16K [default: 0, or what Triton recorded]
+    #[arg(long, value_name = "SIZE", value_parser = values::size, help_heading = "Launch")]
+    pub shared: Option<u64>,
+    /// Write a global variable before the launch; VALUE is spelt as a kernel argument
+    #[arg(long, value_name = "NAME=VALUE", value_parser = globals::setting, help_heading = "Launch")]
+    pub set: Vec<(String, String)>,
+    /// For buffers of `rand` and `randn`
+    #[arg(long, value_name = "N", default_value = "0", help_heading = "Launch")]
+    pub seed: u64,
     /// Bytes per thread for a kernel with a dynamic stack; `measure` first tries the launch on the emulator
     #[arg(long, value_name = "auto|measure|SIZE", value_parser = stack, default_value = "auto")]
     #[arg(env = "HIPRUN_STACK", hide_env_values = true, help_heading = "Launch")]
@@ -89,6 +97,8 @@ pub struct Args {
     pub results: results::Options,
     #[command(flatten)]
     pub checks: crate::sanitize::Options,
+    #[command(flatten)]
+    pub compiler: source::Options,
 }
 
 pub fn stack(text: &str) -> Result<Stack, String> {

@@ -1,34 +1,43 @@
-//! `--show`, `--save` and `--expect`: what becomes of buffers after the run.
+//! `--show`, `--save` and `--expect`: what becomes of buffers and global variables after the run.
 
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
-use hiprun::internal::array::{Element, Layout, Number, npy};
+use hiprun::internal::array::{Layout, Tolerance, file, npy};
 use hiprun::internal::syntax::argument;
+use serde_json::json;
 
-use super::arguments::Bound;
-use super::data::{self, Data};
-use crate::exit::{Exit, usage};
+use super::buffers::{Bound, Made, dotted};
+use super::expect::{Reference, Verdict, json_text};
+use super::globals::Globals;
+use super::subject::Subject;
+use crate::exit::usage;
 use crate::{files, say};
-
-/// How many differing elements a failed `--expect` lists.
-const DIFFERENCES_SHOWN: usize = 5;
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(next_help_heading = "Buffers after the run (N counts all kernel arguments, from 0)")]
+#[command(
+    next_help_heading = "After the run (N counts all kernel arguments from 0; 2.0 is inside argument 2; or a global's NAME[:TYPE])"
+)]
 pub struct Options {
-    /// Print buffer argument N, one row per line
-    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = index)]
-    show: Vec<usize>,
-    /// Write buffer argument N to a .npy file, or under any other name as raw bytes
-    #[arg(long, value_name = "N=FILE", value_parser = indexed_file)]
-    save: Vec<(usize, PathBuf)>,
-    /// Compare buffer argument N with a .npy or raw file; exit 4 if they differ
-    #[arg(long, value_name = "N=FILE", value_parser = indexed_file)]
-    expect: Vec<(usize, PathBuf)>,
-    /// Let floats differ by this much: absolutely up to magnitude 1, relatively above it [default: 0]
-    #[arg(long, requires = "expect", value_parser = tolerance)]
+    /// Print buffer N, one row per line
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    show: Vec<Subject>,
+    /// Write buffer N to a .npy file, or under any other name as raw bytes
+    #[arg(long, value_name = "N=FILE", value_parser = subject_and_file)]
+    save: Vec<(Subject, PathBuf)>,
+    /// Compare buffer N with a .npy or raw file; exit 4 if they differ
+    #[arg(long, value_name = "N=FILE", value_parser = subject_and_file)]
+    expect: Vec<(Subject, PathBuf)>,
+    /// Let values differ by this share of the expected one, as in NumPy's isclose [default with --atol: 1e-5]
+    #[arg(long, value_name = "R", requires = "expect", value_parser = tolerance)]
+    rtol: Option<f64>,
+    /// And by this much more [default with --rtol: 1e-8]
+    #[arg(long, value_name = "A", requires = "expect", value_parser = tolerance)]
+    atol: Option<f64>,
+    /// Or let floats differ by this much: absolutely up to magnitude 1, relatively above it [default: 0]
+    #[arg(long, requires = "expect", conflicts_with_all = ["rtol", "atol"], value_parser = tolerance)]
     tolerance: Option<f64>,
 }
 
@@ -49,17 +58,25 @@ impl Options {
     pub fn uses_stdout(&self) -> bool {
         !self.show.is_empty() || self.saved_files().any(files::is_stdout)
     }
+
+    pub fn names_globals(&self) -> bool {
+        let with_files = self.save.iter().chain(&self.expect).map(|(subject, _)| subject);
+        self.show.iter().chain(with_files).any(|subject| matches!(subject, Subject::Global { .. }))
+    }
+
+    fn tolerance(&self) -> Tolerance {
+        match (self.rtol, self.atol) {
+            (None, None) => Tolerance::Mixed(self.tolerance.unwrap_or(0.0)),
+            (relative, absolute) => Tolerance::close(relative, absolute),
+        }
+    }
 }
 
-fn index(text: &str) -> Result<usize, String> {
-    text.trim().parse().map_err(|_| "expected an argument's position, counted from 0".to_owned())
-}
-
-fn indexed_file(text: &str) -> Result<(usize, PathBuf), String> {
-    let (number, path) = text.split_once('=').ok_or("expected N=FILE, such as 0=out.npy")?;
+fn subject_and_file(text: &str) -> Result<(Subject, PathBuf), String> {
+    let (subject, path) = text.split_once('=').ok_or("expected N=FILE, such as 0=out.npy")?;
     // Kernel arguments mark a file with `@`, so people type it here too.
     let path = path.strip_prefix('@').unwrap_or(path);
-    Ok((index(number)?, argument::file(path)?))
+    Ok((subject.parse()?, argument::file(path)?))
 }
 
 fn tolerance(text: &str) -> Result<f64, String> {
@@ -67,72 +84,110 @@ fn tolerance(text: &str) -> Result<f64, String> {
     value.ok_or_else(|| "expected a number that is 0 or more, such as 1e-5".to_owned())
 }
 
+/// A subject, with its memory.
+type Found = Rc<(Subject, Bound)>;
+
 /// The options, checked against the arguments before the run.
 pub struct Results<'a> {
-    options: &'a Options,
-    buffers: &'a [Option<Bound>],
-    expected: Vec<Data>,
+    shown: Vec<Found>,
+    saved: Vec<(Found, &'a Path)>,
+    expected: Vec<(Found, Reference<'a>)>,
+    tolerance: Tolerance,
+    /// Every buffer lives until the results are taken, also one that only a global points to.
+    _buffers: Vec<Found>,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(options: &'a Options, buffers: &'a [Option<Bound>]) -> anyhow::Result<Self> {
-        let shown = options.show.iter().map(|&index| ("--show", index));
-        let saved = options.save.iter().map(|(index, _)| ("--save", *index));
-        let compared = options.expect.iter().map(|(index, _)| ("--expect", *index));
-        let is_buffer = |index: usize| matches!(buffers.get(index), Some(Some(_)));
-        if let Some((option, index)) =
-            shown.chain(saved).chain(compared).find(|&(_, index)| !is_buffer(index))
-        {
-            let all: Vec<String> =
-                (0..buffers.len()).filter(|&at| is_buffer(at)).map(|at| at.to_string()).collect();
-            let all = if all.is_empty() { "none".to_owned() } else { all.join(", ") };
-            return Err(usage(format!(
-                "{option} {index}: that argument is not a buffer; buffers, counted from 0: {all}"
-            )));
+    pub fn new(
+        options: &'a Options,
+        made: Vec<Made>,
+        globals: &Globals<'_>,
+    ) -> anyhow::Result<Self> {
+        // A struct or a table in memory stands for the buffers inside it, if it has any.
+        let is_holder = |outer: &Made| {
+            let holds = |inner: &Made| {
+                inner.place.len() > outer.place.len() && inner.place.starts_with(&outer.place)
+            };
+            outer.place.is_empty() || made.iter().any(holds)
+        };
+        let are_holders: Vec<bool> = made.iter().map(is_holder).collect();
+        let buffers: Vec<Found> = made
+            .into_iter()
+            .map(|made| Rc::new((Subject::Argument(made.place), made.bound)))
+            .collect();
+        let named: Vec<&Found> = buffers
+            .iter()
+            .zip(are_holders)
+            .filter(|(_, is_holder)| !is_holder)
+            .map(|(found, _)| found)
+            .collect();
+
+        let find = |option: &str, subject: &Subject| match subject {
+            Subject::Global { name, element } => {
+                Ok(vec![Rc::new((subject.clone(), globals.bind(name, *element)?))])
+            }
+            Subject::Argument(place) => within(option, place, &named),
+        };
+        let find_one = |option: &str, subject: &Subject| match &find(option, subject)?[..] {
+            [one] => Ok(one.clone()),
+            several => Err(usage(format!(
+                "{option}: {subject} holds several buffers; name one of {}",
+                list(several.iter())
+            ))),
+        };
+
+        let mut results = Self {
+            shown: Vec::new(),
+            saved: Vec::new(),
+            expected: Vec::new(),
+            tolerance: options.tolerance(),
+            _buffers: buffers.clone(),
+        };
+        for subject in &options.show {
+            results.shown.extend(find("--show", subject)?);
         }
-        for (index, path) in &options.save {
-            let holds_numbers =
-                buffers[*index].as_ref().is_some_and(|bound| bound.layout.element().size() > 1);
-            if holds_numbers && data::has_text_name(path) {
+        for (subject, path) in &options.save {
+            let found = find_one("--save", subject)?;
+            if found.1.layout.element().size() > 1 && file::has_text_name(path) {
                 say::warning(format_args!(
-                    "{} will hold raw bytes, not text; `--show {index}` prints the numbers",
+                    "{} will hold raw bytes, not text; `--show` prints the numbers",
                     path.display()
                 ));
             }
+            results.saved.push((found, path));
         }
-        let expected =
-            options.expect.iter().map(|(_, path)| data::read(path)).collect::<Result<_, _>>()?;
-        Ok(Self { options, buffers, expected })
+        for (subject, path) in &options.expect {
+            let found = find_one("--expect", subject)?;
+            let reference = Reference::read(path, &found.1.layout)?;
+            reference.note_if_zeros_pass(found.1.layout.element(), results.tolerance);
+            results.expected.push((found, reference));
+        }
+        Ok(results)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.options.show.is_empty()
-            && self.options.save.is_empty()
-            && self.options.expect.is_empty()
-    }
-
-    fn fetch(&self, index: usize) -> hiprun::Result<(&Bound, Vec<u8>)> {
-        let bound = self.buffers[index].as_ref().expect("checked in `new`");
-        Ok((bound, bound.buffer.to_vec()?))
+        self.shown.is_empty() && self.saved.is_empty() && self.expected.is_empty()
     }
 
     /// Writes each file in turn.
     pub fn save(&self) -> impl Iterator<Item = anyhow::Result<()>> {
-        self.options.save.iter().map(|(index, path)| {
-            let (bound, bytes) = self.fetch(*index)?;
-            let is_npy = data::has_npy_name(path);
+        self.saved.iter().map(|(found, path)| {
+            let (_, bound) = &**found;
+            let bytes = bound.buffer.to_vec()?;
+            let is_npy = file::has_npy_name(path);
             files::write(path, |out| {
                 if is_npy { npy::write(out, &bound.layout, &bytes) } else { out.write_all(&bytes) }
             })
         })
     }
 
-    pub fn show(&self, json: bool) -> anyhow::Result<()> {
+    /// Prints the buffers, and as JSON the `verdicts` too.
+    pub fn show(&self, json: bool, verdicts: &[Verdict]) -> anyhow::Result<()> {
         let mut out = BufWriter::new(io::stdout().lock());
-        for &index in &self.options.show {
-            let (bound, bytes) = self.fetch(index)?;
+        for (subject, bound) in self.shown.iter().map(Rc::as_ref) {
+            let bytes = bound.buffer.to_vec()?;
             if json {
-                write_json(&mut out, index, &bound.layout, &bytes)?;
+                write_json(&mut out, subject, &bound.layout, &bytes)?;
             } else if bound.is_text {
                 out.write_all(bytes.split(|&byte| byte == 0).next().unwrap_or_default())?;
                 writeln!(out)?;
@@ -140,32 +195,50 @@ impl<'a> Results<'a> {
                 write_rows(&mut out, &bound.layout, &bytes)?;
             }
         }
+        for verdict in verdicts.iter().filter(|_| json) {
+            writeln!(out, "{}", verdict.record)?;
+        }
         Ok(out.flush()?)
     }
 
-    pub fn compare(&self) -> anyhow::Result<Exit> {
-        let mut exit = Exit::Success;
-        for ((index, path), expected) in self.options.expect.iter().zip(&self.expected) {
-            let (bound, bytes) = self.fetch(*index)?;
-            let Err(how) =
-                compare(&bound.layout, &bytes, expected, self.options.tolerance.unwrap_or(0.0))
-            else {
-                continue;
-            };
-            let is_text = expected.layout.is_none() && data::has_text_name(path);
-            let hint = if is_text {
-                "\nthe file is compared as raw bytes; save numbers with numpy.save"
-            } else {
-                ""
-            };
-            say::error(format_args!(
-                "argument {index} differs from {}: {how}{hint}",
-                path.display()
+    /// One verdict for each buffer that differs from its reference.
+    pub fn compare(&self) -> hiprun::Result<Vec<Verdict>> {
+        let mut verdicts = Vec::new();
+        for (found, reference) in &self.expected {
+            let (subject, bound) = &**found;
+            verdicts.extend(reference.compare(
+                subject,
+                &bound.layout,
+                &bound.buffer.to_vec()?,
+                self.tolerance,
             ));
-            exit = Exit::Suspect;
         }
-        Ok(exit)
+        Ok(verdicts)
     }
+}
+
+fn place_of(found: &Found) -> &[usize] {
+    match &found.0 {
+        Subject::Argument(place) => place,
+        Subject::Global { .. } => &[],
+    }
+}
+
+fn list<'a>(buffers: impl Iterator<Item = &'a Found>) -> String {
+    let places: Vec<String> = buffers.map(|found| dotted(place_of(found))).collect();
+    if places.is_empty() { "none".to_owned() } else { places.join(", ") }
+}
+
+/// The buffers at `place` or inside it: at least one.
+fn within(option: &str, place: &[usize], buffers: &[&Found]) -> anyhow::Result<Vec<Found>> {
+    let inside = buffers.iter().copied().filter(|found| place_of(found).starts_with(place));
+    Some(inside.cloned().collect::<Vec<_>>()).filter(|inside| !inside.is_empty()).ok_or_else(|| {
+        let all = list(buffers.iter().copied());
+        usage(format!(
+            "{option} {}: that argument is not a buffer; buffers, counted from 0: {all}",
+            dotted(place)
+        ))
+    })
 }
 
 fn write_rows(out: &mut impl Write, layout: &Layout, bytes: &[u8]) -> io::Result<()> {
@@ -177,86 +250,19 @@ fn write_rows(out: &mut impl Write, layout: &Layout, bytes: &[u8]) -> io::Result
     Ok(())
 }
 
-fn write_json(out: &mut impl Write, index: usize, layout: &Layout, bytes: &[u8]) -> io::Result<()> {
+/// The values are written as they come, behind the record's other keys.
+fn write_json(
+    out: &mut impl Write,
+    subject: &Subject,
+    layout: &Layout,
+    bytes: &[u8],
+) -> io::Result<()> {
     let element = layout.element();
-    let shape = serde_json::json!(layout.shape());
-    write!(
-        out,
-        r#"{{"type":"buffer","argument":{index},"element":"{element}","shape":{shape},"values":["#
-    )?;
+    let record = json!(subject.record("buffer")).to_string();
+    let keys = record.strip_suffix('}').unwrap_or(&record);
+    write!(out, r#"{keys},"element":"{element}","shape":{},"values":["#, json!(layout.shape()))?;
     for (at, value) in element.values(bytes).enumerate() {
-        let comma = if at == 0 { "" } else { "," };
-        // JSON has no such numbers, so they are spelled as in the `args` of a `print`.
-        match value.to_f64() {
-            f64::INFINITY => write!(out, r#"{comma}"Infinity""#),
-            f64::NEG_INFINITY => write!(out, r#"{comma}"-Infinity""#),
-            float if float.is_nan() => write!(out, r#"{comma}"NaN""#),
-            _ => write!(out, "{comma}{}", element.show(value)),
-        }?;
+        write!(out, "{}{}", if at == 0 { "" } else { "," }, json_text(element, value))?;
     }
     writeln!(out, "]}}")
-}
-
-/// Compares values, not bits: an f64 reference is first rounded to the buffer's type.
-fn compare(layout: &Layout, bytes: &[u8], expected: &Data, tolerance: f64) -> Result<(), String> {
-    let element = layout.element();
-    let theirs = match &expected.layout {
-        Some(theirs) if layout.is_like(theirs) => theirs.element(),
-        Some(theirs) => return Err(format!("the buffer is {layout}, but the file is {theirs}")),
-        None if bytes.len() == expected.bytes.len() => element,
-        None => {
-            return Err(format!(
-                "{layout} is {} bytes, but the file has {}",
-                bytes.len(),
-                expected.bytes.len()
-            ));
-        }
-    };
-    let pairs = element.values(bytes).zip(theirs.values(&expected.bytes)).enumerate();
-    let mut differences =
-        pairs.filter(|&(_, (found, wanted))| !agree(element, found, wanted, tolerance));
-    let describe = |(at, (found, wanted))| {
-        format!(
-            "\n{} is {}, expected {}",
-            subscripts(at, layout.shape()),
-            element.show(found),
-            theirs.show(wanted)
-        )
-    };
-    let first: Vec<String> = differences.by_ref().take(DIFFERENCES_SHOWN).map(describe).collect();
-    if first.is_empty() {
-        return Ok(());
-    }
-    let hint = if element.is_float() && tolerance == 0.0 {
-        "\n--tolerance allows for rounding"
-    } else {
-        ""
-    };
-    let all = say::count(layout.count() as u64, "element");
-    Err(format!("{} of {all}{}{hint}", first.len() + differences.count(), first.concat()))
-}
-
-fn agree(element: Element, found: Number, wanted: Number, tolerance: f64) -> bool {
-    match (found, wanted) {
-        (Number::Int(found), Number::Int(wanted)) => found == wanted,
-        (Number::Int(found), Number::Float(wanted)) => {
-            wanted.fract() == 0.0 && found == wanted as i128
-        }
-        (Number::Float(found), wanted) => {
-            let wanted = element.round(wanted).to_f64();
-            let is_near =
-                wanted.is_finite() && (found - wanted).abs() <= tolerance * wanted.abs().max(1.0);
-            found == wanted || is_near || (found.is_nan() && wanted.is_nan())
-        }
-    }
-}
-
-/// `[2][5]`.
-fn subscripts(mut flat: usize, shape: &[usize]) -> String {
-    let mut text = String::new();
-    for extent in shape.iter().rev() {
-        text.insert_str(0, &format!("[{}]", flat % extent));
-        flat /= extent;
-    }
-    text
 }
