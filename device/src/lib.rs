@@ -22,14 +22,14 @@
 
 #![no_std]
 
-#[doc(hidden)]
+#[expect(missing_docs, reason = "only the macros use it")]
 mod argument;
 mod coordinates;
-#[doc(hidden)]
+#[expect(missing_docs, reason = "only the macros use it")]
 mod field;
-#[doc(hidden)]
+#[expect(missing_docs, reason = "only the macros use it")]
 mod format;
-#[doc(hidden)]
+#[expect(missing_docs, reason = "only the macros use it")]
 mod packet;
 #[cfg(all(feature = "panic-handler", target_arch = "amdgpu"))]
 mod panic;
