@@ -1,5 +1,7 @@
 //! All the rules, applied to the objects of one file.
 
+use hiprun_object::Object;
+
 use super::baseline::Baseline;
 use super::calls::CallGraph;
 use super::empty::{Empty, Working};
@@ -59,6 +61,18 @@ impl Checker {
 
         let within = Within { target: object.target().to_string(), unit: picked.unit };
         self.pending.extend(pending.map(|pending| (pending, within.clone())));
+        self.working.add(object);
+    }
+
+    /// Whether an empty kernel might yet be excused by an object that is not checked.
+    pub fn wants_more_objects(&mut self) -> bool {
+        self.pending.iter().any(
+            |(pending, _)| matches!(pending, Pending::Empty(empty) if !self.working.excuses(empty)),
+        )
+    }
+
+    /// Learns which kernels have code in an object that is not checked, such as one for another target.
+    pub fn consider(&mut self, object: &Object) {
         self.working.add(object);
     }
 

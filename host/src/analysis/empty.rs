@@ -41,9 +41,10 @@ impl Working {
             .iter()
             .filter(|kernel| kernel.has_code && !ends_at_once(object, kernel));
         self.names.extend(working.map(|kernel| kernel.name.clone()));
+        self.families = None;
     }
 
-    /// Whether the empty kernel is meant to be so. Every object must have been added.
+    /// Whether the empty kernel is meant to be so. It goes by the objects added so far.
     pub fn excuses(&mut self, empty: &Empty) -> bool {
         let (name, is_template) = family(&empty.name);
         let families = self

@@ -1,4 +1,4 @@
-//! AMD's maths library on the emulator, held to the host's C library within OpenCL's error bounds.
+//! AMD's maths library and that of our own headers, on the emulator, held to the host's C library within OpenCL's error bounds.
 //!
 //! `tests/kernels/maths/functions.h` lists the functions and their bounds. `--nocapture` shows the largest errors.
 
@@ -140,25 +140,51 @@ fn every_simd_level_gives_the_same_bits() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn the_maths_library_is_within_opencl_bounds() {
-    let judge = rocm::host_program("maths/judge.cpp", "-ffp-contract=off -lm -ldl");
     let library = library_on_the_host();
     let families: Vec<_> = (0..).zip(FAMILIES).collect();
-    check_all(&families, |&(seed, target)| {
-        let object = device_code(target);
-        let mut complaints = String::new();
-        for precision in &PRECISIONS {
-            let (name, folder) = (precision.name, temp_dir());
-            let (inputs, results) = (folder.path().join("inputs"), folder.path().join("results"));
-            std::fs::write(&inputs, precision.inputs(&mut rng(seed))).unwrap();
-            let mut ran = launch(&object, name, &inputs, &results).run();
-            if ran.code == 0 {
-                ran = Command::new(&judge).arg(name).args([&library, &inputs, &results]).run();
-                println!("{target} {name}\n{}", ran.stdout);
-            }
-            if !ran.stdout.ends_with(&format!("\n{ROWS} rows, 0 failures\n")) {
-                complaints += &format!("{target} {name}:\n{}", ran.stderr);
-            }
-        }
-        if complaints.is_empty() { Ok(()) } else { Err(complaints) }
+    check_all(&families, |&(seed, target)| judge(&device_code(target), &library, target, seed));
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_maths_of_our_own_headers_is_within_opencl_bounds() {
+    check_all(&[(7, "gfx942", CLANG), (8, "gfx1100", CLANG_19)], |&(seed, target, clang)| {
+        let folder = temp_dir();
+        let object = folder.path().join("maths.co");
+        let mut build = hiprun();
+        build.env("HIPRUN_CLANG", clang).env("ROCM_PATH", "/nonexistent");
+        build.args([
+            "build",
+            "tests/kernels/maths/device.hip",
+            "-X",
+            "-ffp-contract=off",
+            "--target",
+            target,
+        ]);
+        build.arg("-o").arg(&object).run().exits(0);
+        // This library has no function that would excuse a miss.
+        judge(&object, Path::new("libm.so.6"), target, seed)
     });
+}
+
+/// Holds every function of `object` to the host's C library.
+fn judge(object: &Path, library: &Path, target: &str, seed: u64) -> Result<(), String> {
+    let judge = rocm::host_program("maths/judge.cpp", "-ffp-contract=off -lm -ldl");
+    let mut complaints = String::new();
+    for precision in &PRECISIONS {
+        let name = precision.name;
+        let folder = temp_dir();
+        let inputs = folder.path().join("inputs");
+        let results = folder.path().join("results");
+        std::fs::write(&inputs, precision.inputs(&mut rng(seed))).unwrap();
+        let mut ran = launch(object, name, &inputs, &results).run();
+        if ran.code == 0 {
+            ran = Command::new(&judge).arg(name).args([library, &inputs, &results]).run();
+            println!("{target} {name}\n{}", ran.stdout);
+        }
+        if !ran.stdout.ends_with(&format!("\n{ROWS} rows, 0 failures\n")) {
+            complaints += &format!("{target} {name}:\n{}", ran.stderr);
+        }
+    }
+    if complaints.is_empty() { Ok(()) } else { Err(complaints) }
 }

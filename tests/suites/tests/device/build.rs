@@ -8,15 +8,6 @@ use hiprun_suites::rocm::{amd_prints, hiprun_on_hip, rocm_path};
 use crate::*;
 
 const HELLO: &str = "extern \"C\" __global__ void k() { printf(\"hello %u\\n\", threadIdx.x); }\n";
-const WHOLE_PROGRAM: &str = r#"
-#include <hip/hip_runtime.h>
-#include <cstdio>
-__global__ void k(float x) { printf("%.3f\n", sinf(x)); }
-int main() {
-  k<<<1, 1>>>(1);
-  return hipDeviceSynchronize();
-}
-"#;
 
 /// A folder of source files, in which commands run.
 struct Project(TempDir);
@@ -163,16 +154,14 @@ fn compiler_errors_pass_through_and_the_old_output_stays() {
 #[ignore = "needs clang and ROCm"]
 fn what_needs_rocm_says_so_and_runs_with_it() {
     let opencl = "__kernel void k(float x) { printf(\"%.3f\\n\", sin(x)); }";
-    for (name, text) in [("k.hip", WHOLE_PROGRAM), ("k.cl", opencl)] {
+    let hip = "__global__ void k(float x) { printf(\"%.3f\\n\", j0f(x) + 0.076f); }";
+    for (name, text) in [("k.hip", hip), ("k.cl", opencl)] {
         let project = Project::with(name, text);
         let words = format!("{name} 1.0");
         project.run(&words).exits(1).says("install ROCm or set ROCM_PATH");
         project.command(&words).env("ROCM_PATH", rocm_path()).run().exits(0).prints("0.841\n");
     }
-    Project::with("k.hip", "#include <hip/hip_fp16.h>\n")
-        .run("k.hip")
-        .exits(1)
-        .says("install ROCm");
+    Project::with("k.hip", "#include <hip/hip_fp8.h>\n").run("k.hip").exits(1).says("install ROCm");
 }
 
 #[test]

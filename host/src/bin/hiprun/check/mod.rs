@@ -7,6 +7,7 @@ use std::io::{ErrorKind, Write};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use hiprun::internal::analysis::{Checker, Found, HazardKind, Proposal, no_kernels};
+use hiprun_object::Entry;
 
 use crate::exit::Exit;
 use crate::inspect::Input;
@@ -66,6 +67,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         checker.add(picked);
         Ok(())
     })?;
+    let all = hiprun::internal::container(&file.code).entries();
+    if (file.entries.len() < all.len() || args.kernel.is_some()) && checker.wants_more_objects() {
+        all.iter().flat_map(Entry::object).for_each(|object| checker.consider(&object));
+    }
     found.extend(checker.finish());
     if kernels == 0 && exit == Exit::Success && !file.entries.is_empty() {
         found.push(of_file(no_kernels()));
