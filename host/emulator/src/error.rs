@@ -64,10 +64,23 @@ pub enum FaultKind {
     StackOverflow { needed: u64, limit: u32, access: Access, size: u32 },
     /// A call or jump to `target`, which is not code.
     BadCall { target: u64 },
+    /// An instruction names a register beyond those of its kind that the descriptor declares.
+    UndeclaredRegister { kind: RegisterKind, number: u32, declared: u32 },
     /// `s_trap`. Compilers use 2 for `abort` and failed assertions.
     Trap { code: u32 },
     /// Waves wait for what nobody can do any more.
     Deadlock(Deadlock),
+}
+
+/// The register files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegisterKind {
+    /// `v0` and on.
+    Vector,
+    /// `a0` and on.
+    Accumulator,
+    /// `s0` and on.
+    Scalar,
 }
 
 /// The waves of a deadlock: those of one block if it waits only for itself, or else all.

@@ -23,14 +23,16 @@ pub struct Format {
 }
 
 /// Which neighbour stands for a value that a format lacks.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rounding {
     /// The nearer, or on a tie the even one.
     NearestEven,
+    /// The greater.
+    Up,
+    /// The lesser.
+    Down,
     /// The one of smaller magnitude.
     TowardZero,
-    /// Adds this fraction of the last place, out of 2^32, then rounds toward zero.
-    Stochastic(u32),
 }
 
 impl Format {
@@ -124,51 +126,95 @@ impl Format {
         sign | self.infinity() | self.quiet() | payload
     }
 
+    pub(crate) const fn has_infinity(self) -> bool {
+        matches!(self.specials, Specials::Ieee)
+    }
+
+    pub(crate) const fn has_negative_zero(self) -> bool {
+        !matches!(self.specials, Specials::NegativeZeroIsNan)
+    }
+
+    /// The codes of the largest number, of what is too large, and of NaN, without their signs.
+    pub(crate) const fn limits(self) -> [u64; 3] {
+        match self.specials {
+            Specials::Ieee => {
+                [self.infinity() - 1, self.infinity(), self.infinity() | self.quiet()]
+            }
+            Specials::TopIsNan => [self.sign() - 2, self.sign() - 1, self.sign() - 1],
+            Specials::NegativeZeroIsNan => [self.sign() - 1, self.sign(), self.sign()],
+            Specials::None => [self.sign() - 1; 3],
+        }
+    }
+
+    /// The magnitude of a number, as a whole number and the power of two that scales it.
+    #[inline(always)]
+    pub(crate) fn split(self, bits: u64) -> (u64, i32) {
+        let exponent = self.biased_exponent(bits);
+        let whole = bits & (2 * self.quiet() - 1) | u64::from(exponent > 0) << self.mantissa;
+        (whole, exponent.max(1) - self.bias - self.mantissa as i32)
+    }
+
     /// The value of the low bits of `bits`, for formats narrower than `f64`.
     #[inline(always)]
     pub fn decode(self, bits: u64) -> f64 {
-        let exponent = self.biased_exponent(bits);
-        let fraction = bits & (2 * self.quiet() - 1);
+        let (whole, scale) = self.split(bits);
         let size = if self.is_nan(bits) {
             f64::NAN
-        } else if self.specials == Specials::Ieee && self.magnitude(bits) == self.infinity() {
+        } else if self.has_infinity() && self.magnitude(bits) == self.infinity() {
             f64::INFINITY
         } else {
-            let whole = fraction | u64::from(exponent > 0) << self.mantissa;
-            whole as f64 * power_of_two(exponent.max(1) - self.bias - self.mantissa as i32)
+            f64::from(whole as i32) * power_of_two(scale)
         };
         if bits & self.sign() != 0 { -size } else { size }
     }
 
-    /// Rounds once, to a format narrower than `f64`. What is too large becomes infinity, or else
-    /// NaN, or else the largest number.
-    #[inline]
+    /// Rounds once. What is too large becomes infinity, or else NaN, or else the largest number.
     pub fn encode(self, value: f64, rounding: Rounding) -> u64 {
-        let sign = if value.is_sign_negative() { self.sign() } else { 0 };
-        let (largest, overflow, nan) = match self.specials {
-            Specials::Ieee => {
-                (self.infinity() - 1, self.infinity(), self.infinity() | self.quiet())
-            }
-            Specials::TopIsNan => (self.sign() - 2, self.sign() - 1, self.sign() - 1),
-            Specials::NegativeZeroIsNan => (self.sign() - 1, self.sign(), self.sign()),
-            Specials::None => (self.sign() - 1, self.sign() - 1, self.sign() - 1),
-        };
+        let negative = value.is_sign_negative();
         if !value.is_finite() {
-            return sign | if value.is_nan() { nan } else { overflow };
+            let [_, overflow, nan] = self.limits();
+            return (self.sign() * u64::from(negative))
+                | if value.is_nan() { nan } else { overflow };
         }
-        let exponent = Self::F64.biased_exponent(value.to_bits()) - Self::F64.bias;
-        let exponent = exponent.max(1 - self.bias);
-        let places = value.abs() * power_of_two(self.mantissa as i32 - exponent);
-        let whole = match rounding {
-            Rounding::NearestEven => (places + power_of_two(52)) - power_of_two(52),
-            Rounding::TowardZero => places,
-            Rounding::Stochastic(random) => places + f64::from(random) * power_of_two(-32),
+        let (whole, scale) = Self::F64.split(value.to_bits());
+        self.round(negative, whole.into(), scale, rounding)
+    }
+
+    /// Rounds the bits of an f32. A NaN keeps its leading payload.
+    pub(crate) fn narrow(self, single: u32, rounding: Rounding) -> u64 {
+        match f32::from_bits(single) {
+            value if value.is_nan() => self.carry_nan(Self::F32, single.into()),
+            value => self.encode(value.into(), rounding),
+        }
+    }
+
+    /// Rounds `whole * 2^scale`, where `whole` is below 2^127.
+    pub(crate) fn round(self, negative: bool, whole: u128, scale: i32, rounding: Rounding) -> u64 {
+        let [largest, overflow, _] = self.limits();
+        let is_outward = rounding == if negative { Rounding::Down } else { Rounding::Up };
+        let leading = whole.checked_ilog2().map_or(i32::MIN, |top| top as i32 + scale);
+        let exponent = leading.max(1 - self.bias);
+        let size = if exponent > Self::F64.bias {
+            u64::MAX
+        } else {
+            let last_place = exponent - self.mantissa as i32;
+            let dropped = (last_place - scale).clamp(0, 128) as u32;
+            let kept = whole.unbounded_shr(dropped);
+            let rest = whole - kept.unbounded_shl(dropped);
+            let goes_up = match rounding {
+                _ if rest == 0 => false,
+                Rounding::NearestEven => rest + (kept & 1) > 1 << (dropped - 1),
+                _ => is_outward,
+            };
+            let places = kept.unbounded_shl((scale - last_place).max(0) as u32) as u64;
+            (((exponent + self.bias - 1) as u64) << self.mantissa) + places + u64::from(goes_up)
         };
-        match (((exponent + self.bias - 1) as u64) << self.mantissa) + whole as u64 {
-            0 if self.specials == Specials::NegativeZeroIsNan => 0,
-            size if size <= largest => sign | size,
-            _ if matches!(rounding, Rounding::TowardZero) => sign | largest,
-            _ => sign | overflow,
+        let sign = self.sign() * u64::from(negative);
+        match size {
+            0 if !self.has_negative_zero() => 0,
+            _ if size <= largest => sign | size,
+            _ if is_outward || rounding == Rounding::NearestEven => sign | overflow,
+            _ => sign | largest,
         }
     }
 }

@@ -22,7 +22,7 @@ mod translate;
 pub use crate::dispatch::{
     Control, Dispatch, DispatchEnd, DispatchOutcome, Standoff, WaveWrite, WriteWatch,
 };
-pub use crate::error::{Access, Deadlock, Error, Fault, FaultKind, Position, Space};
+pub use crate::error::{Access, Deadlock, Error, Fault, FaultKind, Position, RegisterKind, Space};
 pub use crate::image::Image;
 pub use crate::inspection::{
     AfterSkip, Alarm, AlarmKind, Checks, Counts, Inspection, RaceCause, Sink, Spot,

@@ -16,6 +16,10 @@ pub(crate) mod sgpr {
     pub const WAVE: u8 = 151;
     /// Counts reads of a clock, so that a wave that waits for one never seems stuck.
     pub const CLOCK_READS: u8 = 152;
+    /// How many registers of each kind the kernel's descriptor declares.
+    pub const DECLARED: u8 = 153;
+    /// All ones if a load to half of a register keeps the other half, and else zero.
+    pub const KEPT_HALF: u8 = 154;
     pub const SCC: u8 = 160;
     /// A pair that is never written.
     pub const ZERO: u8 = 162;
@@ -24,6 +28,12 @@ pub(crate) mod sgpr {
     /// For use within one instruction: by its actions, and by their modifiers.
     pub const TEMPORARY: u8 = 180;
     pub const MODIFIER: u8 = 196;
+}
+
+/// Bits of the MODE register.
+pub(crate) mod mode {
+    pub const GPR_INDEXING: u32 = 1 << 27;
+    pub const SKIP_VECTORS: u32 = 1 << 28;
 }
 
 /// Vector registers are numbered from here: the negative ones are the emulator's own, VGPRs start
@@ -268,6 +278,15 @@ impl Step {
     #[inline(always)]
     pub fn vgpr(&self, index: usize) -> Option<i16> {
         self.vgprs.get(index).copied().filter(|&vgpr| vgpr != Self::SCALAR)
+    }
+
+    /// One word of one half of an input of any kind.
+    #[inline(always)]
+    pub fn row(&self, registers: &Registers, index: usize, word: i16, half: usize) -> Row {
+        match self.vgpr(index) {
+            Some(vgpr) => *registers.row(vgpr + word, half),
+            None => Row([(self.scalar(registers, index, true) >> (32 * word)) as u32; LANES]),
+        }
     }
 
     /// One word of one lane of an input of any kind.

@@ -45,7 +45,7 @@ pub(super) fn save_exec<I: Inputs, O: Outputs>(
 
 type OneLane<'a> = &'a dyn Fn([u64; 4]) -> (u64, bool);
 
-/// Lane by lane. One copy of this loop serves all the rarer operations.
+/// Lane by lane. One copy of this loop serves every operation.
 #[inline(never)]
 pub(super) fn each_lane(
     registers: &mut Registers,
@@ -70,14 +70,7 @@ fn some_lanes(
 ) -> u64 {
     let mut flags = 0;
     for lane in lanes_of(lanes) {
-        let word = |index, word| u64::from(step.lane(registers, index, word, lane));
-        let inputs = std::array::from_fn(|index| match signature.inputs[index].bits() {
-            0 => 0,
-            1 => step.scalar(registers, index, true) >> lane & 1,
-            64 => word(index, 0) | word(index, 1) << 32,
-            _ => word(index, 0),
-        });
-        let (value, flag) = compute(inputs);
+        let (value, flag) = compute(signature.lane_inputs(registers, step, lane));
         for word in 0..signature.output.words() {
             *registers.lane_mut(step.output + word as i16, lane) = (value >> (32 * word)) as u32;
         }
@@ -109,19 +102,25 @@ impl<I: Inputs, O: Outputs> Shape<I, O> {
 
 /// Copies a scalar input to every lane of its spare rows.
 #[inline(always)]
-fn spread<const HALVES: usize>(registers: &mut Registers, step: &Step, index: usize, wide: bool) {
+pub(super) fn spread(
+    registers: &mut Registers,
+    step: &Step,
+    index: usize,
+    halves: usize,
+    wide: bool,
+) {
     if step.spreads & 1 << index == 0 {
         return;
     }
     let value = step.scalar(registers, index, wide);
     let first = usize::from(step.rows[index]);
     let low = Row([value as u32; LANES]);
-    registers.rows[first + HALVES - 1] = low;
+    registers.rows[first + halves - 1] = low;
     registers.rows[first] = low;
     if wide {
         let high = Row([(value >> 32) as u32; LANES]);
-        registers.rows[first + 2 * HALVES - 1] = high;
-        registers.rows[first + HALVES] = high;
+        registers.rows[first + 2 * halves - 1] = high;
+        registers.rows[first + halves] = high;
     }
 }
 
@@ -139,7 +138,7 @@ impl<'a, I: Inputs, O: Outputs, const INDEX: usize> Source<'a, I, O, INDEX> {
     #[inline(always)]
     fn spread<const HALVES: usize>(registers: &mut Registers, step: &Step) {
         if const { Self::BITS > 1 } {
-            spread::<HALVES>(registers, step, INDEX, const { Self::BITS > 32 });
+            spread(registers, step, INDEX, HALVES, const { Self::BITS > 32 });
         }
     }
 

@@ -1,8 +1,9 @@
 //! What atomic instructions make of the value in memory.
 
 use super::real::spread::NONE as NO_NAN;
-use super::real::{max, min};
+use super::real::{flush, max, min};
 use super::value::{Bf16, F16, Float, Value};
+use crate::float::Format;
 
 /// The new value, from the old one and two operands. A compare-and-swap has the new value first.
 pub(crate) type Update = fn(u64, u64, u64) -> u64;
@@ -55,6 +56,19 @@ fn add<F: Float>(old: F, a: F) -> F {
     if sum.wide().is_nan() { F::from_raw(nan) } else { sum }
 }
 
+/// `KEPT` has a bit for keeping denormal inputs, then one for results.
+fn add_flushing<const KEPT: u8, F: Float>(old: F, a: F) -> F {
+    let sum = if KEPT & 1 != 0 { add(old, a) } else { add(flush(old), flush(a)) };
+    if KEPT & 2 != 0 { sum } else { flush(sum) }
+}
+
+fn flushing_update<const KEPT: u8>(format: Format) -> Update {
+    match format {
+        Format::F32 => typed!(f32, |old, a, _| add_flushing::<KEPT, _>(old, a)),
+        _ => typed!([F16; 2], |old, a, _| [0, 1].map(|at| add_flushing::<KEPT, _>(old[at], a[at]))),
+    }
+}
+
 fn float_update<F: Float>(name: &str) -> Option<Update> {
     Some(match name {
         "add" => typed!(F, |old, a, _| add(old, a)),
@@ -74,6 +88,21 @@ pub(crate) struct Atomic {
     /// Registers per value.
     pub words: usize,
     pub operands: usize,
+    /// The format that it adds, if that is one whose denormals some memories flush.
+    pub adds: Option<Format>,
+}
+
+impl Atomic {
+    /// The same, but flushing the inputs or the results of such a sum.
+    pub fn flushing(self, inputs: bool, results: bool) -> Self {
+        let update = match (self.adds, inputs, results) {
+            (Some(format), true, true) => flushing_update::<0>(format),
+            (Some(format), false, true) => flushing_update::<1>(format),
+            (Some(format), true, false) => flushing_update::<2>(format),
+            _ => self.update,
+        };
+        Self { update, ..self }
+    }
 }
 
 /// Reads the end of a name, such as `umax_x2` or `pk_add_bf16`.
@@ -93,5 +122,10 @@ pub(crate) fn find(name: &str) -> Option<Atomic> {
         (_, false, _) => integer_update!(name, signed, u64, i64),
     };
     let operands = if name.contains("cmps") || name == "mskor" || name == "wrap" { 2 } else { 1 };
-    Some(Atomic { update, words, operands })
+    let adds = match (name, kind) {
+        ("add", "f32") => Some(Format::F32),
+        ("pk_add", "f16") => Some(Format::F16),
+        _ => None,
+    };
+    Some(Atomic { update, words, operands, adds })
 }

@@ -1,6 +1,6 @@
 //! Comparisons. `v_cmpx_*` and the scalar float comparisons use those of `v_cmp_*`.
 
-use super::value::{F16, Float};
+use super::value::{F16, Float, Half};
 use super::{Operation, operations};
 
 macro_rules! integers {
@@ -19,14 +19,14 @@ macro_rules! integers {
 macro_rules! constants {
     ($($suffix:literal $type:ty),*) => {
         operations! {$(
-            each_lane concat!("v_cmp_f_", $suffix), |_a: $type, _b: $type| false;
-            each_lane concat!("v_cmp_t_", $suffix, " v_cmp_tru_", $suffix), |_a: $type, _b: $type| true;
+            rare concat!("v_cmp_f_", $suffix), |_a: $type, _b: $type| false;
+            rare concat!("v_cmp_t_", $suffix, " v_cmp_tru_", $suffix), |_a: $type, _b: $type| true;
         )*}
     };
 }
 
 macro_rules! floats {
-    ($kind:ident, $suffix:literal, $type:ty, $value:expr) => {
+    ($kind:ident, $suffix:literal, $type:ty, $value:expr, $bits:ty) => {
         operations! {
             $kind concat!("v_cmp_lt_", $suffix), |a: $type, b: $type| $value(a) < $value(b);
             $kind concat!("v_cmp_le_", $suffix), |a: $type, b: $type| $value(a) <= $value(b);
@@ -34,36 +34,38 @@ macro_rules! floats {
             $kind concat!("v_cmp_ge_", $suffix), |a: $type, b: $type| $value(a) >= $value(b);
             $kind concat!("v_cmp_eq_", $suffix), |a: $type, b: $type| $value(a) == $value(b);
             $kind concat!("v_cmp_neq_", $suffix), |a: $type, b: $type| $value(a) != $value(b);
-            $kind concat!("v_cmp_nlt_", $suffix), |a: $type, b: $type| !$value(a).lt(&$value(b));
-            $kind concat!("v_cmp_nle_", $suffix), |a: $type, b: $type| !$value(a).le(&$value(b));
-            $kind concat!("v_cmp_ngt_", $suffix), |a: $type, b: $type| !$value(a).gt(&$value(b));
-            $kind concat!("v_cmp_nge_", $suffix), |a: $type, b: $type| !$value(a).ge(&$value(b));
-            each_lane concat!("v_cmp_lg_", $suffix), |a: $type, b: $type| differ(a, b);
-            each_lane concat!("v_cmp_nlg_", $suffix), |a: $type, b: $type| !differ(a, b);
-            each_lane concat!("v_cmp_o_", $suffix), |a: $type, b: $type| !unordered(a, b);
-            each_lane concat!("v_cmp_u_", $suffix), |a: $type, b: $type| unordered(a, b);
-            $kind concat!("v_cmp_class_", $suffix), |a: $type, classes: u16| classes >> class(a) & 1 != 0;
+            vector concat!("v_cmp_nlt_", $suffix), |a: $type, b: $type| !$value(a).lt(&$value(b));
+            vector concat!("v_cmp_nle_", $suffix), |a: $type, b: $type| !$value(a).le(&$value(b));
+            vector concat!("v_cmp_ngt_", $suffix), |a: $type, b: $type| !$value(a).gt(&$value(b));
+            vector concat!("v_cmp_nge_", $suffix), |a: $type, b: $type| !$value(a).ge(&$value(b));
+            vector concat!("v_cmp_lg_", $suffix), |a: $type, b: $type| differ($value(a), $value(b));
+            vector concat!("v_cmp_nlg_", $suffix), |a: $type, b: $type| !differ($value(a), $value(b));
+            vector concat!("v_cmp_o_", $suffix), |a: $type, b: $type| !($value(a).is_nan() | $value(b).is_nan());
+            vector concat!("v_cmp_u_", $suffix), |a: $type, b: $type| $value(a).is_nan() | $value(b).is_nan();
+            vector concat!("v_cmp_class_", $suffix), |a: $bits, classes: u16| u32::from(classes) >> class(a) & 1 != 0;
         }
     };
 }
 
-fn unordered<F: Float>(a: F, b: F) -> bool {
-    a.wide().is_nan() || b.wide().is_nan()
+#[inline(always)]
+fn single(a: Half) -> f32 {
+    a.0
 }
 
-fn differ<F: Float>(a: F, b: F) -> bool {
-    !unordered(a, b) && a.wide() != b.wide()
+#[inline(always)]
+fn differ<T: PartialOrd>(a: T, b: T) -> bool {
+    a.lt(&b) | a.gt(&b)
 }
 
 /// From 0: signalling and quiet NaN, then negative infinity up to positive infinity.
 #[inline(always)]
-fn class<F: Float>(value: F) -> u16 {
+fn class<F: Float>(value: F) -> u32 {
     let format = F::FORMAT;
     let bits = value.raw();
     let size = format.magnitude(bits);
-    let rank = u16::from(size > 0)
-        + u16::from(size >> format.mantissa > 0)
-        + u16::from(size == format.infinity());
+    let rank = u32::from(size > 0)
+        + u32::from(size >> format.mantissa > 0)
+        + u32::from(size == format.infinity());
     match (format.is_nan(bits), bits & format.sign() != 0) {
         (true, _) => (bits & format.quiet() != 0).into(),
         (false, true) => 5 - rank,
@@ -75,14 +77,14 @@ pub(super) const ALL: &[&[Operation]] = &[
     integers!(scalar, "s_cmp_", "i32", i32),
     integers!(scalar, "s_cmp_", "u32", u32),
     integers!(scalar, "s_cmp_", "u64", u64),
-    integers!(rows, "v_cmp_", "u16", u16),
-    integers!(each_lane, "v_cmp_", "i16", i16),
+    integers!(vector, "v_cmp_", "u16", u16),
+    integers!(vector, "v_cmp_", "i16", i16),
     integers!(rows, "v_cmp_", "u32", u32),
     integers!(rows, "v_cmp_", "i32", i32),
     integers!(rows, "v_cmp_", "u64", u64),
     integers!(rows, "v_cmp_", "i64", i64),
-    floats!(each_lane, "f16", F16, F16::wide),
-    floats!(rows, "f32", f32, f32::from),
-    floats!(rows, "f64", f64, f64::from),
+    floats!(vector, "f16", Half, single, F16),
+    floats!(rows, "f32", f32, f32::from, f32),
+    floats!(vector, "f64", f64, f64::from, f64),
     constants!("u16" u16, "i16" i16, "u32" u32, "i32" i32, "u64" u64, "i64" i64, "f16" F16, "f32" f32, "f64" f64),
 ];

@@ -1,32 +1,56 @@
 //! Operations in which a lane sees other lanes, or its own number.
 
-use super::Operation;
-use super::Type::{self, Int32};
-use crate::registers::{Registers, Step, lanes_of};
+use super::Type::Int32;
+use super::{Operation, relative};
+use crate::registers::{LANES, Registers, Row, Step, lanes_of};
+use crate::simd::{Simd, versions};
 
-/// A word of an input, in every lane.
-fn all_lanes(registers: &Registers, step: &Step, input: usize, word: i16) -> [u32; 64] {
-    let mut values = [0; 64];
-    for (lane, value) in values[..registers.lane_count()].iter_mut().enumerate() {
-        *value = step.lane(registers, input, word, lane);
-    }
-    values
+/// A word of an input, in every lane. A wave of 32 has it twice.
+#[inline(always)]
+pub(super) fn all_lanes(registers: &Registers, step: &Step, input: usize, word: i16) -> [Row; 2] {
+    [step.row(registers, input, word, 0), step.row(registers, input, word, registers.halves - 1)]
 }
 
-fn is_set(mask: u64, lane: usize) -> bool {
-    mask >> lane & 1 != 0
+#[inline(always)]
+pub(super) fn is_set(mask: u64, bit: u32) -> bool {
+    mask >> bit & 1 != 0
+}
+
+/// A row with a value for each lane of a half, given the lane's number in the wave and in the row.
+#[inline(always)]
+fn by_lane(half: usize, value: impl Fn(u32, usize) -> u32) -> Row {
+    let mut row = Row::default();
+    for lane in 0..LANES {
+        row.0[lane] = value((half * LANES + lane) as u32, lane);
+    }
+    row
+}
+
+/// The lanes of a row whose source lane is active.
+#[inline(always)]
+pub(super) fn with_active_source(simd: Simd, registers: &Registers, sources: &Row) -> u32 {
+    let low = registers.exec_half(0);
+    let high = registers.exec_half(registers.halves - 1);
+    if low & high == u32::MAX {
+        return u32::MAX;
+    }
+    simd.lanes_where(|lane| {
+        let source = sources.0[lane];
+        (if source & 32 == 0 { low } else { high }) >> (source & 31) & 1 != 0
+    })
 }
 
 /// What a lane gets from an inactive one.
 #[derive(Clone, Copy, PartialEq)]
-enum Inactive {
+pub(super) enum Inactive {
     Value,
     Zero,
     Nothing,
 }
 
 impl Inactive {
-    fn new(fetch_inactive: bool, bound_control: bool) -> Self {
+    #[inline(always)]
+    pub fn new(fetch_inactive: bool, bound_control: bool) -> Self {
         match (fetch_inactive, bound_control) {
             (true, _) => Self::Value,
             (false, true) => Self::Zero,
@@ -35,60 +59,86 @@ impl Inactive {
     }
 }
 
-/// Each active lane takes the given input of the lane that `source` names.
-fn pull(
+/// Each active lane takes the given input of the lane that `source` names. That is given the
+/// lane's number, and its value of the input `selector`.
+#[inline(always)]
+pub(super) fn pull(
+    simd: Simd,
     registers: &mut Registers,
     step: &Step,
-    input: usize,
+    [input, selector]: [usize; 2],
     inactive: Inactive,
-    source: impl Fn(usize) -> usize,
+    source: impl Fn(u32, u32) -> u32,
 ) {
     let values = all_lanes(registers, step, input, 0);
-    let exec = registers.exec();
-    for lane in lanes_of(exec) {
-        let from = source(lane) % registers.lane_count();
-        if is_set(exec, from) || inactive == Inactive::Value {
-            *registers.lane_mut(step.output, lane) = values[from];
-        } else if inactive == Inactive::Zero {
-            *registers.lane_mut(step.output, lane) = 0;
-        }
+    for half in 0..registers.halves {
+        let selectors = step.row(registers, selector, 0, half);
+        let sources = by_lane(half, |lane, within| source(lane, selectors.0[within]));
+        let found = match inactive {
+            Inactive::Value => u32::MAX,
+            _ => with_active_source(simd, registers, &sources),
+        };
+        let mut result = Row::default();
+        simd.merge(&mut result, &simd.pick(&values, &sources), found);
+        let written = if inactive == Inactive::Nothing { found } else { u32::MAX };
+        let exec = registers.exec_half(half);
+        simd.merge(registers.row_mut(step.output, half), &result, exec & written);
     }
 }
 
-pub(crate) fn read_lane() -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
-        let lane = step.scalar(registers, 1, false) as usize % registers.lane_count();
-        registers.set_word(step.output as u8, step.lane(registers, 0, 0, lane));
+/// Copies a lane of the first input to the output.
+fn read(registers: &mut Registers, step: &Step, lane: usize) {
+    let value = match step.vgpr(0) {
+        Some(vgpr) => {
+            let vgpr = relative::indexed(registers, vgpr, 0);
+            *registers.lane_mut(vgpr, lane)
+        }
+        None => step.scalar(registers, 0, false) as u32,
     };
+    registers.set_word(step.output as u8, value);
+}
+
+fn named_lane(registers: &Registers, step: &Step) -> usize {
+    step.scalar(registers, 1, false) as usize & (registers.lane_count() - 1)
+}
+
+pub(crate) fn read_lane() -> Operation {
+    let step_fn =
+        |registers: &mut Registers, step: &Step| read(registers, step, named_lane(registers, step));
     Operation::custom(step_fn, Int32, &[Int32; 2], 0).called("read_lane")
 }
 
 pub(crate) fn read_first_lane() -> Operation {
     let step_fn = |registers: &mut Registers, step: &Step| {
-        let lane = registers.exec().trailing_zeros() as usize % 64;
-        registers.set_word(step.output as u8, step.lane(registers, 0, 0, lane));
+        read(registers, step, registers.exec().trailing_zeros() as usize % 64)
     };
     Operation::custom(step_fn, Int32, &[Int32], 0).called("read_lane")
 }
 
 pub(crate) fn write_lane() -> Operation {
     let step_fn = |registers: &mut Registers, step: &Step| {
-        let lane = step.scalar(registers, 1, false) as usize % registers.lane_count();
-        *registers.lane_mut(step.output, lane) = step.scalar(registers, 0, false) as u32;
+        let lane = named_lane(registers, step);
+        let output = relative::indexed(registers, step.output, 3);
+        *registers.lane_mut(output, lane) = step.scalar(registers, 0, false) as u32;
     };
     Operation::custom(step_fn, Int32, &[Int32; 2], 0).called("write_lane")
 }
 
-/// Adds the bits of a mask that are below the lane. The mask starts at `first_lane`.
+/// Adds the bits of a mask that are below the lane. The mask is that of one half of the wave.
 pub(crate) fn count_below(first_lane: u32) -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
-        for lane in lanes_of(registers.exec()) {
-            let below = (((1_u64 << lane) - 1) >> step.detail) as u32;
-            let [mask, sum] = [0, 1].map(|input| step.lane(registers, input, 0, lane));
-            *registers.lane_mut(step.output, lane) = (mask & below).count_ones().wrapping_add(sum);
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
+        for half in 0..registers.halves {
+            let masks = step.row(registers, 0, 0, half);
+            let sums = step.row(registers, 1, 0, half);
+            let counts = by_lane(half, |lane, within| {
+                let below = !u32::MAX.unbounded_shl(lane.saturating_sub(step.detail as u32));
+                (masks.0[within] & below).count_ones().wrapping_add(sums.0[within])
+            });
+            let exec = registers.exec_half(half);
+            simd.merge(registers.row_mut(step.output, half), &counts, exec);
         }
-    };
-    Operation::custom(step_fn, Int32, &[Int32; 2], first_lane.into())
+    });
+    Operation::for_levels(step_fns, Int32, &[Int32; 2], first_lane.into())
 }
 
 /// `v_permlane16_b32`, from the neighbouring row if `across`, with a selector per lane if `variable`.
@@ -98,181 +148,98 @@ pub(crate) fn permute_rows(
     fetch_inactive: bool,
     bound_control: bool,
 ) -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
-        let [across, variable, fetch_inactive, bound_control] =
-            [0, 1, 2, 3].map(|bit| is_set(step.detail, bit));
-        let own = all_lanes(registers, step, 1, 0);
-        let shared = step.scalar(registers, 1, false) | step.scalar(registers, 2, false) << 32;
-        pull(registers, step, 0, Inactive::new(fetch_inactive, bound_control), |lane| {
-            let selector = if variable { own[lane].into() } else { shared >> (lane % 16 * 4) };
-            (lane & !15 ^ if across { 16 } else { 0 }) | selector as usize & 15
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
+        let other_row = 16 * u32::from(is_set(step.detail, 0));
+        let variable = is_set(step.detail, 1);
+        let inactive = Inactive::new(is_set(step.detail, 2), is_set(step.detail, 3));
+        let second = step.scalar(registers, 2, false) as u32;
+        pull(simd, registers, step, [0, 1], inactive, |lane, first| {
+            let shared = (if lane & 8 == 0 { first } else { second }) >> (lane % 8 * 4);
+            (lane & !15 ^ other_row) | if variable { first } else { shared } & 15
         });
-    };
+    });
     let settings = [across, variable, fetch_inactive, bound_control];
     let detail = settings.iter().rev().fold(0, |bits, &set| bits << 1 | u64::from(set));
-    Operation::custom(step_fn, Int32, &[Int32; 3][usize::from(variable)..], detail)
+    Operation::for_levels(step_fns, Int32, &[Int32; 3][usize::from(variable)..], detail)
         .called("move_lanes")
 }
 
 pub(crate) fn swap_halves() -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
         if registers.halves == 2 {
-            pull(registers, step, 0, Inactive::Value, |lane| lane ^ 32);
+            let [low, high] = all_lanes(registers, step, 0, 0);
+            for (half, other) in [(0, &high), (1, &low)] {
+                let exec = registers.exec_half(half);
+                simd.merge(registers.row_mut(step.output, half), other, exec);
+            }
         }
-    };
-    Operation::custom(step_fn, Int32, &[Int32], 0).called("move_lanes")
+    });
+    Operation::for_levels(step_fns, Int32, &[Int32], 0).called("move_lanes")
 }
 
 /// Half of `v_permlane16_swap_b32`: the first input, with its `odd` or even groups of `width` lanes
 /// replaced by the neighbouring groups of the second.
 pub(crate) fn interleave(width: u32, odd: bool) -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
-        let width = step.detail as usize & !1;
-        let odd = is_set(step.detail, 0);
-        let [own, other] = [0, 1].map(|input| all_lanes(registers, step, input, 0));
-        for lane in lanes_of(registers.exec()) {
-            let replaced = (lane & width != 0) == odd;
-            *registers.lane_mut(step.output, lane) =
-                if replaced { other[lane ^ width] } else { own[lane] };
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
+        let width = step.detail as u32 & !1;
+        let odd_groups: u64 = if width == 16 { 0xffff_0000_ffff_0000 } else { u64::MAX << 32 };
+        let replaced = if is_set(step.detail, 0) { odd_groups } else { !odd_groups };
+        let other = all_lanes(registers, step, 1, 0);
+        for half in 0..registers.halves {
+            let mut result = step.row(registers, 0, 0, half);
+            let neighbours = simd.pick(&other, &by_lane(half, |lane, _| lane ^ width));
+            simd.merge(&mut result, &neighbours, (replaced >> (32 * half)) as u32);
+            let exec = registers.exec_half(half);
+            simd.merge(registers.row_mut(step.output, half), &result, exec);
         }
-    };
-    Operation::custom(step_fn, Int32, &[Int32; 2], u64::from(width) | u64::from(odd))
+    });
+    Operation::for_levels(step_fns, Int32, &[Int32; 2], u64::from(width) | u64::from(odd))
         .called("interleave")
 }
 
 /// `ds_bpermute_b32` if `backward`, else `ds_permute_b32`, within groups of `width` lanes.
 pub(crate) fn permute(backward: bool, offset: u16, width: u8, fetch_inactive: bool) -> Operation {
-    fn partners(registers: &Registers, step: &Step) -> [usize; 64] {
-        let addresses = all_lanes(registers, step, 0, 0);
-        let within = usize::from((step.detail >> 16) as u8) - 1;
-        std::array::from_fn(|lane| {
-            let named = addresses[lane].wrapping_add(u32::from(step.detail as u16)) as usize / 4;
-            lane & !within | named & within
-        })
-    }
-    fn take(registers: &mut Registers, step: &Step) {
-        let sources = partners(registers, step);
-        pull(registers, step, 1, Inactive::new(is_set(step.detail, 24), true), |lane| {
-            sources[lane]
-        });
+    #[inline(always)]
+    fn partner(detail: u64, lane: u32, address: u32) -> u32 {
+        let within = u32::from((detail >> 16) as u8) - 1;
+        lane & !within | (address.wrapping_add(u32::from(detail as u16)) / 4) & within
     }
     fn give(registers: &mut Registers, step: &Step) {
-        let targets = partners(registers, step);
         let mut received = [0; 64];
         for lane in lanes_of(registers.exec()) {
-            received[targets[lane]] = step.lane(registers, 1, 0, lane);
+            let target = partner(step.detail, lane as u32, step.lane(registers, 0, 0, lane));
+            received[target as usize] = step.lane(registers, 1, 0, lane);
         }
         for lane in lanes_of(registers.exec()) {
             *registers.lane_mut(step.output, lane) = received[lane];
         }
     }
+    let take = versions!(|simd, registers: &mut Registers, step: &Step| {
+        let detail = step.detail;
+        let inactive = Inactive::new(is_set(detail, 24), true);
+        pull(simd, registers, step, [1, 0], inactive, |lane, address| {
+            partner(detail, lane, address)
+        });
+    });
     let detail = u64::from(offset) | u64::from(width) << 16 | u64::from(fetch_inactive) << 24;
-    Operation::custom(if backward { take } else { give }, Int32, &[Int32; 2], detail)
+    Operation::for_levels(if backward { take } else { [give; 3] }, Int32, &[Int32; 2], detail)
         .called("permute_lanes")
 }
 
 pub(crate) fn swizzle(pattern: u16) -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
-        let pattern = step.detail as usize;
-        let [mask, second, third] = [0, 5, 10].map(|shift| pattern >> shift & 31);
-        pull(registers, step, 0, Inactive::Zero, |lane| {
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
+        let pattern = step.detail as u32;
+        let [mask, second, third] = [pattern & 31, pattern >> 5 & 31, pattern >> 10 & 31];
+        let rotation = if third & 1 == 0 { second } else { 32 - second };
+        pull(simd, registers, step, [0, 0], Inactive::Zero, |lane, _| {
             let within = match pattern {
-                0xe000.. => {
-                    usize::from((lane as u8).reverse_bits() >> 3) >> mask.count_ones() | lane & mask
-                }
-                0xc000.. => {
-                    lane & mask | (lane + if third & 1 == 0 { second } else { 32 - second }) & !mask
-                }
+                0xe000.. => lane.reverse_bits() >> 27 >> mask.count_ones() | lane & mask,
+                0xc000.. => lane & mask | (lane + rotation) & !mask,
                 0x8000.. => lane & !3 | pattern >> (lane % 4 * 2) & 3,
                 _ => (lane & mask | second) ^ third,
             };
             lane & 32 | within & 31
         });
-    };
-    Operation::custom(step_fn, Int32, &[Int32], pattern.into()).called("move_lanes")
-}
-
-/// How an instruction's first input is taken from other lanes.
-#[derive(Clone, Copy)]
-pub(crate) enum Dpp {
-    /// The DPP word, whose control is one that [`Dpp::is_control`] accepts.
-    Rows(u32),
-    /// Three bits per lane.
-    Eights { selectors: u32, fetch_inactive: bool },
-}
-
-impl Dpp {
-    pub fn is_control(control: u32) -> bool {
-        (0..64).any(|lane| dpp_source(control as usize, lane).is_some())
-    }
-
-    /// Moves a value of type `kind`. Its flag is the lanes that the instruction runs in.
-    pub fn operation(self, kind: Type) -> Operation {
-        let mut operation = match self {
-            Self::Rows(word) => Operation::custom(
-                dpp_rows,
-                kind,
-                &[kind],
-                u64::from(word) | (kind.words() as u64) << 32,
-            ),
-            Self::Eights { selectors, fetch_inactive } => Operation::custom(
-                dpp_eights,
-                kind,
-                &[kind],
-                u64::from(selectors) | u64::from(fetch_inactive) << 32,
-            ),
-        };
-        operation.signature.flag = true;
-        operation.called("move_lanes")
-    }
-}
-
-fn dpp_source(control: usize, lane: usize) -> Option<usize> {
-    let row = lane & !15;
-    let column = lane & 15;
-    let amount = control & 15;
-    match control {
-        0x000..=0x0ff => Some(lane & !3 | control >> (lane % 4 * 2) & 3),
-        0x101..=0x10f => (column + amount < 16).then_some(lane + amount),
-        0x111..=0x11f => column.checked_sub(amount).map(|column| row | column),
-        0x121..=0x12f => Some(row | (column + 16 - amount) & 15),
-        0x130 => (lane < 63).then_some(lane + 1),
-        0x134 => Some((lane + 1) % 64),
-        0x138 => lane.checked_sub(1),
-        0x13c => Some((lane + 63) % 64),
-        0x140 => Some(lane ^ 15),
-        0x141 => Some(lane ^ 7),
-        0x142 => row.checked_sub(1),
-        0x143 => (lane >= 32).then_some(31),
-        0x150..=0x15f => Some(row | amount),
-        0x160..=0x16f => Some(lane ^ amount),
-        _ => None,
-    }
-}
-
-fn dpp_rows(registers: &mut Registers, step: &Step) {
-    let word = step.detail;
-    let exec = registers.exec();
-    let control = word as usize >> 8 & 0x1ff;
-    let fetch_inactive = is_set(word, 18);
-    let bound_control = is_set(word, 19);
-    let mut enabled = 0;
-    for part in 0..(word >> 32) as i16 {
-        let values = all_lanes(registers, step, 0, part);
-        for lane in lanes_of(exec)
-            .filter(|lane| is_set(word, 28 + lane / 16) && is_set(word, 24 + lane / 4 % 4))
-        {
-            let source =
-                dpp_source(control, lane).filter(|&from| fetch_inactive || is_set(exec, from));
-            *registers.lane_mut(step.output + part, lane) = source.map_or(0, |from| values[from]);
-            enabled |= u64::from(source.is_some() || bound_control) << lane;
-        }
-    }
-    registers.set_mask(step.flag, enabled);
-}
-
-fn dpp_eights(registers: &mut Registers, step: &Step) {
-    let source = |lane: usize| lane & !7 | step.detail as usize >> (lane % 8 * 3) & 7;
-    pull(registers, step, 0, Inactive::new(is_set(step.detail, 32), true), source);
-    registers.set_mask(step.flag, registers.exec());
+    });
+    Operation::for_levels(step_fns, Int32, &[Int32], pattern.into()).called("move_lanes")
 }

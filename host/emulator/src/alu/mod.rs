@@ -1,10 +1,14 @@
 //! What the instructions compute, one line each, apart from encodings and modifiers.
 
 mod apply;
+mod approximate;
 pub(crate) mod atomic;
 pub(crate) mod clock;
 mod compare;
 mod convert;
+mod division;
+pub(crate) mod dpp;
+mod exact;
 mod float;
 mod integer;
 pub(crate) mod lanes;
@@ -15,10 +19,12 @@ mod real;
 pub(crate) mod relative;
 mod scalar;
 mod value;
+mod vectorised;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+pub(crate) use self::exact::Rounder;
 pub(crate) use self::modifiers::truth_table;
 pub(crate) use self::value::{Signature, Type};
 use crate::registers::StepFn;
@@ -48,19 +54,36 @@ impl Operation {
         self.names.split(' ').next().unwrap_or_default()
     }
 
+    /// A custom one with code for each level.
+    fn for_levels(step_fns: [StepFn; 3], output: Type, given: &[Type], detail: u64) -> Self {
+        Self { step_fns: [step_fns; 2], ..Self::custom(step_fns[0], output, given, detail) }
+    }
+
     /// Names a custom operation, so that the checkers know what it does to unset bits.
     fn called(self, name: &'static str) -> Self {
         Self { names: name, ..self }
     }
 }
 
+type ByName = HashMap<&'static str, &'static Operation>;
+
+fn by_name(tables: &[&'static [Operation]]) -> ByName {
+    let all = tables.iter().copied().flatten();
+    all.flat_map(|each| each.names.split(' ').map(move |name| (name, each))).collect()
+}
+
 pub(crate) fn find(name: &str) -> Option<Operation> {
-    static BY_NAME: LazyLock<HashMap<&str, &Operation>> = LazyLock::new(|| {
-        let tables = [scalar::ALL, integer::ALL, convert::ALL, modifiers::ALL];
-        let all = tables.iter().chain(float::ALL).chain(compare::ALL).copied().flatten();
-        all.flat_map(|each| each.names.split(' ').map(move |name| (name, each))).collect()
+    static ALL: LazyLock<ByName> = LazyLock::new(|| {
+        let tables = [scalar::ALL, integer::ALL, convert::ALL, division::ALL, modifiers::ALL];
+        by_name(&[&tables, float::ALL, compare::ALL].concat())
     });
-    BY_NAME.get(name).map(|&&operation| operation)
+    ALL.get(name).map(|&&operation| operation)
+}
+
+/// The form of an operation that takes a [`Rounder`] as its detail, if that can change its result.
+pub(crate) fn find_exact(name: &str) -> Option<&'static Operation> {
+    static ALL: LazyLock<ByName> = LazyLock::new(|| by_name(&[exact::ALL, exact::DIV_FMAS]));
+    ALL.get(name).copied()
 }
 
 /// An operation that the emulator itself asks for.
@@ -68,9 +91,13 @@ pub(crate) fn named(name: &str) -> Operation {
     find(name).unwrap_or_else(|| unreachable!("{name} is not in the tables"))
 }
 
-/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. The kinds are the functions of [`apply`]: `rows`
-/// for what is frequent and vectorises, `each_lane` for the rest. A `rows` line is compiled for
-/// each wave size and level, so it costs the build several times what another does.
+/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. From the quickest to the cheapest to build:
+///
+/// - `rows`: [`apply::rows`], compiled whole for each wave size and level. For the most frequent.
+/// - `vector`: a kernel of [`vectorised`] for each level. The result must have no branches.
+/// - `rare`: one portable kernel.
+///
+/// Any other kind is the function of that name in [`apply`].
 macro_rules! operations {
     ($($kind:ident $names:expr, |$($argument:ident: $type:ty),*| $result:expr;)*) => {
         &[$({
@@ -110,8 +137,35 @@ macro_rules! operations {
             }
         )
     };
-    (@each_lane $compute:ident $signature:ident) => {
-        [[$crate::alu::operations!(@by_lane $compute $signature); 3]; 2]
+    (@vector $compute:ident $signature:ident) => {{
+        #[cfg(target_arch = "x86_64")]
+        const STEP_FNS: [$crate::registers::StepFn; 3] = [
+            $crate::alu::operations!(@by_lane $compute $signature),
+            $crate::alu::operations!(@drive 1, KERNELS[1], SHAPE),
+            $crate::alu::operations!(@drive 2, KERNELS[2], SHAPE),
+        ];
+        #[cfg(not(target_arch = "x86_64"))]
+        const STEP_FNS: [$crate::registers::StepFn; 3] =
+            [$crate::alu::operations!(@drive 0, KERNELS[0], SHAPE); 3];
+        use $crate::alu::vectorised::{Kernel, Results, Shape, Sources, kernel};
+        const SHAPE: Shape = Shape::of(&$compute);
+        const KERNELS: [Kernel; 3] =
+            $crate::simd::versions!(|_simd, sources: &Sources, flags: u32, results: &mut Results| {
+                kernel(sources, flags, results, $compute)
+            });
+        [STEP_FNS; 2]
+    }};
+    (@rare $compute:ident $signature:ident) => {{
+        use $crate::alu::vectorised::{Kernel, Shape, kernel};
+        const SHAPE: Shape = Shape::of(&$compute);
+        const KERNEL: Kernel = |sources, flags, results| kernel(sources, flags, results, $compute);
+        [[$crate::alu::operations!(@drive 0, KERNEL, SHAPE); 3]; 2]
+    }};
+    (@drive $level:literal, $kernel:expr, $shape:ident) => {
+        // SAFETY: a level's step is only picked where the processor has that level.
+        |registers, step| unsafe {
+            (const { $shape.driver($level) })(registers, step, &$shape, const { $kernel })
+        }
     };
     (@by_lane $compute:ident $signature:ident) => {
         |registers, step| {

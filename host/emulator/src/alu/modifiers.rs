@@ -9,32 +9,51 @@ use crate::simd::{Simd, versions};
 /// Limits to the range from 0 to 1.
 #[inline(always)]
 fn clamp<F: Float>(a: F, nan_is_zero: u32) -> F {
-    match a.wide() {
-        value if value.is_nan() && nan_is_zero == 0 => a,
-        value if value > 1.0 => F::round(1.0),
-        value if value > 0.0 => a,
-        _ => F::from_raw(0),
-    }
+    let format = F::FORMAT;
+    let one = (format.bias as u64) << format.mantissa;
+    let limited = if a.raw() & format.sign() != 0 { 0 } else { a.raw().min(one) };
+    let nan = if nan_is_zero == 0 { a.raw() } else { 0 };
+    F::from_raw(if format.is_nan(a.raw()) { nan } else { limited })
 }
 
-/// An output modifier flushes denormals, and makes a zero positive.
-fn scale<F: Float>(a: F, factor: f32) -> F {
-    let scaled = F::round(a.wide() * f64::from(factor));
-    if F::FORMAT.biased_exponent(scaled.raw()) == 0 { F::from_raw(0) } else { scaled }
+/// Multiplies by `2^power`. A zero or denormal becomes +0, and what underflows keeps only its sign.
+/// `finite` has a bit for each sign, the positive first, whose overflows stay finite.
+#[inline(always)]
+fn scale<F: Float>(a: F, power: i32, finite: u32) -> F {
+    let format = F::FORMAT;
+    let sign = a.raw() & format.sign();
+    let exponent = format.biased_exponent(a.raw());
+    let top = format.biased_exponent(format.infinity());
+    F::from_raw(match exponent + power {
+        _ if exponent == 0 => 0,
+        _ if exponent == top => a.raw(),
+        0 => sign,
+        new if new >= top => {
+            sign | (format.infinity() - u64::from(finite >> u32::from(sign != 0) & 1))
+        }
+        new => a.raw() & !format.infinity() | (new as u64) << format.mantissa,
+    })
+}
+
+/// Flushes both halves.
+#[inline(always)]
+fn flush_pair(format: Format, a: u32) -> u32 {
+    (format.flush((a & 0xffff).into()) | format.flush((a >> 16).into()) << 16) as u32
 }
 
 pub(super) const ALL: &[Operation] = operations! {
     rows "clear_flip_b32", |a: u32, clear: u32, flip: u32| a & !clear ^ flip;
     rows "clear_flip_b64", |a: u64, clear: u64, flip: u64| a & !clear ^ flip;
-    rows "flush_16", |a: u32| (Format::F16.flush((a & 0xffff).into()) | Format::F16.flush((a >> 16).into()) << 16) as u32;
+    vector "flush_16", |a: u32| flush_pair(Format::F16, a);
+    vector "flush_bf16", |a: u32| flush_pair(Format::BF16, a);
     rows "flush_32", |a: u32| Format::F32.flush(a.into()) as u32;
-    each_lane "flush_64", |a: u64| Format::F64.flush(a);
-    each_lane "clamp_16", |a: F16, nan_is_zero: u32| clamp(a, nan_is_zero);
-    rows "clamp_32", |a: f32, nan_is_zero: u32| clamp(a, nan_is_zero);
-    each_lane "clamp_64", |a: f64, nan_is_zero: u32| clamp(a, nan_is_zero);
-    each_lane "scale_16", |a: F16, factor: f32| scale(a, factor);
-    each_lane "scale_32", |a: f32, factor: f32| scale(a, factor);
-    each_lane "scale_64", |a: f64, factor: f32| scale(a, factor);
+    vector "flush_64", |a: u64| Format::F64.flush(a);
+    vector "clamp_16", |a: F16, nan_is_zero: u32| clamp(a, nan_is_zero);
+    vector "clamp_32", |a: f32, nan_is_zero: u32| clamp(a, nan_is_zero);
+    vector "clamp_64", |a: f64, nan_is_zero: u32| clamp(a, nan_is_zero);
+    rare "scale_16", |a: F16, power: i32, finite: u32| scale(a, power, finite);
+    vector "scale_32", |a: f32, power: i32, finite: u32| scale(a, power, finite);
+    rare "scale_64", |a: f64, power: i32, finite: u32| scale(a, power, finite);
 };
 
 /// Any function of three bits, on every bit of values of type `kind`.

@@ -2,8 +2,9 @@
 
 use super::integer::next_random;
 use super::{Operation, Type};
-use crate::float::{Format, Rounding, power_of_two};
-use crate::registers::{Registers, Step, lanes_of};
+use crate::float::Format;
+use crate::registers::{LANES, Registers, Row, Step, StepFn};
+use crate::simd::{Simd, versions};
 
 const FORMATS: [(&str, Format); 10] = [
     ("f32", Format::F32),
@@ -19,7 +20,7 @@ const FORMATS: [(&str, Format); 10] = [
 ];
 
 /// The inputs are one or two of elements, then a seed and a scale where it has them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Conversion {
     /// Indices in `FORMATS`.
     from: u8,
@@ -29,6 +30,10 @@ pub(crate) struct Conversion {
     sources: u8,
     stochastic: bool,
     pub scaled: bool,
+    /// A finite value that is too large becomes the largest, as `FP16_OVFL` asks.
+    pub saturates: bool,
+    /// Every NaN is negative, as measured on gfx1201.
+    pub has_one_nan: bool,
 }
 
 impl Conversion {
@@ -42,8 +47,7 @@ impl Conversion {
         };
         let from = format()?;
         let to = format()?;
-        let mut conversion =
-            Self { from, to, count: 1, sources: 1, stochastic: false, scaled: false };
+        let mut conversion = Self { from, to, count: 1, sources: 1, ..Self::default() };
         for word in words {
             match word {
                 "pk" => conversion.count = 2,
@@ -61,16 +65,24 @@ impl Conversion {
         (is_narrow || conversion.stochastic).then_some(conversion)
     }
 
+    #[inline(always)]
     fn source(self) -> Format {
         FORMATS[usize::from(self.from)].1
     }
 
+    #[inline(always)]
     fn result(self) -> Format {
         FORMATS[usize::from(self.to)].1
     }
 
+    #[inline(always)]
     pub fn widens(self) -> bool {
         self.source().bits() < self.result().bits()
+    }
+
+    /// `FP16_OVFL` applies to its result.
+    pub fn can_saturate(self) -> bool {
+        self.result() == Format::F16 || self.result().bits() == 8
     }
 
     /// The bits of each input of elements.
@@ -78,6 +90,7 @@ impl Conversion {
         self.source().bits() * u32::from(self.count / self.sources)
     }
 
+    #[inline(always)]
     pub fn output_bits(self) -> u32 {
         self.result().bits() * u32::from(self.count)
     }
@@ -92,50 +105,171 @@ impl Conversion {
         let mut inputs = vec![kind(self.source(), self.input_bits()); self.sources.into()];
         inputs.extend(self.stochastic.then_some(Type::Int32));
         inputs.extend(self.scaled.then_some(Type::F32));
-        let Self { from, to, count, sources, stochastic, scaled } = self;
-        let detail =
-            u64::from_le_bytes([from, to, count, sources, stochastic.into(), scaled.into(), 0, 0]);
-        Operation::custom(convert, kind(self.result(), self.output_bits()), &inputs, detail)
+        let Self { from, to, count, sources, stochastic, scaled, saturates, has_one_nan } = self;
+        let flags = [stochastic, scaled, saturates, has_one_nan].map(u8::from);
+        let detail = bytemuck::cast([[from, to, count, sources], flags]);
+        Operation::for_levels(CONVERT, kind(self.result(), self.output_bits()), &inputs, detail)
+    }
+
+    #[inline(always)]
+    fn from_detail(detail: u64) -> Self {
+        let [[from, to, count, sources], flags] = bytemuck::cast::<u64, [[u8; 4]; 2]>(detail);
+        let [stochastic, scaled, saturates, has_one_nan] = flags.map(|flag| flag != 0);
+        Self { from, to, count, sources, stochastic, scaled, saturates, has_one_nan }
     }
 }
 
-fn convert(registers: &mut Registers, step: &Step) {
-    let [from, to, count, sources, stochastic, scaled, ..] = step.detail.to_le_bytes();
-    let conversion =
-        Conversion { from, to, count, sources, stochastic: stochastic != 0, scaled: scaled != 0 };
-    let from = conversion.source();
-    let to = conversion.result();
-    let sources = usize::from(sources);
-    for lane in lanes_of(registers.exec()) {
-        let word =
-            |input: usize, word: u32| u64::from(step.lane(registers, input, word as i16, lane));
-        let exponent = conversion
-            .scaled
-            .then(|| Format::F32.biased_exponent(word(sources + usize::from(stochastic), 0)));
-        let scale = match exponent.unwrap_or(127) {
-            255 => f64::NAN,
-            exponent => {
-                power_of_two(if conversion.widens() { exponent - 127 } else { 127 - exponent })
-            }
+/// A format's constants, in the width of a lane.
+#[derive(Clone, Copy)]
+struct Codes {
+    mantissa: u32,
+    bias: i32,
+    sign: u32,
+    largest: u32,
+    overflow: u32,
+    nan: u32,
+    /// No magnitude is `u32::MAX`, so that stands for none.
+    infinity: u32,
+    /// The sign bit, if a zero can have it.
+    zero_sign: u32,
+}
+
+static CODES: [Codes; FORMATS.len()] = {
+    const fn codes(format: Format) -> Codes {
+        let [largest, overflow, nan] = format.limits();
+        Codes {
+            mantissa: format.mantissa,
+            bias: format.bias,
+            sign: format.sign() as u32,
+            largest: largest as u32,
+            overflow: overflow as u32,
+            nan: nan as u32,
+            infinity: if format.has_infinity() { overflow as u32 } else { u32::MAX },
+            zero_sign: if format.has_negative_zero() { format.sign() as u32 } else { 0 },
+        }
+    }
+    let mut all = [codes(Format::F32); FORMATS.len()];
+    let mut index = 0;
+    while index < all.len() {
+        all[index] = codes(FORMATS[index].1);
+        index += 1;
+    }
+    all
+};
+
+/// Converts one element in each lane, and multiplies it by two to the lane's power. A power of
+/// [`NAN_SCALE`] gives NaN. One loop without branches serves all formats.
+#[inline(always)]
+fn recode(conversion: Conversion, elements: &Row, powers: &Row, random: &Row) -> Row {
+    let from = CODES[usize::from(conversion.from)];
+    let to = CODES[usize::from(conversion.to)];
+    let too_large = if conversion.saturates { to.largest } else { to.overflow };
+    let nan = to.nan | if conversion.has_one_nan { to.sign } else { 0 };
+    // Significands have their leading one in bit 24, so at least one bit is dropped.
+    let dropped = 24 - to.mantissa;
+    let mut results = Row::default();
+    for lane in 0..LANES {
+        let code = elements.0[lane];
+        let power = powers.0[lane].cast_signed();
+        let size = code & (from.sign - 1);
+        let is_negative = code & from.sign != 0;
+        let field = (size >> from.mantissa).max(1);
+        // As an f32 the significand is normalised, also that of a denormal.
+        let normal = ((size - ((field - 1) << from.mantissa)).cast_signed() as f32).to_bits();
+        let significand = (normal & 0x7f_ffff | 1 << 23) << 1;
+        let exponent = (field + (normal >> 23)).cast_signed() + power + to.bias
+            - (127 + from.bias + from.mantissa.cast_signed());
+
+        let denormal_shift = (1 - exponent).clamp(0, 31 - dropped.cast_signed()).cast_unsigned();
+        let shift = dropped + denormal_shift;
+        let nearest = (significand + (1 << (shift - 1)) - 1 + (significand >> shift & 1)) >> shift;
+        let aligned = significand >> (1 - exponent).clamp(0, 31);
+        let by_chance = (aligned + (random.0[lane] >> (33 - dropped).min(31) << 1)) >> dropped;
+        let places = if conversion.stochastic { by_chance } else { nearest };
+        let rounded = ((exponent.clamp(1, 256) - 1).cast_unsigned() << to.mantissa) + places;
+
+        let finite = if size == 0 {
+            0
+        } else if rounded > to.largest {
+            too_large
+        } else {
+            rounded
         };
-        let mut random = conversion.stochastic.then(|| word(sources, 0) as u32);
-        let mut results = [0; 33];
-        for element in 0..usize::from(count) {
-            let input = element % sources;
-            let first = (element / sources) as u32 * from.bits();
-            let bits = word(input, first / 32) | word(input, (first + from.bits() - 1) / 32) << 32;
-            let rounding = random.map_or(Rounding::NearestEven, Rounding::Stochastic);
-            let first_out = element * to.bits() as usize;
-            let result =
-                to.encode(from.decode(bits >> (first % 32)) * scale, rounding) << (first_out % 32);
-            results[first_out / 32] |= result as u32;
-            results[first_out / 32 + 1] |= (result >> 32) as u32;
-            random = random.map(next_random);
+        let number = if size == from.infinity { to.overflow } else { finite };
+        let is_nan = (size > from.largest) & (size != from.infinity)
+            | is_negative & (size == 0) & (from.zero_sign == 0)
+            | (power == NAN_SCALE);
+        let result = if is_nan { nan } else { number };
+        let sign = if result == 0 { to.zero_sign } else { to.sign };
+        results.0[lane] = result | if is_negative { sign } else { 0 };
+    }
+    results
+}
+
+const NAN_SCALE: i32 = 1000;
+
+const CONVERT: [StepFn; 3] =
+    versions!(|simd, registers: &mut Registers, step: &Step| { convert(simd, registers, step) });
+
+#[inline(always)]
+fn convert(simd: Simd, registers: &mut Registers, step: &Step) {
+    let conversion = Conversion::from_detail(step.detail);
+    let from_bits = conversion.source().bits();
+    let to_bits = conversion.result().bits();
+    let sources = u32::from(conversion.sources);
+    let words = conversion.output_bits().div_ceil(32) as usize;
+    // The output may overlap an input, so it is gathered first.
+    let mut few = [Row::default(); 2];
+    let mut many = if words > few.len() { vec![Row::default(); words] } else { Vec::new() };
+    let results = if many.is_empty() { &mut few[..words] } else { &mut many[..] };
+    for half in 0..registers.halves {
+        let mut random = Row::default();
+        if conversion.stochastic {
+            random = step.row(registers, sources as usize, 0, half);
         }
-        for (vgpr, &result) in
-            (step.output..).zip(&results[..conversion.output_bits().div_ceil(32) as usize])
-        {
-            *registers.lane_mut(vgpr, lane) = result;
+        let mut powers = Row::default();
+        if conversion.scaled {
+            powers =
+                step.row(registers, sources as usize + usize::from(conversion.stochastic), 0, half);
+            let direction = if conversion.widens() { 1 } else { -1 };
+            for power in &mut powers.0 {
+                let field = (*power >> 23 & 255).cast_signed();
+                *power = if field == 255 { NAN_SCALE } else { (field - 127) * direction } as u32;
+            }
         }
+        for element in 0..u32::from(conversion.count) {
+            let input = (element & (sources - 1)) as usize;
+            let first = (element >> (sources - 1)) * from_bits;
+            let mut elements = step.row(registers, input, (first / 32) as i16, half);
+            for lane in &mut elements.0 {
+                *lane >>= first % 32;
+            }
+            if first % 32 + from_bits > 32 {
+                let next = step.row(registers, input, (first / 32 + 1) as i16, half);
+                combine(&mut elements, &next, |low, high| low | high << (32 - first % 32));
+            }
+            let recoded = recode(conversion, &elements, &powers, &random);
+            let word = (element * to_bits / 32) as usize;
+            let shift = element * to_bits % 32;
+            let kept = !(u32::MAX << shift);
+            combine(&mut results[word], &recoded, |old, new| old & kept | new << shift);
+            if shift + to_bits > 32 {
+                combine(&mut results[word + 1], &recoded, |_, new| new >> (32 - shift));
+            }
+            for lane in &mut random.0 {
+                *lane = next_random(*lane);
+            }
+        }
+        let exec = registers.exec_half(half);
+        for (vgpr, result) in (step.output..).zip(&*results) {
+            simd.merge(registers.row_mut(vgpr, half), result, exec);
+        }
+    }
+}
+
+#[inline(always)]
+fn combine(row: &mut Row, other: &Row, function: impl Fn(u32, u32) -> u32) {
+    for lane in 0..LANES {
+        row.0[lane] = function(row.0[lane], other.0[lane]);
     }
 }

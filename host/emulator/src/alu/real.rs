@@ -1,9 +1,7 @@
-//! Arithmetic that is the same for floats of every width.
+//! Arithmetic that is the same for floats of every width. It has no branches where it is to vectorise.
 
-use std::f64::consts::TAU;
-
-use super::value::{Float, Type};
-use crate::float::{Format, power_of_two};
+use super::value::{Float, Half};
+use crate::float::{Format, Rounding, power_of_two};
 
 #[inline(always)]
 pub(super) fn is_nan<F: Float>(a: F) -> bool {
@@ -15,38 +13,47 @@ pub(super) fn flush<F: Float>(a: F) -> F {
     F::from_raw(F::FORMAT.flush(a.raw()))
 }
 
-/// Applies a function of `f64`, whose precision makes the second rounding harmless.
-#[inline(always)]
-pub(super) fn via_f64<F: Float>(a: F, function: impl Fn(f64) -> f64) -> F {
-    F::round(function(a.wide()))
-}
-
-/// The `f32` instructions that the hardware approximates have no denormals in any mode.
-#[inline(always)]
-pub(super) fn without_denormals(a: f32, function: impl Fn(f64) -> f64) -> f32 {
-    flush(via_f64(flush(a), function))
-}
-
-#[inline(always)]
-pub(super) fn fma<F: Float>(a: F, b: F, c: F) -> F {
-    let single = |value: F| f32::from_bits(value.raw() as u32);
-    match F::TYPE {
-        Type::F32 => F::from_raw(single(a).mul_add(single(b), single(c)).to_bits().into()),
-        _ => F::round(a.wide().mul_add(b.wide(), c.wide())),
-    }
-}
-
 /// Rounds twice, and has no denormals in any mode.
-pub(super) fn mad<F: Float>(a: F, b: F, c: F) -> F {
-    let product = flush(F::round(flush(a).wide() * flush(b).wide()));
-    flush(F::round(product.wide() + flush(c).wide()))
+#[inline(always)]
+pub(super) fn mad(a: f32, b: f32, c: f32) -> f32 {
+    flush(flush(flush(a) * flush(b)) + flush(c))
+}
+
+/// The product is exact. An inexact sum is rounded to its odd neighbour, so that rounding it again
+/// to an f16 gives what one rounding would.
+#[inline(always)]
+pub(super) fn fma_half(Half(a): Half, Half(b): Half, Half(c): Half) -> Half {
+    let product = a * b;
+    let sum = product + c;
+    let of_c = sum - product;
+    let error = (product - (sum - of_c)) + (c - of_c);
+    let is_inward = (error.to_bits() ^ sum.to_bits()) >> 31;
+    let odd = f32::from_bits(sum.to_bits().wrapping_sub(is_inward) | 1);
+    Half(if error.abs() > 0.0 { odd } else { sum })
+}
+
+#[inline(always)]
+pub(super) fn dot2<F: Float>(a: [F; 2], b: [F; 2], sum: f64) -> f64 {
+    a[0].wide() * b[0].wide() + a[1].wide() * b[1].wide() + sum
+}
+
+/// Cuts the low bits off, and has no denormals.
+#[inline(always)]
+pub(super) fn truncate_to_bf16(a: f64) -> u64 {
+    Format::BF16.flush(Format::BF16.encode(a, Rounding::TowardZero))
 }
 
 /// Orders numbers, with -0 below +0.
 #[inline(always)]
-fn rank<F: Float>(a: F) -> i64 {
-    let size = F::FORMAT.magnitude(a.raw()) as i64;
-    if a.raw() & F::FORMAT.sign() != 0 { !size } else { size }
+fn is_below<F: Float>(a: F, b: F) -> bool {
+    let bits = F::FORMAT.bits();
+    if bits == 64 {
+        let [a, b] = [a.raw().cast_signed(), b.raw().cast_signed()];
+        a ^ (a >> 63 & i64::MAX) < b ^ (b >> 63 & i64::MAX)
+    } else {
+        let [a, b] = [(a.raw() as i32) << (32 - bits), (b.raw() as i32) << (32 - bits)];
+        a ^ (a >> 31 & i32::MAX) < b ^ (b >> 31 & i32::MAX)
+    }
 }
 
 /// Which NaNs make the result of a minimum or maximum a NaN. Others lose to a number.
@@ -57,162 +64,86 @@ pub(super) mod spread {
 }
 
 #[inline(always)]
-fn choose<const SPREAD: u8, F: Float>(a: F, b: F, prefer_a: bool) -> F {
-    let spreads = |value: F| match SPREAD {
+fn spreads<const SPREAD: u8, F: Float>(value: F) -> bool {
+    match SPREAD {
         spread::NONE => false,
         spread::SIGNALLING => is_nan(value) & (value.raw() & F::FORMAT.quiet() == 0),
         _ => is_nan(value),
-    };
-    if spreads(a) | spreads(b) {
-        F::from_raw(F::FORMAT.default_nan())
-    } else if is_nan(b) | (prefer_a & !is_nan(a)) {
-        a
-    } else {
-        b
     }
+}
+
+#[inline(always)]
+fn choose<const SPREAD: u8, F: Float>(a: F, b: F, prefer_a: bool) -> F {
+    let chosen = if is_nan(b) | (prefer_a & !is_nan(a)) { a } else { b };
+    let nan = F::from_raw(F::FORMAT.default_nan());
+    if spreads::<SPREAD, F>(a) | spreads::<SPREAD, F>(b) { nan } else { chosen }
 }
 
 #[inline(always)]
 pub(super) fn min<const SPREAD: u8, F: Float>(a: F, b: F) -> F {
-    choose::<SPREAD, F>(a, b, rank(a) < rank(b))
+    choose::<SPREAD, F>(a, b, is_below(a, b))
 }
 
 #[inline(always)]
 pub(super) fn max<const SPREAD: u8, F: Float>(a: F, b: F) -> F {
-    choose::<SPREAD, F>(a, b, rank(a) > rank(b))
+    choose::<SPREAD, F>(a, b, is_below(b, a))
 }
 
+/// With a NaN it is the minimum.
+#[inline(always)]
 pub(super) fn median<const SPREAD: u8, F: Float>(a: F, b: F, c: F) -> F {
-    let min = min::<SPREAD, F>;
-    let max = max::<SPREAD, F>;
-    if is_nan(a) || is_nan(b) || is_nan(c) {
-        min(min(a, b), c)
-    } else {
-        max(min(a, b), min(max(a, b), c))
-    }
+    let low = min::<SPREAD, F>(a, b);
+    let high = if is_below(a, b) { b } else { a };
+    let capped = if is_below(c, high) { c } else { high };
+    let middle = if is_below(capped, low) { low } else { capped };
+    if is_nan(a) | is_nan(b) | is_nan(c) { min::<SPREAD, F>(low, c) } else { middle }
 }
 
-pub(super) fn ldexp<F: Float>(a: F, exponent: i32) -> F {
-    via_f64(a, |a| libm::scalbn(a, exponent))
-}
-
-pub(super) fn frexp<F: Float>(a: F) -> (F, i32) {
-    let (fraction, exponent) = libm::frexp(a.wide());
-    (F::round(fraction), if fraction.is_finite() { exponent } else { 0 })
-}
-
-/// Stays below one, also for a tiny negative number.
-pub(super) fn fract<F: Float>(a: F) -> F {
-    let fraction = via_f64(a, |a| a - a.floor());
-    if fraction.wide() == 1.0 { F::from_raw(fraction.raw() - 1) } else { fraction }
-}
-
-pub(super) fn sin_of_turns(turns: f64) -> f64 {
-    if turns == 0.0 {
-        return turns;
-    }
-    let near = turns - turns.round_ties_even();
-    libm::sin(TAU * if near.abs() > 0.25 { 0.5_f64.copysign(near) - near } else { near })
-}
-
-pub(super) fn cos_of_turns(turns: f64) -> f64 {
-    libm::sin(TAU * (0.25 - (turns - turns.round_ties_even()).abs()))
-}
-
-fn exponent<F: Float>(a: F) -> i32 {
-    F::FORMAT.biased_exponent(a.raw())
-}
-
-/// The power of two by which a division scales its operands.
-fn division_scale<F: Float>() -> i32 {
-    if F::FORMAT == Format::F64 { 128 } else { 64 }
-}
-
-/// Scales `value`, which is one of the other two, so that no step of a division leaves the normal
-/// range. The flag says that the quotient has to be scaled back.
+/// For formats narrower than f64, in which the product is exact.
 #[inline(always)]
-pub(super) fn div_scale<F: Float>(value: F, denominator: F, numerator: F) -> (F, bool) {
-    let format = F::FORMAT;
-    let up = division_scale::<F>();
-    let below = denominator.wide().abs();
-    let above = numerator.wide().abs();
-    let least_normal = power_of_two(1 - format.bias);
-    let only = |operand: F, by: i32| {
-        if value.wide() == operand.wide() { by } else { 0 }
-    };
-    let huge_denominator = below * least_normal > 1.0;
-    let tiny_quotient = above / below < least_normal;
-    let (by, flag) = if below == 0.0 || above == 0.0 {
-        return (F::from_raw(format.default_nan()), false);
-    } else if exponent(numerator) - exponent(denominator) >= (format.bias + 1) / 4 * 3 {
-        (only(denominator, up), true)
-    } else if below < least_normal {
-        (up, false)
-    } else if huge_denominator && tiny_quotient {
-        (only(denominator, -up), true)
-    } else if huge_denominator {
-        (-up, false)
-    } else if tiny_quotient {
-        (only(numerator, up), true)
-    } else if exponent(numerator) <= if format == Format::F64 { 53 } else { 23 } {
-        (up, false)
-    } else {
-        (0, false)
-    };
-    (via_f64(value, |value| value * power_of_two(by)), flag)
+pub(super) fn ldexp_narrow(a: f32, exponent: i32) -> f32 {
+    (f64::from(a) * power_of_two(exponent.clamp(-400, 400))) as f32
 }
 
-/// The last step of a division: a multiply-add that undoes the scaling before it rounds.
+/// Only the second product can round.
 #[inline(always)]
-pub(super) fn div_fmas<F: Float>(a: F, b: F, c: F, scaled: bool) -> F {
-    let sum = fma(a, b, c);
-    if scaled { scale_back(a, b, c, sum) } else { sum }
+pub(super) fn ldexp(a: f64, exponent: i32) -> f64 {
+    let (fraction, own) = frexp(a);
+    let total = (own + exponent.clamp(-2200, 2200)).clamp(-1100, 1100);
+    fraction * power_of_two(total / 2) * power_of_two(total - total / 2)
 }
 
-#[cold]
-fn scale_back<F: Float>(a: F, b: F, c: F, sum: F) -> F {
-    let scale = division_scale::<F>();
-    if exponent(c) > F::FORMAT.bias {
-        return ldexp(sum, scale);
-    }
-    // A denormal result is rounded twice. That matters only at a tie, which the error settles.
-    let result = ldexp(sum, -scale);
-    let lost = (sum.wide() - ldexp(result, scale).wide()).abs();
-    let is_tie = 2.0 * lost == ldexp(F::from_raw(1), scale).wide();
-    let error = a.wide().mul_add(b.wide(), c.wide() - sum.wide());
-    if !is_tie || error == 0.0 {
-        return result;
-    }
-    let outward = (error > 0.0) == (sum.wide() > 0.0);
-    ldexp(F::from_raw(if outward { sum.raw() + 1 } else { sum.raw() - 1 }), -scale)
-}
-
-/// Gives a quotient its sign, and replaces it where an operand is special.
+/// A fraction from 0.5 up to 1, and its exponent. Zero, infinity and NaN stay, with an exponent of 0.
 #[inline(always)]
-pub(super) fn div_fixup<F: Float>(quotient: F, denominator: F, numerator: F) -> F {
-    let format = F::FORMAT;
-    let below = denominator.wide().abs();
-    let above = numerator.wide().abs();
-    let infinite = (below == 0.0) | (above == f64::INFINITY);
-    let zero = (above == 0.0) | (below == f64::INFINITY);
-    let underflows =
-        exponent(numerator) - exponent(denominator) < -(format.bias + format.mantissa as i32);
-    let size = if zero | (underflows & !infinite) {
-        0
-    } else if infinite | is_nan(quotient) {
-        // A quotient that overflowed has become a NaN in the steps that refine it.
-        format.infinity()
+pub(super) fn frexp(a: f64) -> (f64, i32) {
+    let format = Format::F64;
+    let is_denormal = a.abs() < f64::MIN_POSITIVE;
+    let normal = (a * if is_denormal { power_of_two(64) } else { 1.0 }).to_bits();
+    let fraction = f64::from_bits(normal & !format.infinity() | 0.5_f64.to_bits());
+    let exponent = format.biased_exponent(normal) - 1022 - if is_denormal { 64 } else { 0 };
+    let is_special = (a == 0.0) | !a.is_finite();
+    (if is_special { a } else { fraction }, if is_special { 0 } else { exponent })
+}
+
+/// Keeps a NaN, as `f32::min` would not.
+#[inline(always)]
+pub(super) fn at_most<T: PartialOrd>(a: T, limit: T) -> T {
+    if a > limit { limit } else { a }
+}
+
+/// The face of a cube map, its two coordinates, and the major axis. Denormals count as zero, but
+/// are kept in the coordinates.
+#[inline(always)]
+pub(super) fn cube(x: f32, y: f32, z: f32) -> [f32; 4] {
+    let [along_x, along_y, along_z] = [flush(x), flush(y), flush(z)];
+    if along_z.abs() >= along_x.abs() && along_z.abs() >= along_y.abs() {
+        if along_z < 0.0 { [5.0, -x, -y, along_z] } else { [4.0, x, -y, along_z] }
+    } else if along_y.abs() >= along_x.abs() {
+        if along_y < 0.0 { [3.0, x, -z, along_y] } else { [2.0, x, z, along_y] }
+    } else if along_x < 0.0 {
+        [1.0, z, -y, along_x]
     } else {
-        format.magnitude(quotient.raw())
-    };
-    if is_nan(numerator) {
-        F::from_raw(numerator.raw() | format.quiet())
-    } else if is_nan(denominator) {
-        F::from_raw(denominator.raw() | format.quiet())
-    } else if infinite & zero {
-        F::from_raw(format.default_nan())
-    } else {
-        F::from_raw(size | (numerator.raw() ^ denominator.raw()) & format.sign())
+        [0.0, -z, -y, along_x]
     }
 }
 
@@ -241,8 +172,10 @@ const TWO_OVER_PI: [u64; 19] = [
 
 /// A 53-bit piece of 2/π, for reducing the argument `a` of a sine.
 pub(super) fn trig_preop(a: f64, piece: u32) -> f64 {
-    let skipped = (piece & 31) as i32 * 53 + (exponent(a) - 1077).max(0);
+    let exponent = Format::F64.biased_exponent(a.to_bits());
+    let skipped = (piece & 31) as i32 * 53 + (exponent - 1077).max(0);
     let word = |index: i32| u128::from(*TWO_OVER_PI.get(index as usize).unwrap_or(&0));
     let bits = (word(skipped / 64) << 64 | word(skipped / 64 + 1)) << (skipped % 64) >> 75;
-    libm::scalbn(bits as f64, if exponent(a) >= 1968 { 128 } else { 0 } - 53 - skipped)
+    let scale = if exponent >= 1968 { 128 } else { 0 } - 53 - skipped;
+    f64::from_bits(Format::F64.round(false, bits, scale, Rounding::TowardZero))
 }

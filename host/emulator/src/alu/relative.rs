@@ -2,7 +2,7 @@
 //! the numbers of the source and the destination.
 
 use super::{Operation, Type};
-use crate::registers::{FIRST_AGPR, Registers, Step, lanes_of, sgpr};
+use crate::registers::{FIRST_AGPR, Registers, Step, lanes_of, mode, sgpr};
 
 /// Numbers wrap around within the VGPRs or the AGPRs.
 fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
@@ -11,6 +11,18 @@ fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
         if vgpr < 0 { vgpr } else { vgpr & !within | (vgpr + i16::from(by as u8)) & within };
     registers.reach(found + 1);
     found
+}
+
+/// The register that a vector instruction means by `vgpr`, which is its source of that number, or
+/// its destination for 3. While registers are indexed, M0 says which of these it is added to.
+#[inline(always)]
+pub(super) fn indexed(registers: &mut Registers, vgpr: i16, operand: u32) -> i16 {
+    let m0 = registers.word(sgpr::M0);
+    if registers.word(sgpr::MODE) & mode::GPR_INDEXING != 0 && m0 >> 12 >> operand & 1 != 0 {
+        displaced(registers, vgpr, m0.into())
+    } else {
+        vgpr
+    }
 }
 
 pub(crate) fn move_vector() -> Operation {

@@ -1,6 +1,7 @@
 //! The types that operations take and give.
 
 use crate::float::{Format, Rounding};
+use crate::registers::{Registers, Step};
 
 /// What decoding and modifiers need to know of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +50,19 @@ pub(crate) trait Value: Copy {
     fn from_raw(bits: u64) -> Self;
     /// The bits, extended with zeros.
     fn raw(self) -> u64;
+
+    /// It is made of f16, and a loop over a row has an f32 for each.
+    const WIDENED: bool = false;
+    /// As such a loop takes it.
+    #[inline(always)]
+    fn from_lane(bits: u64) -> Self {
+        Self::from_raw(bits)
+    }
+    /// As such a loop gives it.
+    #[inline(always)]
+    fn lane(self) -> u64 {
+        self.raw()
+    }
 }
 
 pub(crate) trait Float: Value {
@@ -62,6 +76,29 @@ pub(crate) trait Float: Value {
 pub(crate) struct F16(u16);
 #[derive(Clone, Copy)]
 pub(crate) struct Bf16(u16);
+
+/// An f16 for arithmetic: an input is widened to an f32, and a result is rounded from one.
+#[derive(Clone, Copy)]
+pub(crate) struct Half(pub f32);
+
+impl Value for Half {
+    const TYPE: Type = Type::F16;
+    const WIDENED: bool = true;
+    fn from_raw(bits: u64) -> Self {
+        Self(Format::F16.decode(bits) as f32)
+    }
+    fn raw(self) -> u64 {
+        Format::F16.narrow(self.0.to_bits(), Rounding::NearestEven)
+    }
+    #[inline(always)]
+    fn from_lane(bits: u64) -> Self {
+        Self(f32::from_raw(bits))
+    }
+    #[inline(always)]
+    fn lane(self) -> u64 {
+        self.0.raw()
+    }
+}
 
 macro_rules! values {
     ($($rust:ty, $type:expr, $from:expr, $raw:expr;)*) => {$(
@@ -95,11 +132,26 @@ values! {
 
 impl<F: Float> Value for [F; 2] {
     const TYPE: Type = if F::TYPE.bits() == 16 { Type::Pair(F::FORMAT) } else { Type::Unsigned64 };
+    const WIDENED: bool = <F as Value>::WIDENED;
+    #[inline(always)]
     fn from_raw(bits: u64) -> Self {
         [F::from_raw(bits), F::from_raw(bits >> F::TYPE.bits())]
     }
+    #[inline(always)]
     fn raw(self) -> u64 {
         self[0].raw() | self[1].raw() << F::TYPE.bits()
+    }
+    #[inline(always)]
+    fn from_lane(bits: u64) -> Self {
+        if <F as Value>::WIDENED {
+            [F::from_lane(bits), F::from_lane(bits >> 32)]
+        } else {
+            Self::from_raw(bits)
+        }
+    }
+    #[inline(always)]
+    fn lane(self) -> u64 {
+        if <F as Value>::WIDENED { self[0].lane() | self[1].lane() << 32 } else { self.raw() }
     }
 }
 
@@ -120,14 +172,11 @@ macro_rules! floats {
 }
 
 floats! {
-    F16, Format::F16, widen, narrow;
-    Bf16, Format::BF16, widen, narrow;
+    F16, Format::F16, |value: F16| Format::F16.decode(value.raw()), narrow;
+    Bf16, Format::BF16, |value: Bf16| f32::from_raw(value.raw() << 16).into(), narrow;
+    Half, Format::F16, |value: Half| value.0.into(), |value| Half(value as f32);
     f32, Format::F32, f64::from, |value| value as f32;
     f64, Format::F64, f64::from, f64::from;
-}
-
-fn widen<F: Float>(value: F) -> f64 {
-    F::FORMAT.decode(value.raw())
 }
 
 fn narrow<F: Float>(value: f64) -> F {
@@ -137,7 +186,9 @@ fn narrow<F: Float>(value: f64) -> F {
 /// An operation's arguments, as a tuple.
 pub(crate) trait Inputs {
     const TYPES: [Type; 4];
+    const WIDENED: [bool; 4];
     fn from_raw(bits: [u64; 4]) -> Self;
+    fn from_lanes(bits: [u64; 4]) -> Self;
 }
 
 macro_rules! inputs {
@@ -148,6 +199,15 @@ macro_rules! inputs {
                 $(types[$index] = $type::TYPE;)*
                 types
             };
+            const WIDENED: [bool; 4] = {
+                let mut widened = [false; 4];
+                $(widened[$index] = <$type as Value>::WIDENED;)*
+                widened
+            };
+            #[inline(always)]
+            fn from_lanes(bits: [u64; 4]) -> Self {
+                ($($type::from_lane(bits[$index]),)*)
+            }
             #[inline(always)]
             fn from_raw(bits: [u64; 4]) -> Self {
                 ($($type::from_raw(bits[$index]),)*)
@@ -159,10 +219,15 @@ macro_rules! inputs {
 inputs!((A 0) (A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));
 
 /// An operation's result: a value, a flag, or both.
-pub(crate) trait Outputs {
+pub(crate) trait Outputs: Sized {
     const TYPE: Type;
     const FLAG: bool;
+    const WIDENED: bool = false;
     fn split(self) -> (u64, bool);
+    #[inline(always)]
+    fn split_lane(self) -> (u64, bool) {
+        self.split()
+    }
 }
 
 impl<V: Value> Outputs for V {
@@ -171,6 +236,11 @@ impl<V: Value> Outputs for V {
     #[inline(always)]
     fn split(self) -> (u64, bool) {
         (self.raw(), <Self as Outputs>::FLAG && self.raw() != 0)
+    }
+    const WIDENED: bool = <V as Value>::WIDENED;
+    #[inline(always)]
+    fn split_lane(self) -> (u64, bool) {
+        (self.lane(), <Self as Outputs>::FLAG && self.raw() != 0)
     }
 }
 
@@ -200,20 +270,33 @@ impl Signature {
         Self::new::<I, O>()
     }
 
+    /// The bits of one lane's inputs.
+    #[inline(always)]
+    pub fn lane_inputs(&self, registers: &Registers, step: &Step, lane: usize) -> [u64; 4] {
+        let word = |index, word| u64::from(step.lane(registers, index, word, lane));
+        std::array::from_fn(|index| match self.inputs[index].bits() {
+            0 => 0,
+            1 => step.scalar(registers, index, true) >> lane & 1,
+            64 => word(index, 0) | word(index, 1) << 32,
+            _ => word(index, 0),
+        })
+    }
+
     /// Makes a NaN result the same on every host: the first NaN input, quieted, else the default.
     #[inline(always)]
     pub fn settle(&self, inputs: [u64; 4], result: u64) -> u64 {
-        let Type::Float(format) = self.output else {
-            return result;
-        };
-        let mut nan = format.default_nan();
-        for index in [2, 1, 0] {
-            if let Type::Float(from) = self.inputs[index]
-                && from.is_nan(inputs[index])
-            {
-                nan = format.carry_nan(from, inputs[index]);
-            }
+        match self.output {
+            Type::Float(format) if format.is_nan(result) => self.nan(format, inputs),
+            _ => result,
         }
-        if format.is_nan(result) { nan } else { result }
+    }
+
+    #[inline(never)]
+    fn nan(&self, format: Format, inputs: [u64; 4]) -> u64 {
+        let first = self.inputs.into_iter().zip(inputs).find_map(|input| match input {
+            (Type::Float(from), bits) if from.is_nan(bits) => Some(format.carry_nan(from, bits)),
+            _ => None,
+        });
+        first.unwrap_or(format.default_nan())
     }
 }

@@ -9,7 +9,7 @@ use super::probing::Probing;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::dispatch::{WaveWrite, WriteWatch};
 use crate::error::{Access, FaultKind};
-use crate::isa::{Address, Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
+use crate::isa::{Address, Direction, Family, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
 use crate::memory::View;
 use crate::registers::{LANES, Registers, Row};
 use crate::simd::{Level, Simd, versions};
@@ -26,7 +26,7 @@ pub(super) struct Bus<'a> {
     /// The current instruction's writes to watched addresses.
     pub written: Vec<(u32, u64)>,
     pub level: Level,
-    pub generation: usize,
+    pub family: Family,
     /// Bytes of scratch memory per thread.
     pub stack: u32,
     pub dynamic_stack: bool,
@@ -258,7 +258,7 @@ impl Bus<'_> {
             let mut is_scratch = segment == Segment::Scratch;
             if segment == Segment::Buffer {
                 let Some(frame) = scratch_frame(&wave.registers, address) else {
-                    self.buffer(wave, Request { simd: Simd::PORTABLE, ..request }, address)?;
+                    self.buffer(wave, request, address)?;
                     continue;
                 };
                 base = frame;

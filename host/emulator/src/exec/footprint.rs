@@ -99,7 +99,7 @@ fn buffer(bus: &Bus, registers: &Registers, transfer: &Transfer, touches: &mut V
             bytes,
             direction,
         };
-        let pieces = pieces(registers, request, address, bus.generation).unwrap_or_default();
+        let pieces = pieces(registers, request, address, bus.family);
         for (word, (piece, addresses)) in (0..).zip(pieces) {
             let shape = (word, piece.bytes);
             let index = wholes.iter().position(|whole| whole.0 == shape).unwrap_or_else(|| {

@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::isa::{Family, LDS_APERTURE, SCRATCH_APERTURE};
 use crate::memory::{Allocation, Memory};
 use crate::registers::{LANES, sgpr};
-use crate::translate::Mode;
+use crate::translate::{Declared, Mode};
 
 const MAX_BLOCK: u64 = 1024;
 /// The dispatch packet and the part of the queue that kernels read share one allocation.
@@ -26,6 +26,8 @@ pub(super) struct StartState {
     pub descriptor: Descriptor,
     pub blocks: u64,
     entry: u64,
+    declared: Declared,
+    has_ecc: bool,
     grid: [u32; 3],
     block: [u32; 3],
     user_sgprs: Vec<u32>,
@@ -108,7 +110,20 @@ impl StartState {
             .descriptor
             .wrapping_add_signed(descriptor.entry_offset)
             .wrapping_add(descriptor.preload_header());
-        Ok(Self { family, descriptor, blocks, entry, grid, block, user_sgprs, _packet: packet })
+        let declared = Declared::new(&descriptor, family);
+        let has_ecc = family.has_ecc(target);
+        Ok(Self {
+            family,
+            descriptor,
+            blocks,
+            entry,
+            declared,
+            has_ecc,
+            grid,
+            block,
+            user_sgprs,
+            _packet: packet,
+        })
     }
 
     pub fn halves(&self) -> usize {
@@ -158,6 +173,8 @@ impl StartState {
         registers.reset();
         registers.set_mask(sgpr::EXEC, u64::MAX >> (64 - lanes));
         registers.set_word(sgpr::MODE, Mode::initial(descriptor, self.family));
+        registers.set_word(sgpr::DECLARED, self.declared.0);
+        registers.set_word(sgpr::KEPT_HALF, if self.has_ecc { 0 } else { u32::MAX });
         registers.set_word(sgpr::WAVE, number as u32);
 
         let ids = place

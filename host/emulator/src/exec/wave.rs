@@ -215,7 +215,8 @@ impl Wave {
                     continue;
                 }
                 Op::Transfer(transfer, place) => {
-                    if let Direction::Atomic { into: Some(_), .. } = transfer.direction {
+                    // One that returns to a temporary is only a part of its instruction.
+                    if let Direction::Atomic { into: Some(0..), .. } = transfer.direction {
                         if self.yields_at_atomic {
                             // What an instruction does before its access can be done twice.
                             let before =
@@ -254,6 +255,7 @@ impl Wave {
                 self.pc = trace.last.pc;
                 return Err(Pause::Refused(reason));
             }
+            Exit::Fault(kind) => return Err(self.fault(trace.last.pc, kind.clone())),
             Exit::NotCode => {
                 // The call that led here has no frame of its own.
                 self.returns.pop_if(|&mut address| address == caller + 4);

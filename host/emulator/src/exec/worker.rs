@@ -108,7 +108,7 @@ impl<'a> Worker<'a> {
             watched: &launch.watched,
             written: Vec::new(),
             level: Level::best(),
-            generation: start.family.generation(),
+            family: start.family,
             stack: dispatch.stack,
             dynamic_stack: start.descriptor.dynamic_stack,
             stack_peak: 0,

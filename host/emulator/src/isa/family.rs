@@ -1,6 +1,6 @@
 //! Groups of processors that share their opcodes, and how the groups differ.
 
-use hiprun_object::Target;
+use hiprun_object::{Feature, Target};
 
 use crate::error::Error;
 
@@ -64,6 +64,20 @@ impl Family {
     /// Loads and stores can name AGPRs.
     pub fn has_agpr_transfers(self) -> bool {
         (Self::Gfx90a..=Self::Gfx950).contains(&self)
+    }
+
+    /// Its registers may have error correction, with which a load to one half clears the other.
+    pub fn may_have_ecc(self) -> bool {
+        (Self::Gfx906..=Self::Gfx950).contains(&self)
+    }
+
+    /// Where the target does not say, it is as on the GPUs that are sold: always on from gfx90a.
+    pub fn has_ecc(self, target: &Target) -> bool {
+        match target.sramecc() {
+            Feature::On => true,
+            Feature::Off => false,
+            _ => self.has_agpr_transfers(),
+        }
     }
 
     pub fn is_gfx94x(self) -> bool {

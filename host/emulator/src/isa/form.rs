@@ -3,7 +3,7 @@
 use super::operand::FIRST_VGPR_CODE;
 use super::table::{Encoding, Word, code};
 use super::{Decoder, INVALID, Part, Rest, Unsupported};
-use crate::alu::lanes::Dpp;
+use crate::alu::dpp::Dpp;
 use crate::registers::sgpr;
 
 /// The fields of a bit per source have the first source in bit 0.
@@ -55,6 +55,16 @@ impl Form {
         }
     }
 
+    /// For an instruction to which only `op_sel` can mean something.
+    pub fn check_plain(&self) -> Result<(), Unsupported> {
+        let has_modifiers = self.abs | self.neg | self.scale != 0 || self.clamp;
+        if has_modifiers || self.dpp.is_some() || self.sdwa.is_some() {
+            Err(INVALID)
+        } else {
+            Ok(())
+        }
+    }
+
     /// A long form that writes both a value and a mask has the mask in place of two modifiers.
     pub fn with_carry_out(self, word: Word) -> Self {
         if self.long { Self { flag: word.field(14, 8), abs: 0, op_sel: 0, ..self } } else { self }
@@ -62,6 +72,19 @@ impl Form {
 }
 
 impl Decoder {
+    fn has_dpp_control(&self, control: u32) -> bool {
+        let is_gfx9 = self.family.generation() == 9;
+        match control {
+            0x000..=0x0ff | 0x101..=0x10f | 0x111..=0x11f | 0x121..=0x12f | 0x140 | 0x141 => true,
+            // Shifts and rotations of the whole wave, and `row_bcast`.
+            0x130 | 0x134 | 0x138 | 0x13c | 0x142 | 0x143 => is_gfx9,
+            // `row_share`, which gfx90a and its successors have as `row_newbcast`.
+            0x150..=0x15f => !is_gfx9 || self.family.has_agpr_transfers(),
+            0x160..=0x16f => !is_gfx9,
+            _ => false,
+        }
+    }
+
     pub(super) fn form(&self) -> Result<Form, Unsupported> {
         let mut form = match self.encoding {
             Encoding::Vop3 | Encoding::Vop3p => Form {
@@ -85,7 +108,10 @@ impl Decoder {
         let per_source =
             |first: u32, second: u32| extra.field(first, first) | extra.field(second, second) << 1;
         match form.sources[0] {
-            code::DPP if Dpp::is_control(extra.field(16, 8)) => {
+            code::DPP if !self.has_dpp_control(extra.field(16, 8)) => {
+                return Err("this processor does not have that DPP control");
+            }
+            code::DPP => {
                 let fetch_inactive = u32::from(self.family.generation() == 9) << 18;
                 form.dpp = Some(Dpp::Rows(extension & !fetch_inactive));
                 if !form.long {

@@ -1,7 +1,7 @@
 //! A decoded instruction: actions that are the same for every family.
 
 use crate::alu::atomic::Atomic;
-use crate::alu::lanes::Dpp;
+use crate::alu::dpp::Dpp;
 use crate::alu::{Operation, Type};
 use crate::registers::{Operand, sgpr};
 
@@ -72,6 +72,14 @@ impl Part {
     }
 }
 
+/// When the denormals of a float input or result become zeros.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Flush {
+    ByMode,
+    Never,
+    Always,
+}
+
 /// The modifiers apply in the order of the fields.
 #[derive(Clone, Copy)]
 pub(crate) struct Input {
@@ -128,10 +136,16 @@ pub(crate) struct Vector {
     pub operation: Operation,
     /// What takes its place outside IEEE mode.
     pub without_ieee: Option<Operation>,
-    /// Denormal inputs count, whatever the mode.
-    pub keeps_denormals: bool,
-    /// Its result depends on the rounding mode.
-    pub rounds: bool,
+    /// What takes its place with `FP16_OVFL`, when rounding to nearest.
+    pub saturating: Option<Operation>,
+    /// What takes its place in the other rounding modes, and otherwise with `FP16_OVFL`.
+    pub exact: Option<&'static Operation>,
+    /// Hardware approximates it, and rounds to nearest in every mode.
+    pub is_approximate: bool,
+    pub flush_inputs: [Flush; 3],
+    pub flush_result: Flush,
+    /// Its third input is the destination.
+    pub accumulates: bool,
     pub inputs: Vec<Input>,
     pub output: Output,
     /// Takes the bit per lane.
@@ -150,8 +164,12 @@ impl Vector {
         Self {
             operation,
             without_ieee: None,
-            keeps_denormals: false,
-            rounds: false,
+            saturating: None,
+            exact: None,
+            is_approximate: false,
+            flush_inputs: [Flush::ByMode; 3],
+            flush_result: Flush::ByMode,
+            accumulates: false,
             inputs,
             output: output.into(),
             flag: sgpr::SINK,
@@ -187,11 +205,22 @@ pub(crate) struct Address {
     pub index: Option<i16>,
     /// A buffer's scalar offset.
     pub scalar_offset: Operand,
+    /// It is a scalar instruction's, for which a buffer is only a base and a size.
+    pub is_scalar: bool,
 }
 
 impl Address {
     pub fn new(segment: Segment, base: u8, vgpr: Option<i16>, offset: i32) -> Self {
-        Self { segment, base, vgpr, wide: false, offset, index: None, scalar_offset: Operand::NONE }
+        Self {
+            segment,
+            base,
+            vgpr,
+            wide: false,
+            offset,
+            index: None,
+            scalar_offset: Operand::NONE,
+            is_scalar: false,
+        }
     }
 }
 

@@ -3,8 +3,9 @@
 use super::scalar::M0;
 use super::table::Encoding;
 use super::transfer::{STAGED, Shape, constant, find_atomic};
-use super::{Action, Address, Decoder, Family, GRAPHICS, Segment, Unsupported};
+use super::{Action, Address, Decoder, Family, GRAPHICS, Segment, UNKNOWN, Unsupported};
 use crate::alu::Type;
+use crate::float::Format;
 use crate::registers::{Operand, sgpr};
 
 /// The bit that makes a data register an AGPR.
@@ -45,7 +46,8 @@ impl Decoder {
             true => {
                 Data::Load(shape, self.vector_destination(destination, self.registers_moved(shape)))
             }
-            false => Data::Store(shape, data),
+            false if name.contains("_store_") => Data::Store(shape, data),
+            false => return Err(UNKNOWN),
         })
     }
 
@@ -69,6 +71,10 @@ impl Decoder {
             Data::Atomic(data, into) => {
                 let atomic =
                     find_atomic(self.name.split_once("_atomic_").map_or("", |(_, rest)| rest))?;
+                // These two add in their cache, which has no denormal inputs of f32.
+                let flushes = matches!(self.family, Family::Gfx908 | Family::Gfx90a)
+                    && atomic.adds == Some(Format::F32);
+                let atomic = atomic.flushing(flushes, false);
                 let data = self.vector_source(data, atomic.words * atomic.operands);
                 self.atomic(address, atomic, data, into);
             }
@@ -99,7 +105,9 @@ impl Decoder {
     }
 
     fn is_cache_control(&self) -> bool {
-        !["load", "store", "atomic"].iter().any(|kind| self.name.contains(kind))
+        const VERBS: [&str; 9] =
+            ["inv", "invl2", "gl0_inv", "gl1_inv", "wb", "wbl2", "wbinv", "wbinvl1", "wbinvl1_vol"];
+        self.name.split_once('_').is_some_and(|(_, verb)| VERBS.contains(&verb))
     }
 
     pub(super) fn flat(&mut self) -> Result<(), Unsupported> {

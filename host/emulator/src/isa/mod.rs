@@ -9,6 +9,7 @@ mod memory;
 mod operand;
 mod ordering;
 mod packed;
+mod policy;
 mod program;
 mod scalar;
 mod scalar_memory;
@@ -22,7 +23,6 @@ pub use self::instruction::TextOperand;
 pub(crate) use self::instruction::*;
 pub(crate) use self::operand::{LDS_APERTURE, SCRATCH_APERTURE};
 pub(crate) use self::ordering::{Allowances, Fence, Ordering, Queue, ordering};
-pub(crate) use self::program::mode;
 use self::table::{Encoding, Word};
 use crate::alu::{self, Operation};
 use crate::registers::{Operand, sgpr};
@@ -32,6 +32,7 @@ pub(crate) const MAX_LENGTH: usize = 20;
 
 const GRAPHICS: Unsupported = "image and graphics instructions are not emulated";
 const SYSTEM: Unsupported = "it is for trap handlers, debuggers or the driver";
+const UNKNOWN: Unsupported = "it is not emulated";
 const INVALID: Unsupported = "it has an operand or a modifier that it cannot take";
 
 /// Decodes the instruction at the start of `bytes`, which is at `address`.

@@ -14,12 +14,26 @@ pub(crate) const SCRATCH_APERTURE: u64 = 2 << 48;
 /// The code of `v0`.
 pub(super) const FIRST_VGPR_CODE: u32 = 256;
 
-/// The inline constants from code 240, the last being 1/(2 pi).
-fn float_constant(index: usize, kind: Type) -> u64 {
+/// The codes of the inline constants that are floats, the last being 1/(2 pi).
+pub(super) const FLOAT_CODES: std::ops::RangeInclusive<u32> = 240..=248;
+
+/// If `code` is an inline constant's, its low half twice.
+pub(super) fn in_both_halves(operand: Operand, code: u32) -> Operand {
+    match operand {
+        Operand::Constant(value) if code != code::LITERAL => {
+            Operand::Constant((value & 0xffff) * 0x1_0001)
+        }
+        _ => operand,
+    }
+}
+
+/// The constant that one of [`FLOAT_CODES`] stands for.
+pub(super) fn float_constant(code: u32, kind: Type) -> Operand {
     const F16: [u16; 5] = [0x3800, 0x3c00, 0x4000, 0x4400, 0x3118];
     const F32: [u32; 5] = [0x3f00_0000, 0x3f80_0000, 0x4000_0000, 0x4080_0000, 0x3e22_f983];
     const F64: [u64; 5] =
         [0x3fe << 52, 0x3ff << 52, 0x400 << 52, 0x401 << 52, 0x3fc4_5f30_6dc9_c882];
+    let index = (code - FLOAT_CODES.start()) as usize;
     let (size, format) = match kind {
         Type::Float(Format::F16) | Type::Pair(Format::F16) => (F16[index / 2].into(), Format::F16),
         Type::Float(Format::BF16) | Type::Pair(Format::BF16) => {
@@ -28,7 +42,7 @@ fn float_constant(index: usize, kind: Type) -> u64 {
         _ if kind.bits() == 64 => (F64[index / 2], Format::F64),
         _ => (F32[index / 2].into(), Format::F32),
     };
-    size | (format.sign() * (index as u64 % 2))
+    Operand::Constant(size | (format.sign() * (index as u64 % 2)))
 }
 
 impl Decoder {
@@ -94,7 +108,7 @@ impl Decoder {
                     base | if code.is_multiple_of(2) { 0xffff_ffff } else { 0 },
                 ));
             }
-            240..=248 => Operand::Constant(float_constant(code as usize - 240, kind)),
+            _ if FLOAT_CODES.contains(&code) => float_constant(code, kind),
             251 | 252 => {
                 let (mask, spare) = if code == 251 { (sgpr::VCC, 10) } else { (sgpr::EXEC, 12) };
                 let result = Operand::Sgpr(sgpr::TEMPORARY + spare);

@@ -3,9 +3,9 @@
 //! In VOP3P the `abs` field negates the high halves.
 
 use super::form::{Form, is_set};
-use super::operand::FIRST_VGPR_CODE;
+use super::operand::{FIRST_VGPR_CODE, in_both_halves};
 use super::table::{self, Encoding};
-use super::{Action, Decoder, INVALID, Input, Output, Part, Rest, Unsupported};
+use super::{Action, Decoder, INVALID, Input, Output, Part, Rest, UNKNOWN, Unsupported};
 use crate::alu::Type;
 use crate::registers::{FIRST_TEMPORARY, Operand};
 
@@ -23,7 +23,7 @@ impl Decoder {
             }
             name if name.contains("_mix") => self.mixed(form, op_sel_hi),
             name if name.starts_with("v_dot") => self.dot(form, op_sel_hi),
-            _ => Err("it is not emulated"),
+            _ => Err(UNKNOWN),
         }
     }
 
@@ -37,6 +37,7 @@ impl Decoder {
     }
 
     fn packed_move(&mut self, form: Form) -> Result<(), Unsupported> {
+        form.check_plain()?;
         let output = Operand::Vgpr(self.vector_destination(form.destination, 2));
         let mut vectors = Vec::new();
         for index in 0..2 {
@@ -67,6 +68,7 @@ impl Decoder {
             return Err(INVALID);
         }
         vector.dpp = form.dpp;
+        vector.accumulates = self.name == "v_pk_fmac_f16";
         let mut vectors = vec![vector; 2];
         for (index, kind) in
             signature.inputs.into_iter().enumerate().filter(|(_, kind)| *kind != Type::None)
@@ -74,7 +76,10 @@ impl Decoder {
             let choices: [Input; 2] = if is_wide {
                 self.two_words(form.sources[index])?.map(Input::from)
             } else {
-                let operand = self.source(form.sources[index], kind)?;
+                let mut operand = self.source(form.sources[index], kind)?;
+                if self.repeats_constants(self.name) {
+                    operand = in_both_halves(operand, form.sources[index]);
+                }
                 [false, true].map(|high| Input { part: Part::half(high), ..operand.into() })
             };
             for (vector, (selects, negates)) in
@@ -149,6 +154,9 @@ impl Decoder {
                 _ => {}
             }
             if index < 2 && name.starts_with("v_dot2") && (first, second) != (0, 1) {
+                if index == 0 && form.dpp.is_some() {
+                    return Err("this combination of modifiers is not emulated");
+                }
                 let picked = Operand::Vgpr(FIRST_TEMPORARY).word(index);
                 let selectors = 0x0100_0100 + 0x0202 * (first | second << 16);
                 self.plain(

@@ -1,25 +1,22 @@
 //! Scalar instructions that steer a wave: branches, barriers, messages and hardware registers.
 
 use super::scalar::M0;
-use super::{Action, Decoder, Flow, GRAPHICS, LDS_APERTURE, SCRATCH_APERTURE, SYSTEM, Unsupported};
+use super::{
+    Action, Decoder, Flow, GRAPHICS, LDS_APERTURE, SCRATCH_APERTURE, SYSTEM, UNKNOWN, Unsupported,
+};
 use crate::alu::{Type, clock};
-use crate::registers::{Operand, sgpr};
+use crate::registers::{Operand, mode, sgpr};
 
 const MODE: Operand = Operand::Sgpr(sgpr::MODE);
 const TARGET: u8 = sgpr::TEMPORARY;
-
-/// Bits of the MODE register.
-pub(crate) mod mode {
-    pub const GPR_INDEXING: u32 = 1 << 27;
-    pub const SKIP_VECTORS: u32 = 1 << 28;
-}
 
 /// The numbers of hardware registers.
 mod hardware {
     pub const MODE: u32 = 1;
     pub const HW_ID: u32 = 4;
     pub const SH_MEM_BASES: u32 = 15;
-    /// Where FLAT_SCRATCH is on gfx10 and later. On gfx94x the first is XCC_ID.
+    pub const XCC_ID: u32 = 20;
+    /// On gfx10 and later.
     pub const FLAT_SCRATCH: [u32; 2] = [20, 21];
     pub const HW_ID_PARTS: [u32; 2] = [23, 24];
     pub const SHADER_CYCLES: u32 = 29;
@@ -158,7 +155,11 @@ impl Decoder {
                 return Err("branch stacks and sub-vector loops are not emulated");
             }
             "alloc_vgpr" | "endpgm_ordered_ps_done" => return Err(GRAPHICS),
-            _ => return Err(SYSTEM),
+            "endpgm_saved" | "rfe_b64" | "rfe_restore_b64" | "sendmsghalt" | "sethalt"
+            | "setkill" => {
+                return Err(SYSTEM);
+            }
+            _ => return Err(UNKNOWN),
         }
         Ok(())
     }
@@ -175,7 +176,7 @@ impl Decoder {
     fn message(&self, message: u32) -> Result<(), Unsupported> {
         match (message, self.family.generation()) {
             (1, _) | (3, 11..) => Ok(()),
-            _ => Err(GRAPHICS),
+            _ => Err("this message is for graphics or the driver"),
         }
     }
 
@@ -196,7 +197,8 @@ impl Decoder {
             // Every wave is on the first compute unit, and FLAT_SCRATCH is not needed.
             hardware::HW_ID if generation == 9 => Operand::NONE,
             _ if hardware::HW_ID_PARTS.contains(&register) && generation > 9 => Operand::NONE,
-            _ if hardware::FLAT_SCRATCH.contains(&register) => Operand::NONE,
+            hardware::XCC_ID if self.family.is_gfx94x() => Operand::NONE,
+            _ if hardware::FLAT_SCRATCH.contains(&register) && generation > 9 => Operand::NONE,
             hardware::SHADER_CYCLES | hardware::SHADER_CYCLES_HIGH if generation > 9 => {
                 self.push(clock::read(2), Operand::Sgpr(TARGET), &[]);
                 Operand::Sgpr(TARGET + u8::from(register == hardware::SHADER_CYCLES_HIGH))

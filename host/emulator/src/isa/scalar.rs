@@ -1,5 +1,6 @@
 //! Scalar arithmetic: SOP1, SOP2, SOPC and SOPK.
 
+use super::operand::FLOAT_CODES;
 use super::table::{Encoding, has_constant};
 use super::{Action, Decoder, INVALID, Input, Part, Unsupported, Vector};
 use crate::alu::{self, Type, lanes, relative};
@@ -111,7 +112,8 @@ impl Decoder {
             operands.push(self.read(output, 1));
         }
         vector.inputs = operands.into_iter().map(Input::from).collect();
-        if name.contains("_hi_") {
+        // As measured on gfx1201, a float constant is converted whichever half is asked for.
+        if name.contains("_hi_") && !FLOAT_CODES.contains(&self.field(7, 0)) {
             vector.inputs[0].part = Part::half(true);
         }
         self.in_one_lane(vector, output);

@@ -1,7 +1,7 @@
 //! SMEM instructions.
 
 use super::transfer::{COMPUTED_ADDRESS, STAGED, Shape, constant, find_atomic};
-use super::{Action, Address, Decoder, ScalarLoad, Segment, Unsupported};
+use super::{Action, Address, Decoder, ScalarLoad, Segment, UNKNOWN, Unsupported};
 use crate::alu::{clock, lanes};
 use crate::registers::{Operand, sgpr};
 
@@ -34,8 +34,12 @@ impl Decoder {
             _ if name.contains("_store_") || name.contains("_atomic_") => {
                 self.scalar_write(data)?
             }
-            _ if name.contains("probe") || name.contains("prefetch") => {}
-            _ => self.actions.push(Action::Fence),
+            "s_atc_probe" | "s_atc_probe_buffer" | "s_buffer_prefetch_data" => {}
+            _ if name.starts_with("s_prefetch_") => {}
+            _ if name.starts_with("s_dcache_") || name == "s_gl1_inv" => {
+                self.actions.push(Action::Fence)
+            }
+            _ => return Err(UNKNOWN),
         }
         Ok(())
     }
@@ -73,6 +77,7 @@ impl Decoder {
         let place = self.scalar_address();
         let segment = if place.buffer { Segment::Buffer } else { Segment::Global };
         let address = Address::new(segment, place.base, Some(COMPUTED_ADDRESS), place.offset);
+        let address = Address { is_scalar: true, ..address };
         self.with_lanes(constant(1), |decoder| {
             decoder.plain(
                 "v_mov_b32",

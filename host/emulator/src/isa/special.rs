@@ -1,9 +1,10 @@
 //! Vector instructions with operands of their own kind: lanes, pairs of results, narrow floats.
 
 use super::form::{Form, is_set};
-use super::operand::FIRST_VGPR_CODE;
+use super::operand::{FIRST_VGPR_CODE, FLOAT_CODES, float_constant};
 use super::{
-    Action, Decoder, Family, GRAPHICS, INVALID, Input, Output, Part, Rest, Unsupported, Vector,
+    Action, Decoder, Family, Flush, GRAPHICS, INVALID, Input, Output, Part, Rest, UNKNOWN,
+    Unsupported, Vector,
 };
 use crate::alu::narrow::Conversion;
 use crate::alu::{self, Operation, Type, lanes, relative};
@@ -54,19 +55,30 @@ impl Decoder {
             rest if rest.starts_with("s_") => {
                 let mut vector = self.arithmetic(&format!("v{}", &rest[1..]), form.clamp)?;
                 let output = Operand::Sgpr(self.scalar_destination(form.destination, 1));
-                vector.inputs.push(self.input(&form, 0, vector.operation.signature.inputs[0])?);
+                let mut input = self.input(&form, 0, vector.operation.signature.inputs[0])?;
+                // As measured on gfx1201, those of f16 see the low half of an f32's constant.
+                if FLOAT_CODES.contains(&form.sources[0]) {
+                    input.operand = float_constant(form.sources[0], Type::F32);
+                }
+                vector.inputs.push(input);
                 vector.scale = form.scale;
                 self.in_one_lane(vector, output);
                 Ok(())
             }
-            _ => match Conversion::parse(name, self.family == Family::Gfx942) {
-                Some(conversion) => self.narrow(conversion, form),
-                None => Err(GRAPHICS),
-            },
+            rest if rest.starts_with("interp_") || rest == "screen_partition_4se_b32" => {
+                Err(GRAPHICS)
+            }
+            _ => {
+                let conversion = Conversion::parse(name, self.family == Family::Gfx942);
+                self.narrow(conversion.ok_or(UNKNOWN)?, form)
+            }
         }
     }
 
     fn custom(&mut self, operation: Operation, form: Form) -> Result<(), Unsupported> {
+        if form.clamp {
+            return Err("clamping is not emulated for this instruction");
+        }
         let vector =
             self.with_operands(Vector::new(operation, Operand::NONE, Vec::new()), form, self.name)?;
         self.actions.push(Action::Vectors(vec![vector]));
@@ -75,9 +87,7 @@ impl Decoder {
 
     /// An operation that takes no modifiers.
     fn across_lanes(&mut self, operation: Operation, form: Form) -> Result<(), Unsupported> {
-        if form.dpp.is_some() || form.sdwa.is_some() {
-            return Err(INVALID);
-        }
+        form.check_plain()?;
         let output = match self.name.starts_with("v_read") {
             true => Operand::Sgpr(self.scalar_destination(form.destination, 1)),
             false => Operand::Vgpr(self.vector_destination(form.destination, 1)),
@@ -99,6 +109,7 @@ impl Decoder {
         from: bool,
         to: bool,
     ) -> Result<(), Unsupported> {
+        form.check_plain()?;
         let first = |is_agpr: bool| if is_agpr { FIRST_AGPR as u32 } else { 0 };
         let output = Operand::Vgpr(self.vector_destination(form.destination + first(to), 1));
         let code =
@@ -114,6 +125,7 @@ impl Decoder {
 
     /// Both operands are read and written.
     fn exchange(&mut self, form: Form) -> Result<(), Unsupported> {
+        form.check_plain()?;
         let kind = if self.name.ends_with("b16") { Type::Int16 } else { Type::Int32 };
         let other = form.sources[0].checked_sub(FIRST_VGPR_CODE).ok_or(INVALID)?;
         let [first, second] = [form.destination, other].map(|destination| {
@@ -138,9 +150,7 @@ impl Decoder {
     }
 
     fn vector_relative(&mut self, form: Form) -> Result<(), Unsupported> {
-        if form.dpp.is_some() || form.sdwa.is_some() {
-            return Err("DPP and SDWA are not emulated for relative moves");
-        }
+        form.check_plain().map_err(|_| "modifiers are not emulated for relative moves")?;
         let output = Operand::Vgpr(self.vector_destination(form.destination, 1));
         let source = self.source(form.sources[0], Type::Int32)?;
         let [from, to] = self.displacements();
@@ -162,6 +172,7 @@ impl Decoder {
 
     /// Each word of the result sums one window of four bytes.
     fn four_sums(&mut self, form: Form) -> Result<(), Unsupported> {
+        Form { clamp: false, ..form }.check_plain()?;
         let output = Operand::Vgpr(self.vector_destination(form.destination, 4));
         let bytes = self.source(form.sources[0], Type::Unsigned64)?;
         let reference = self.source(form.sources[1], Type::Int32)?;
@@ -186,7 +197,7 @@ impl Decoder {
     }
 
     /// Here `op_sel` picks the byte or the half that is converted, or that takes the result.
-    fn narrow(&mut self, conversion: Conversion, mut form: Form) -> Result<(), Unsupported> {
+    fn narrow(&mut self, mut conversion: Conversion, mut form: Form) -> Result<(), Unsupported> {
         let mut op_sel = std::mem::take(&mut form.op_sel);
         let from = conversion.input_bits();
         let to = conversion.output_bits();
@@ -198,10 +209,12 @@ impl Decoder {
             form.sources[0] -= 128;
             op_sel = 1;
         }
+        conversion.has_one_nan = self.family.generation() >= 12;
         let vector = Vector::new(conversion.operation(), Operand::NONE, Vec::new());
         let mut vector = self.with_operands(vector, form, self.name)?;
-        vector.keeps_denormals = true;
-        vector.rounds = !conversion.widens();
+        vector.flush_inputs = [Flush::Never; 3];
+        conversion.saturates = conversion.can_saturate();
+        vector.saturating = Some(conversion.operation());
         if form.clamp || form.scale != 0 {
             return Err("output modifiers are not emulated for this conversion");
         }

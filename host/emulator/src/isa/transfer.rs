@@ -1,7 +1,7 @@
 //! What loads, stores and atomics have in common, whichever memory they are for.
 
 use super::scalar::M0;
-use super::{Action, Address, Decoder, Direction, Segment, Transfer, Unsupported};
+use super::{Action, Address, Decoder, Direction, Segment, Transfer, UNKNOWN, Unsupported};
 use crate::alu::atomic::{self, Atomic};
 use crate::alu::lanes;
 use crate::registers::{FIRST_TEMPORARY, Operand, sgpr};
@@ -36,7 +36,7 @@ impl Shape {
         };
         let has = |wanted: &[&str]| name.split('_').any(|word| wanted.contains(&word));
         Ok(Self {
-            bytes: name.split('_').find_map(size).ok_or("it is not emulated")?,
+            bytes: name.split('_').find_map(size).ok_or(UNKNOWN)?,
             signed: has(&["sbyte", "sshort", "i8", "i16"]),
             half: has(&["d16"]).then(|| has(&["hi"])),
         })
@@ -67,6 +67,9 @@ impl Decoder {
         if let Some(high) = shape.half {
             let shift = 16 * u32::from(high);
             self.plain("v_lshlrev_b32", loaded, &[constant(shift), loaded]);
+            if self.family.may_have_ecc() {
+                self.plain("v_and_b32", into, &[Operand::Sgpr(sgpr::KEPT_HALF), into]);
+            }
             self.plain("v_bfi_b32", into, &[constant(0xffff << shift), loaded, into]);
         }
     }

@@ -1,9 +1,9 @@
 //! Vector arithmetic in which every lane has its own inputs and one result.
 
 use super::form::{Form, is_set};
-use super::operand::FIRST_VGPR_CODE;
+use super::operand::{FIRST_VGPR_CODE, in_both_halves};
 use super::table::has_constant;
-use super::{Action, Decoder, INVALID, Input, Output, Part, Rest, Unsupported, Vector};
+use super::{Action, Decoder, Family, INVALID, Input, Output, Part, Rest, Unsupported, Vector};
 use crate::alu::{self, Type};
 use crate::registers::{Operand, sgpr};
 
@@ -34,33 +34,6 @@ impl Decoder {
         alu::find(name).is_some() && !name.starts_with("v_accvgpr")
     }
 
-    /// The operation of that name, still without operands.
-    pub(super) fn arithmetic(&self, name: &str, clamp: bool) -> Result<Vector, Unsupported> {
-        let operation = alu::find(name).ok_or("it is not emulated")?;
-        let mut vector = Vector::new(operation, Operand::NONE, Vec::new());
-        let is_selection = has_any(name, &["min", "max", "med3"]);
-        let gives_float = matches!(operation.signature.output, Type::Float(_) | Type::Pair(_));
-        let takes_float = matches!(operation.signature.inputs[0], Type::Float(_));
-        let is_exact = has_any(
-            name,
-            &["floor", "ceil", "trunc", "rndne", "frexp", "rtz", "ubyte", "_f64_", "cvt_f32_f16"],
-        );
-        vector.rounds = gives_float && !is_selection && !is_exact;
-        vector.keeps_denormals = has_any(name, &["class", "div_fmas"]);
-        if is_selection && let Some((stem, kind)) = name.rsplit_once('_') {
-            vector.without_ieee = alu::find(&format!("{stem}_num_{kind}"));
-        }
-        match alu::find(&format!("{name}:clamp")) {
-            _ if !clamp => {}
-            Some(saturating) => vector.operation = saturating,
-            None if gives_float => vector.clamp = true,
-            // There the bit only decides which exceptions are raised.
-            None if takes_float || is_selection => {}
-            None => return Err("clamping is not emulated for this instruction"),
-        }
-        Ok(vector)
-    }
-
     /// In the short forms of gfx11 and later, bit 7 of a 16-bit operand's number picks the high half.
     fn split_half(&self, form: &Form, number: u32, kind: Type) -> (u32, bool) {
         let has_halves = !form.long && self.family.generation() >= 11 && kind.bits() == 16;
@@ -72,11 +45,22 @@ impl Decoder {
         const FIRST_ONLY_LONG: u32 = 0x1c0;
         let is_old = !form.long || self.opcode < FIRST_ONLY_LONG;
         // LLVM relies on these clearing the high half too, and Mesa never relies on them keeping it.
-        let is_of_three = ["min3_", "max3_", "med3_"].iter().any(|start| name.contains(start));
-        let clears = is_old && !accumulates(name) && !has_constant(name)
-            || name.contains("_legacy_")
-            || is_of_three && !is_set(form.op_sel, 3);
-        if self.family.generation() == 9 && clears { Rest::Zero } else { Rest::Keep }
+        let is_of_three = has_any(name, &["min3_", "max3_", "med3_"]);
+        let clears = match self.family.generation() {
+            _ if is_set(form.op_sel, 3) => false,
+            // CDNA's manuals clear it. On Vega, Mesa relies on these keeping it, as LLVM found.
+            9 if accumulates(name) || has_constant(name) => self.family >= Family::Gfx908,
+            9 => is_old || is_of_three || name.contains("_legacy_"),
+            10 => name == "v_sat_pk_u8_i16",
+            _ => false,
+        };
+        if clears { Rest::Zero } else { Rest::Keep }
+    }
+
+    /// From gfx11, a few instructions have an inline constant in both halves.
+    pub(super) fn repeats_constants(&self, name: &str) -> bool {
+        self.family.generation() >= 11
+            && (has_any(name, &["dot2", "pk_fmac"]) && name != "v_dot2_f32_f16")
     }
 
     pub(super) fn output(&mut self, form: &Form, kind: Type, name: &str) -> Output {
@@ -136,6 +120,7 @@ impl Decoder {
         if signature.flag && !(vector.writes_exec && self.family.generation() > 9) {
             vector.flag = self.scalar_destination(form.flag, self.mask_type().words());
         }
+        vector.accumulates = accumulates(name);
         let mut fields = 0..3;
         for (index, &kind) in
             signature.inputs.iter().enumerate().filter(|(_, kind)| **kind != Type::None)
@@ -150,7 +135,14 @@ impl Decoder {
                     input.signed(kind, is_set(form.abs, 2), is_set(form.neg, 2))
                 }
                 3 => Operand::Sgpr(sgpr::VCC).into(),
-                _ => self.input(&form, fields.next().ok_or(INVALID)?, kind)?,
+                _ => {
+                    let field = fields.next().ok_or(INVALID)?;
+                    let mut input = self.input(&form, field, kind)?;
+                    if kind != Type::F32 && self.repeats_constants(name) {
+                        input.operand = in_both_halves(input.operand, form.sources[field]);
+                    }
+                    input
+                }
             };
             let is_float = matches!(kind, Type::Float(_) | Type::Pair(_));
             let has_sign = is_float || kind != Type::Flag && has_any(name, &["cndmask", "mov_"]);
@@ -170,6 +162,10 @@ impl Decoder {
         }
         if vector.output.part != Part::WHOLE && signature.output.bits() > 32 {
             return Err(INVALID);
+        }
+        let moves_pair = signature.inputs[0].words() > 1;
+        if moves_pair && form.dpp.is_some_and(|dpp| !dpp.is_broadcast()) {
+            return Err("of the DPP controls, only `row_newbcast` moves 64 bits");
         }
         vector.dpp = form.dpp;
         Ok(vector)

@@ -33,7 +33,7 @@ pub(crate) enum Rule {
 
 impl Rule {
     pub fn of(operation: &Operation) -> Self {
-        let name = operation.name();
+        let name = operation.name().trim_end_matches(":saturate");
         let moves = |formula| Self::Moves { formula, detail: operation.detail };
         let signature = operation.signature;
         match name {
@@ -82,7 +82,7 @@ fn logic(name: &str) -> Option<Formula> {
 
 fn movement(name: &str) -> Option<Formula> {
     Some(match name {
-        "flush_16" | "flush_32" | "flush_64" => |[a, ..]| a,
+        "flush_16" | "flush_bf16" | "flush_32" | "flush_64" => |[a, ..]| a,
         "clear_flip_b32" | "clear_flip_b64" => |[a, clear, flip, _]| a & !clear ^ flip,
         "v_lshlrev_b16" => |[by, a, ..]| a.shl(by, 16),
         "v_lshlrev_b32" => |[by, a, ..]| a.shl(by, 32),
@@ -115,7 +115,9 @@ fn movement(name: &str) -> Option<Formula> {
         "v_alignbyte_b32" => |[high, low, by, _]| (high.left(32) | low).shr(by.left(3), 32),
         "v_perm_b32" => permute_bytes,
         "v_bfrev_b32" | "s_brev_b32" => |[a, ..]| a.reversed(32),
-        "s_pack_ll_b32_b16" | "v_pack_b32_f16" => |[a, b, ..]| a.low(16) | b.left(16),
+        "s_pack_ll_b32_b16" | "v_pack_b32_f16" | "v_pack_b32_num_f16" => {
+            |[a, b, ..]| a.low(16) | b.left(16)
+        }
         "s_pack_lh_b32_b16" => |[a, b, ..]| a.low(16) | b.right(16).left(16),
         "s_pack_hl_b32_b16" => |[a, b, ..]| a.right(16) | b.left(16),
         "s_pack_hh_b32_b16" => |[a, b, ..]| a.right(16) | b.right(16).left(16),

@@ -2,6 +2,7 @@
 
 mod lines;
 mod masks;
+mod rows;
 
 use std::sync::LazyLock;
 

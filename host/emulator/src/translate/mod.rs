@@ -13,6 +13,7 @@
 //! - Each instruction is complete before the next starts. Hazards that need `s_nop` or
 //!   `s_delay_alu` on a GPU, and results that are used before `s_waitcnt`, do no harm here.
 
+mod declared;
 mod mode;
 mod modifiers;
 mod polls;
@@ -21,9 +22,11 @@ mod probes;
 use std::cell::Cell;
 use std::collections::HashMap;
 
+pub(crate) use self::declared::Declared;
 pub(crate) use self::mode::Mode;
 use self::probes::Probing;
 use crate::alu::{self, Operation};
+use crate::error::FaultKind;
 use crate::inspection::Checks;
 use crate::isa::{
     self, Action, Direction, Family, Flow, Instruction, Ordering, ScalarLoad, Transfer, Unsupported,
@@ -66,6 +69,7 @@ pub(crate) enum Op {
 pub(crate) enum Exit {
     Flow(Flow),
     Refused(Unsupported),
+    Fault(FaultKind),
     NotCode,
 }
 
@@ -147,6 +151,7 @@ impl Traces {
     fn translate(&self, view: &mut View, start: u64, mode: Mode) -> Trace {
         let mut builder = Builder {
             mode,
+            family: self.family,
             wave32: self.wave32,
             level: Level::best(),
             ops: Vec::new(),
@@ -169,6 +174,11 @@ impl Traces {
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
             last = TracePlace { pc: next, instructions: last.instructions + 1 };
             next += instruction.length;
+            if instruction.actions.is_ok()
+                && let Some(fault) = mode.declared.check(&instruction)
+            {
+                break Exit::Fault(fault);
+            }
             let ordering = self.ordering(view, last.pc, &instruction, bytes);
             builder.open_probes(last.pc, &instruction, &ordering);
             let before = builder.ops.len();
@@ -226,6 +236,7 @@ fn fetch<'a>(view: &mut View, address: u64, buffer: &'a mut [u8]) -> Option<&'a 
 
 struct Builder {
     mode: Mode,
+    family: Family,
     wave32: bool,
     level: Level,
     ops: Vec<Op>,
@@ -246,7 +257,7 @@ impl Builder {
                 }
                 Action::Vectors(ref vectors) => self.vectors(vectors)?,
                 Action::ScalarLoad(load) => self.ops.push(Op::ScalarLoad(load, place)),
-                Action::Transfer(transfer) => self.transfer(transfer, place),
+                Action::Transfer(transfer) => self.transfer(self.mode.adapt(transfer), place),
                 Action::Fence => self.ops.push(Op::Fence),
                 Action::Flow(Flow::Branch { test, if_zero, target })
                     if test != sgpr::ZERO || !if_zero =>

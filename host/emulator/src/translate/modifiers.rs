@@ -2,9 +2,9 @@
 //! the usual instruction, which has none, pays nothing for them.
 
 use super::Builder;
-use crate::alu::{Type, relative};
+use crate::alu::{Operation, Type, relative};
 use crate::float::Format;
-use crate::isa::{Input, Output, Part, Rest, Unsupported, Vector};
+use crate::isa::{Flush, Input, Output, Part, Rest, Unsupported, Vector};
 use crate::registers::{FIRST_MODIFIER, Operand, sgpr};
 
 const EXEC: Operand = Operand::Sgpr(sgpr::EXEC);
@@ -22,6 +22,15 @@ fn format_of(kind: Type) -> Option<Format> {
     match kind {
         Type::Float(format) | Type::Pair(format) => Some(format),
         _ => None,
+    }
+}
+
+fn flusher(format: Format) -> &'static str {
+    match format {
+        Format::F16 => "flush_16",
+        Format::BF16 => "flush_bf16",
+        Format::F32 => "flush_32",
+        _ => "flush_64",
     }
 }
 
@@ -68,7 +77,7 @@ impl Builder {
 
     /// Adds the steps of `body`, in the lanes that the instruction runs in.
     fn in_lanes_of<T>(&mut self, vector: &Vector, body: impl FnOnce(&mut Self) -> T) -> T {
-        if vector.dpp.is_none() {
+        if !vector.dpp.is_some_and(|dpp| dpp.may_disable_lanes()) {
             return body(self);
         }
         self.plain("s_mov_b64", SAVED_EXEC, &[EXEC]);
@@ -78,26 +87,37 @@ impl Builder {
         result
     }
 
+    /// The form of the operation for the wave's mode.
+    fn operation(&self, vector: &Vector) -> Operation {
+        let rounder = self.mode.rounder();
+        let gives_f16 = vector.operation.signature.output == Type::F16;
+        let exact = vector.exact.map(|&exact| rounder.applied_to(exact));
+        let is_directed = rounder.directions != 0 && !vector.is_approximate;
+        let special = match exact {
+            Some(_) if is_directed => exact,
+            _ if rounder.saturates => vector.saturating.or(exact.filter(|_| gives_f16)),
+            _ => None,
+        };
+        let without_ieee = vector.without_ieee.filter(|_| !self.mode.is_ieee());
+        special.or(without_ieee).unwrap_or(vector.operation)
+    }
+
     /// Gives the register that has the result, and whether that is all there is to do.
     fn compute(
         &mut self,
         vector: &Vector,
         must_wait: bool,
     ) -> Result<(Operand, bool), Unsupported> {
-        let operation =
-            vector.without_ieee.filter(|_| !self.mode.is_ieee()).unwrap_or(vector.operation);
+        let operation = self.operation(vector);
         let kinds = operation.signature.inputs;
         let result_kind = operation.signature.output;
-        let format = format_of(result_kind).unwrap_or(Format::F16);
-        if vector.rounds && !self.mode.rounds_to_nearest(format) {
-            return Err("rounding modes other than to nearest are not emulated");
-        }
-        if vector.rounds && format.bits() == 16 && self.mode.saturates_f16() {
-            return Err("the FP16_OVFL mode is not emulated");
-        }
         let mut inputs = Vec::new();
         for (index, (&(mut input), kind)) in vector.inputs.iter().zip(kinds).enumerate() {
-            if index < 3 && self.mode.indexes(index) && matches!(input.operand, Operand::Vgpr(_)) {
+            let index_bit = if index == 2 && vector.accumulates { 3 } else { index };
+            if index < 3
+                && self.mode.indexes(index_bit)
+                && matches!(input.operand, Operand::Vgpr(_))
+            {
                 let moved = self.temporary(kind)?;
                 self.move_indexed(moved, input.operand, kind, [M0, Operand::NONE]);
                 input.operand = moved;
@@ -109,7 +129,8 @@ impl Builder {
                 self.step(dpp.operation(kind), moved, DPP_LANES, &[input.operand]);
                 input.operand = moved;
             }
-            inputs.push(self.prepare(input, kind, vector.keeps_denormals)?);
+            let flush = vector.flush_inputs.get(index).copied().unwrap_or(Flush::Never);
+            inputs.push(self.prepare(input, kind, flush)?);
         }
 
         let Output { operand, part, rest } = vector.output;
@@ -151,12 +172,7 @@ impl Builder {
     }
 
     /// The operand with its modifiers applied.
-    fn prepare(
-        &mut self,
-        input: Input,
-        kind: Type,
-        keeps_denormals: bool,
-    ) -> Result<Operand, Unsupported> {
+    fn prepare(&mut self, input: Input, kind: Type, flush: Flush) -> Result<Operand, Unsupported> {
         let Input { mut operand, part, sign_extend, from_half, clear, flip } = input;
         let mut spare = None;
         let mut apply =
@@ -175,7 +191,7 @@ impl Builder {
             apply(self, extract, &mut operand, &[constant(part.shift), constant(part.bits)])?;
         }
         if from_half {
-            if self.mode.flushes_inputs(Format::F16) {
+            if self.mode.flushes_input(flush, Format::F16) {
                 apply(self, "flush_16", &mut operand, &[])?;
             }
             apply(self, "v_cvt_f32_f16", &mut operand, &[])?;
@@ -194,9 +210,9 @@ impl Builder {
             }
         }
         if let Some(format) =
-            format_of(kind).filter(|&format| self.mode.flushes_inputs(format) && !keeps_denormals)
+            format_of(kind).filter(|&format| self.mode.flushes_input(flush, format))
         {
-            apply(self, &format!("flush_{}", format.bits()), &mut operand, &[])?;
+            apply(self, flusher(format), &mut operand, &[])?;
         }
         Ok(operand)
     }
@@ -207,30 +223,31 @@ impl Builder {
             return Ok(());
         };
         let bits = format.bits();
-        let flushes = self.mode.flushes_results(format);
         if (vector.scale != 0 || vector.clamp)
             && (kind != Type::Float(format) || format == Format::BF16)
         {
             return Err("output modifiers are not emulated for this type");
         }
-        if flushes {
-            self.plain(&format!("flush_{bits}"), result, &[result]);
+        if self.mode.flushes_result(vector.flush_result, format) {
+            self.plain(flusher(format), result, &[result]);
         }
-        if vector.scale != 0 {
-            if self.mode.is_ieee() || !flushes {
-                return Err(
-                    "an output multiplier needs IEEE mode off and denormal results flushed",
-                );
-            }
-            let factor = [1.0_f32, 2.0, 4.0, 0.5][vector.scale as usize];
-            self.plain(&format!("scale_{bits}"), result, &[result, constant(factor.to_bits())]);
+        if vector.scale != 0 && self.mode.scales(self.family, format) {
+            let power = [0, 1, 2, -1_i32][vector.scale as usize].cast_unsigned();
+            let rounder = self.mode.rounder();
+            let rounder = if vector.is_approximate { rounder.nearest() } else { rounder };
+            let stays_finite = |negative: bool| {
+                u32::from(format.magnitude(rounder.overflow(format, negative)) < format.infinity())
+            };
+            let finite = stays_finite(false) | stays_finite(true) << 1;
+            self.plain(
+                &format!("scale_{bits}"),
+                result,
+                &[result, constant(power), constant(finite)],
+            );
         }
         if vector.clamp {
-            self.plain(
-                &format!("clamp_{bits}"),
-                result,
-                &[result, constant(self.mode.clamps_nan_to_zero().into())],
-            );
+            let nan_is_zero = constant(self.mode.clamps_nan_to_zero(self.family).into());
+            self.plain(&format!("clamp_{bits}"), result, &[result, nan_is_zero]);
         }
         Ok(())
     }

@@ -38,7 +38,7 @@ fn actions(instruction: &Instruction) -> &[Action] {
 fn is_exchange(instruction: &Instruction) -> bool {
     actions(instruction).iter().any(|action| {
         matches!(action, Action::Transfer(transfer)
-            if matches!(transfer.direction, Direction::Atomic { into: Some(_), .. }))
+            if matches!(transfer.direction, Direction::Atomic { into: Some(0..), .. }))
     })
 }
 

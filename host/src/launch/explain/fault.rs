@@ -90,6 +90,18 @@ impl Scene<'_> {
                 };
                 (FaultKind::BadCall, message)
             }
+            emulator::FaultKind::UndeclaredRegister { kind, number, declared } => {
+                let (letter, name, directive) = match kind {
+                    emulator::RegisterKind::Vector => ('v', "VGPRs", "vgpr"),
+                    emulator::RegisterKind::Accumulator => ('a', "AGPRs", "vgpr"),
+                    emulator::RegisterKind::Scalar => ('s', "SGPRs", "sgpr"),
+                };
+                help = Some(format!("in assembly, raise `.amdhsa_next_free_{directive}`"));
+                let message = format!(
+                    "use of register {letter}{number}, but the kernel's descriptor declares {declared} {name}"
+                );
+                (FaultKind::OutOfBounds, message)
+            }
             emulator::FaultKind::Trap { code } => (FaultKind::Trap, trap(code, &backtrace)),
             emulator::FaultKind::Deadlock(ref deadlock) => {
                 return self.deadlock(deadlock, position);

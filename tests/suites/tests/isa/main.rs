@@ -17,6 +17,28 @@ fn the_opcode_table_is_what_llvm_knows() {
     snapbox::assert_data_eq!(sweep::table(), file.raw());
 }
 
+/// Tries gfx12's variants, and with `HIPRUN_TEST_FULL=1` all.
+#[test]
+#[ignore = "needs clang"]
+fn no_other_processor_or_feature_has_more_opcodes() {
+    let is_full = std::env::var_os("HIPRUN_TEST_FULL").is_some();
+    let columns = sweep::VARIANTS.iter().filter(|(column, _)| is_full || *column == "gfx1200");
+    let variants: Vec<_> = columns
+        .flat_map(|&(column, variants)| variants.split_whitespace().map(move |each| (column, each)))
+        .filter(|(_, variant)| is_full || variant.starts_with('-'))
+        .collect();
+    check_all(&variants, |&(column, variant)| {
+        let known: Vec<_> =
+            hiprun_emulator::opcodes(column).unwrap().map(|(name, _)| name).collect();
+        let mut names: Vec<_> =
+            sweep::opcodes(column, variant).into_iter().map(|each| each.name).collect();
+        assert!(names.len() > 1000, "{column} as {variant} has {} opcodes", names.len());
+        // gfx1013 alone of its family traces rays, which is refused all the same.
+        names.retain(|name| !known.contains(&&**name) && !name.starts_with("image_"));
+        if names.is_empty() { Ok(()) } else { Err(format!("{column} as {variant} has {names:?}")) }
+    });
+}
+
 /// The address, length and text of each instruction in `llvm-objdump`'s listing.
 fn listed(listing: &str) -> impl Iterator<Item = (u64, usize, &str)> {
     listing.lines().filter_map(|line| {
@@ -90,7 +112,7 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
     let processors: Vec<_> = sweep::COLUMNS.iter().flat_map(wave_sizes).filter(has_size).collect();
     check_all(&processors, |&(processor, wave32)| {
         let (mut random, mut words) = (rng(2), Vec::new());
-        for opcode in sweep::opcodes(processor) {
+        for opcode in sweep::opcodes(processor, "") {
             let form_bits = if matches!(opcode.encoding, "sop1" | "sopc" | "sopp") {
                 0x1ff << 23
             } else {
@@ -107,7 +129,8 @@ fn every_opcode_with_random_operands_decodes_as_in_llvm() {
             }
         }
         let (mut complaints, mut run) = (BTreeMap::new(), 0);
-        for (text, bytes) in sweep::disassemble(processor, wave32, &words).into_iter().flatten() {
+        for (text, bytes) in sweep::disassemble(processor, "", wave32, &words).into_iter().flatten()
+        {
             if is_impossible(processor, &text, &bytes) {
                 continue;
             }

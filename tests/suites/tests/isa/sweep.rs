@@ -11,6 +11,22 @@ pub const COLUMNS: [&str; 11] = [
     "gfx1150", "gfx1200",
 ];
 
+/// What else may have opcodes of a column: its other processors, and its other settings of LLVM's
+/// features. A column is swept in waves of 32 where it has them, and with `+real-true16` from gfx11.
+pub const VARIANTS: [(&str, &str); 11] = [
+    ("gfx900", "gfx902 gfx909 gfx90c gfx9-generic"),
+    ("gfx906", "gfx904"),
+    ("gfx908", ""),
+    ("gfx90a", ""),
+    ("gfx942", "gfx9-4-generic"),
+    ("gfx950", ""),
+    ("gfx1012", "gfx1010 gfx1011 gfx1013 gfx10-1-generic -wavefrontsize32,+wavefrontsize64"),
+    ("gfx1030", "gfx1031 gfx1036 gfx10-3-generic -wavefrontsize32,+wavefrontsize64"),
+    ("gfx1100", "gfx1103 gfx11-generic -real-true16 -wavefrontsize32,+wavefrontsize64"),
+    ("gfx1150", "gfx1151 gfx1153 -real-true16 -wavefrontsize32,+wavefrontsize64"),
+    ("gfx1200", "gfx1201 gfx12-generic -real-true16 -wavefrontsize32,+wavefrontsize64"),
+];
+
 /// One encoding of one generation: its fixed bits, its opcode field, and operand bits of which at
 /// least one set suits each opcode.
 pub struct Template {
@@ -107,9 +123,10 @@ pub fn templates(processor: &str) -> Vec<Template> {
 }
 
 /// What LLVM makes of each word: its text and the bytes that it would assemble that to, or nothing.
-/// It crashes on a few words; those count as invalid.
+/// It crashes on a few words; those count as invalid. `variant` is one of [`VARIANTS`], or empty.
 pub fn disassemble(
     processor: &str,
+    variant: &str,
     wave32: bool,
     words: &[u128],
 ) -> Vec<Option<(String, Vec<u8>)>> {
@@ -125,9 +142,12 @@ pub fn disassemble(
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(input.as_bytes()).unwrap();
     let size = if wave32 { 32 } else { 64 };
+    let halves = if generation(processor) >= 11 { "+real-true16" } else { "" };
+    let (cpu, features) =
+        if variant.starts_with("gfx") { (variant, "") } else { (processor, variant) };
     let output = Command::new("llvm-mc-22")
         .args(["-triple=amdgcn-amd-amdhsa", "-disassemble", "-show-encoding"])
-        .args([format!("-mcpu={processor}"), format!("-mattr=+wavefrontsize{size}")])
+        .args([format!("-mcpu={cpu}"), format!("-mattr=+wavefrontsize{size},{halves},{features}")])
         .arg(file.path())
         .stderr(Stdio::null())
         .output()
@@ -136,7 +156,7 @@ pub fn disassemble(
         let (left, right) = words.split_at(words.len() / 2);
         return match words {
             [_] => vec![None],
-            _ => [left, right].map(|half| disassemble(processor, wave32, half)).concat(),
+            _ => [left, right].map(|half| disassemble(processor, variant, wave32, half)).concat(),
         };
     }
     let text = String::from_utf8(output.stdout).unwrap();
@@ -171,7 +191,7 @@ pub struct Opcode {
     pub field: u128,
 }
 
-pub fn opcodes(processor: &str) -> Vec<Opcode> {
+pub fn opcodes(processor: &str, variant: &str) -> Vec<Opcode> {
     let mut tries = Vec::new();
     for template in templates(processor) {
         let field = u128::from(template.opcodes.next_power_of_two() - 1) << template.opcode_shift;
@@ -190,7 +210,7 @@ pub fn opcodes(processor: &str) -> Vec<Opcode> {
         }
     }
     let words: Vec<_> = tries.iter().map(|&(.., word)| word).collect();
-    let texts = disassemble(processor, generation(processor) > 9, &words);
+    let texts = disassemble(processor, variant, generation(processor) > 9, &words);
     let mut found: Vec<Opcode> = Vec::new();
     for ((encoding, number, field, word), text) in tries.into_iter().zip(texts) {
         let Some((text, _)) = text else { continue };
@@ -206,7 +226,7 @@ pub fn opcodes(processor: &str) -> Vec<Opcode> {
 pub fn table() -> String {
     let mut rows = BTreeMap::<_, Vec<[Option<u32>; COLUMNS.len()]>>::new();
     for (column, processor) in COLUMNS.iter().enumerate() {
-        for opcode in opcodes(processor) {
+        for opcode in opcodes(processor, "") {
             // A few names have two opcodes on one processor, and so two rows.
             let same = rows.entry((opcode.encoding, opcode.name)).or_default();
             if same.iter().all(|row| row[column].is_some()) {
