@@ -9,6 +9,7 @@ mod hostcall;
 mod opencl;
 mod packets;
 mod rust;
+mod whole;
 
 use packets::pick;
 

@@ -62,6 +62,16 @@ impl Object {
         Self::parse(file)
     }
 
+    /// The same object as code object v5, if it is a v6 for one processor. All that v6 adds is generic targets.
+    pub fn as_version_5(&self) -> Option<Self> {
+        const ABI_VERSION_AT: usize = 8;
+        const ABI_OF_VERSION_5: u8 = 3;
+        (self.version() == 6 && self.target().covers().is_empty()).then_some(())?;
+        let mut file = self.file.to_vec();
+        file[ABI_VERSION_AT] = ABI_OF_VERSION_5;
+        Self::parse(file).ok()
+    }
+
     /// The ELF file with each HIP format listed once. ROCm 6 prints nothing if a hash repeats.
     /// OpenCL's entries all stay, since packets refer to them by number.
     pub fn without_repeated_formats(&self) -> Result<Vec<u8>> {

@@ -58,6 +58,8 @@ pub(crate) struct Abilities {
     pub syncs_grids: bool,
     /// The size above which a dynamic stack must be written into the image, since the runtime would cut it.
     pub stack_cut: Option<u32>,
+    /// The most stack that a launch gets without asking for it by number.
+    pub largest_stack: u32,
     /// The most that kernels may `malloc`, if they would otherwise use up the host's memory.
     pub heap_limit: Option<u64>,
 }
@@ -74,6 +76,7 @@ impl Abilities {
         finds_local_kernels: true,
         syncs_grids: true,
         stack_cut: None,
+        largest_stack: u32::MAX,
         heap_limit: Some(4 << 30),
     };
 
@@ -85,6 +88,8 @@ impl Abilities {
         finds_local_kernels: false,
         syncs_grids: false,
         stack_cut: Some(ROCM_STACK_CUT),
+        // What every release accepts for every target.
+        largest_stack: 130_992,
         heap_limit: None,
     };
 }

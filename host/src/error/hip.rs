@@ -18,7 +18,7 @@ pub enum HipError {
     #[non_exhaustive]
     BadLibrary { path: PathBuf, reason: String },
     /// The library is not HIP, or is too old.
-    #[error("{} has no function `{function}`; hiprun needs libamdhip64 from ROCm 5.3 or later", path.display())]
+    #[error("{} has no function `{function}`; hiprun needs libamdhip64 from ROCm 5.2 or later", path.display())]
     #[non_exhaustive]
     MissingFunction { path: PathBuf, function: &'static str },
     /// The runtime works, but sees no GPU.
@@ -75,10 +75,13 @@ pub(crate) mod code {
     pub const INVALID_IMAGE: i32 = 200;
     pub const NO_BINARY_FOR_GPU: i32 = 209;
     pub const INVALID_KERNEL_FILE: i32 = 218;
+    pub const OBJECT_INIT_FAILED: i32 = 303;
     pub const NOT_FOUND: i32 = 500;
     pub const ILLEGAL_ADDRESS: i32 = 700;
     pub const ASSERT: i32 = 710;
     pub const LAUNCH_FAILURE: i32 = 719;
+    pub const NOT_SUPPORTED: i32 = 801;
+    pub const UNKNOWN: i32 = 999;
 }
 
 /// `hipGetErrorString` gives no more than the code's name on some releases.
@@ -95,7 +98,7 @@ pub(crate) fn meaning(code: i32) -> &'static str {
         code::NO_BINARY_FOR_GPU => "the code object is not for this GPU",
         214 => "the GPU had a memory error that ECC could not correct",
         215 => "this runtime lacks that limit",
-        303 => "the code object could not be linked and loaded",
+        code::OBJECT_INIT_FAILED => "the code object could not be linked and loaded",
         400 => "a handle is no longer valid",
         401 => "the runtime could not dispatch the kernel; AMD_LOG_LEVEL=1 makes it say why",
         code::NOT_FOUND => "a symbol is missing",
@@ -104,7 +107,7 @@ pub(crate) fn meaning(code: i32) -> &'static str {
         702 => "the driver stopped the kernel for running too long",
         code::ASSERT => "an assertion in the kernel failed",
         code::LAUNCH_FAILURE => "the kernel could not start, or raised an exception",
-        801 => "this GPU or runtime does not support it",
+        code::NOT_SUPPORTED => "this GPU or runtime does not support it",
         _ => "the runtime gave an unusual error; AMD_LOG_LEVEL=1 makes it say more",
     }
 }

@@ -67,8 +67,8 @@ pub enum Error {
     /// The file has device code, but no kernel to launch.
     #[error("the file has no kernel")]
     NoKernels,
-    /// The kernel called the host in a way that hiprun does not serve: with another protocol, for
-    /// another service than printf and memory, against the rules, or past a limit.
+    /// The kernel called the host in a way that hiprun does not serve: for another
+    /// service than printf and memory, against the rules, or past a limit.
     #[error("{0}")]
     Hostcall(Cause),
     /// The run on the emulator for [`Stack::Measure`](crate::Stack::Measure) failed, so nothing ran

@@ -100,7 +100,7 @@ impl<'a, 'c> Execution<'a, 'c> {
         let device = &self.unit.device.0;
         let printing = &self.printing;
         let mut grid_barrier = None;
-        let kernarg = plan.with_hidden(|hidden| match hidden {
+        let mut kernarg = plan.with_hidden(|hidden| match hidden {
             Hidden::PrintfBuffer => Ok(printing.buffer_address()),
             Hidden::HostcallBuffer => Ok(printing.hostcall_address()),
             Hidden::Heap => device.heap.state(&*device.backend),
@@ -113,6 +113,7 @@ impl<'a, 'c> Execution<'a, 'c> {
             // Blocks are whole, offsets are 0, and no launch enqueues others.
             _ => Ok(0),
         })?;
+        super::undeclared::mark(&mut kernarg, plan.kernel, self.unit.object.version());
         let others_may_write = |standoff| self.settings.company.may_write(standoff);
         let dispatch = Dispatch {
             kernel: &plan.kernel.name,

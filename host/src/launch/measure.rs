@@ -21,7 +21,10 @@ pub(super) fn size_stack(launch: &mut Launch<'_>, stack: &mut StackUse) -> Resul
     let unmeasured = |error| Error::Unmeasured(Box::new(error));
     let rehearsal = rehearse(launch).map_err(unmeasured)?;
     match rehearsal.end() {
-        End::Finished => *stack = stack.measured(rehearsal.stack_peak().unwrap_or(0)),
+        End::Finished => {
+            let largest = launch.unit.device.abilities().largest_stack;
+            *stack = stack.measured(rehearsal.stack_peak().unwrap_or(0), largest);
+        }
         End::Fault(fault) => return Err(unmeasured(Error::Fault(fault.clone()))),
         End::TimedOut(_) | End::Cancelled(_) => {}
     }

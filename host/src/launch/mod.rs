@@ -14,6 +14,7 @@ mod plan;
 mod report;
 mod sanitize;
 mod stack;
+mod undeclared;
 mod unit;
 
 use std::sync::Arc;

@@ -39,8 +39,6 @@ pub struct StackUse {
 impl StackUse {
     /// The stack that HIP gives unless `hipDeviceSetLimit` is called.
     pub const HIP_DEFAULT: u32 = 1024;
-    /// The most that ROCm up to 6.3 accepts for any target.
-    const ROCM_MAX: u32 = 131_056;
 
     /// The stack for a launch that has not been measured.
     pub(crate) fn choose(device: &Device, kernel: &Kernel, stack: Stack) -> Result<Self, Misfit> {
@@ -51,7 +49,10 @@ impl StackUse {
             _ if !dynamic => 0,
             Stack::Bytes(bytes) => bytes,
             _ if device.abilities().measures_stack => max.into(),
-            _ => fixed.saturating_mul(2).clamp(ROCM_STACK_CUT, Self::ROCM_MAX).into(),
+            _ => fixed
+                .saturating_mul(2)
+                .clamp(ROCM_STACK_CUT, device.abilities().largest_stack)
+                .into(),
         };
         match wanted.max(fixed.into()) {
             bytes if bytes > max.into() => {
@@ -62,9 +63,9 @@ impl StackUse {
     }
 
     /// The stack for a GPU after the emulator used `peak`: a quarter more, since timing may lead a
-    /// kernel down other paths. The margin never takes it past what ROCm accepts.
-    pub(crate) fn measured(self, peak: u32) -> Self {
-        let with_margin = (peak + (peak / 4).max(256)).next_multiple_of(16).min(Self::ROCM_MAX);
+    /// kernel down other paths. The margin never takes it past `largest`.
+    pub(crate) fn measured(self, peak: u32, largest: u32) -> Self {
+        let with_margin = (peak + (peak / 4).max(256)).next_multiple_of(16).min(largest);
         Self { limit: with_margin.max(peak).max(self.fixed), peak: Some(peak), ..self }
     }
 }

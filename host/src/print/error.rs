@@ -4,11 +4,6 @@ use crate::{Cause, Error};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum HostcallError {
-    #[error(
-        "the kernel uses the phase protocol for hostcall (device libraries built with USE_NEW_HOSTCALL_IMPL), \
-         which hiprun does not serve; compile with -mprintf-kind=buffered and -DNDEBUG, or with other device libraries"
-    )]
-    PhaseProtocol,
     #[error("the kernel asked for hostcall service {0}{name}, which hiprun does not serve", name = match .0 {
         1 => " (a call of a host function)",
         4 => " (an address sanitizer's report)",

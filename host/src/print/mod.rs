@@ -123,7 +123,8 @@ impl Printing {
         if let Some(waves) = needs.hostcall_waves
             && self.hostcall.as_ref().is_none_or(|buffer| buffer.packets < waves)
         {
-            self.hostcall = Some(HostcallBuffer::new(&*self.device.0.backend, waves)?);
+            self.hostcall =
+                Some(HostcallBuffer::new(&*self.device.0.backend, &self.object, waves)?);
         }
         self.wave_size = needs.wave_size;
         self.origins = needs.origins;

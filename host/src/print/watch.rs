@@ -56,7 +56,7 @@ impl Printing {
         let mut site = None;
         for (thread, offset) in offsets(write, hostcall.memory.address(), hostcall.bytes) {
             // Serving here, on the wave's own thread, spares it the wait for another thread's turn.
-            if HostcallBuffer::is_doorbell(offset) {
+            if hostcall.is_signal(offset) {
                 self.serve();
             } else if let Some(sender) =
                 hostcall.slot(offset).and_then(|slot| self.senders.get(slot))

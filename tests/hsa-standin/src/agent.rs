@@ -3,6 +3,8 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
+use hiprun_emulator::Emulator;
+
 use crate::gpu::Gpu;
 use crate::{Answer, Status, UserData, iterate, unsupported};
 
@@ -75,6 +77,8 @@ extern "C" fn hsa_agent_get_info(agent: Agent, attribute: u32, answer: Answer) -
 }
 
 fn describe(gpu: &Gpu, attribute: u32, answer: Answer) -> Status {
+    const IMAGES: u8 = 1 << 1;
+    const WAVES_PER_UNIT: u32 = 32;
     match attribute {
         0 => answer.give_text(gpu.target.processor(), 64),
         0xA009 => answer.give_text("hiprun HSA stand-in", 64),
@@ -86,13 +90,23 @@ fn describe(gpu: &Gpu, attribute: u32, answer: Answer) -> Status {
         7 => answer.give([1024_u16; 3]),
         8 => answer.give(1024_u32),
         0xE => answer.give(131_072_u32),
-        // Cache sizes; extensions, of which none leaves images off; HSA 1.1.
+        // Cache sizes; extensions; HSA 1.1.
         0x12 => answer.give([16_u32 << 10, 8 << 20, 0, 0]),
-        0x14 => answer.give([0_u8; 128]),
+        0x14 => {
+            answer.give(std::array::from_fn::<u8, 128, _>(|at| if at == 0 { IMAGES } else { 0 }))
+        }
         0x15 | 0x16 => answer.give(1_u16),
         // Compute units, those for cooperative launches, and SIMDs in each; waves in each.
-        0xA002 | 0xA014 | 0xA00B => answer.give(4_u32),
-        0xA00A => answer.give(32_u32),
+        // Hostcall buffers are sized by these, so they must cover all that the emulator runs at once.
+        0xA002 | 0xA014 => answer.give(Emulator::RESIDENT_WAVES.div_ceil(WAVES_PER_UNIT)),
+        0xA00B => answer.give(4_u32),
+        0xA00A => answer.give(WAVES_PER_UNIT),
+        // The sizes of images. HIP learns the pitch of `hipMallocPitch` only from a GPU that tells them.
+        0x3000..=0x3002 | 0x3008 => answer.give(16_384_u32),
+        0x3003..=0x3006 => answer.give([16_384_u32; 2]),
+        0x3007 => answer.give([16_384_u32; 3]),
+        // Handles of images and of samplers. With none, HIP leaves images off.
+        0x3009..=0x300B => answer.give(0_u32),
         // Cache line and memory width; core and memory clocks; DMA engines; timestamp rate.
         0xA001 | 0xA007 => answer.give(64_u32),
         0xA003 | 0xA008 => answer.give(1000_u32),

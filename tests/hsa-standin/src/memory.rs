@@ -1,5 +1,7 @@
 //! Memory pools and copies. Every pool is emulator memory at the host's own address.
 
+use std::ptr::NonNull;
+
 use crate::agent::{Agent, now};
 use crate::gpu::{Gpu, MEMORY_BYTES};
 use crate::signal::Signal;
@@ -108,18 +110,25 @@ extern "C" fn hsa_amd_memory_pool_free(address: u64) -> Status {
     }
 }
 
-/// Copies can use memory that is pinned this way. Kernels cannot, and fault if they try.
 #[unsafe(no_mangle)]
-extern "C" fn hsa_amd_memory_lock_to_pool(
-    address: u64,
-    _bytes: u64,
+unsafe extern "C" fn hsa_amd_memory_lock_to_pool(
+    start: NonNull<u8>,
+    bytes: u64,
     _agents: *const Agent,
     _count: i32,
     _pool: &Pool,
     _flags: u32,
     answer: Answer,
 ) -> Status {
-    answer.give(address)
+    // SAFETY: the caller keeps the range valid until it unlocks it.
+    unsafe { Gpu::get().pin(start, bytes) };
+    answer.give(start.addr().get() as u64)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn hsa_amd_memory_unlock(address: u64) -> Status {
+    Gpu::get().unpin(address);
+    Status::SUCCESS
 }
 
 /// Every pointer is of unknown type, which leaves HIP to its own records.

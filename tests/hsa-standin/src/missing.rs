@@ -16,7 +16,7 @@ macro_rules! export {
 // Nothing is to be done where loading also links, all memory is open to all, times are always kept, and queues have no priority.
 export! {
     |_| Status::SUCCESS;
-    hsa_executable_freeze hsa_amd_agents_allow_access hsa_amd_memory_unlock hsa_amd_queue_set_priority
+    hsa_executable_freeze hsa_amd_agents_allow_access hsa_amd_queue_set_priority
     hsa_amd_profiling_async_copy_enable hsa_amd_profiling_set_profiler_enabled
 }
 

@@ -13,6 +13,7 @@ use libloading::os::unix;
 
 use super::api::Api;
 use crate::FaultKind;
+use crate::backend::Halt;
 
 static ENABLED: AtomicBool = AtomicBool::new(false);
 /// Kernels that are running, or were left running. With none, an abort is no GPU fault.
@@ -61,18 +62,11 @@ pub(super) fn happened() -> bool {
     ABORTED.load(SeqCst)
 }
 
-/// What is known of the fault behind an abort.
-pub(super) fn fault() -> (FaultKind, String) {
-    match FAULT_ADDRESS.load(SeqCst) {
-        NO_ADDRESS => (
-            FaultKind::Trap,
-            "the kernel trapped or raised an exception, and the HIP runtime gave up".into(),
-        ),
-        address => (
-            FaultKind::OutOfBounds,
-            format!("the GPU reported a memory fault in the page of {address:#x}"),
-        ),
-    }
+/// The memory fault that the driver has told of, if any.
+pub(super) fn memory_fault() -> Option<Halt> {
+    let address = Some(FAULT_ADDRESS.load(SeqCst)).filter(|&address| address != NO_ADDRESS)?;
+    let message = format!("the GPU reported a memory fault in the page of {address:#x}");
+    Some(Halt::Reported { kind: FaultKind::OutOfBounds, message })
 }
 
 fn install(api: &Api) {

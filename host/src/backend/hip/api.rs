@@ -10,6 +10,13 @@ use crate::HipError;
 /// A `hipModule_t`, `hipFunction_t`, `hipStream_t` or pointer. HIP lets any thread use them.
 pub(super) type Handle = usize;
 
+/// `hipLimitStackSize`.
+pub(super) const STACK_LIMIT: c_int = 0;
+
+/// The one function that ROCm 5.2 lacks.
+#[cfg(not(feature = "link"))]
+const OPTIONAL: &str = "hipDeviceSetLimit";
+
 /// Declares the table, with a method for each function that turns its status into a `Result`.
 macro_rules! functions {
     ($($name:ident($($parameter:ident: $type:ty),*);)*) => {
@@ -36,7 +43,16 @@ macro_rules! functions {
                 let missing = |function| HipError::MissingFunction { path: path.clone(), function };
                 Ok(Self {
                     // SAFETY: the type is the function's in hip_runtime_api.h, and the table keeps the library.
-                    $($name: *unsafe { library.get(stringify!($name)) }.map_err(|_| missing(stringify!($name)))?,)*
+                    $($name: match unsafe { library.get(stringify!($name)) } {
+                        Ok(function) => *function,
+                        Err(_) if stringify!($name) == OPTIONAL => {
+                            extern "C" fn unsupported($(_: $type),*) -> c_int {
+                                crate::error::hip::code::NOT_SUPPORTED
+                            }
+                            unsupported
+                        }
+                        Err(_) => return Err(missing(stringify!($name))),
+                    },)*
                     library,
                 })
             }

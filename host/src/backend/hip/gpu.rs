@@ -6,8 +6,10 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
+use hiprun_object::Target;
+
 use super::abort;
-use super::api::{Api, Handle, fetch};
+use super::api::{Api, Handle, STACK_LIMIT, fetch};
 use crate::HipError;
 use crate::backend::{Abilities, Description};
 use crate::error::hip::code;
@@ -15,8 +17,10 @@ use crate::{Dim3, lock};
 
 pub(super) struct Gpu {
     pub description: Description,
-    /// The runtime's release, such as `6.3`.
-    pub version: String,
+    /// The runtime's major and minor version.
+    pub release: (u32, u32),
+    /// Whether the runtime has a limit for dynamic stacks, which came with ROCm 5.3.
+    pub has_stack_limit: bool,
     /// Held for a whole launch, since the stack limit is the device's.
     pub turn: Mutex<()>,
     stream: Mutex<Option<Handle>>,
@@ -71,19 +75,32 @@ impl Gpu {
     fn new(api: &'static Api, index: c_int) -> Result<Self, HipError> {
         // SAFETY: the pointer is to an int.
         let version = fetch(|version| unsafe { api.hipRuntimeGetVersion(version) })?;
-        let version = format!("{}.{}", version / 10_000_000, version / 100_000 % 100);
+        let version = version.cast_unsigned();
+        let release = (version / 10_000_000, version / 100_000 % 100);
         if let Some(path) = unusable_temp_dir() {
-            return Err(HipError::NoTempDir { path, version });
+            return Err(HipError::NoTempDir { path, version: dotted(release) });
+        }
+        let mut description = describe(api, index)?;
+        let largest_stack = largest_stack(api, index, &description.target)?;
+        match largest_stack {
+            Some(bytes) => description.abilities.largest_stack = bytes,
+            None => description.abilities.stack_cut = Some(0),
         }
         Ok(Self {
-            description: describe(api, index)?,
-            version,
+            description,
+            release,
+            has_stack_limit: largest_stack.is_some(),
             turn: Mutex::new(()),
             stream: Mutex::new(None),
             api,
             index,
             state: Mutex::new(State::Idle),
         })
+    }
+
+    /// The runtime's release, such as `6.3`.
+    pub fn version(&self) -> String {
+        dotted(self.release)
     }
 
     /// The runtime, with this GPU as the calling thread's current device.
@@ -161,6 +178,34 @@ impl Drop for Flight<'_> {
     }
 }
 
+fn dotted((major, minor): (u32, u32)) -> String {
+    format!("{major}.{minor}")
+}
+
+/// The largest stack that is safe to ask for, if the runtime has a limit to set.
+///
+/// From 6.4.1 on, the bound is the family's. HIP rounds a size up to 16 and checks it again at the launch, so these
+/// are its bounds rounded down. Earlier releases have one bound for all, and refuse more.
+fn largest_stack(api: &Api, index: c_int, target: &str) -> Result<Option<u32>, HipError> {
+    const UP_TO_6_4_0: u32 = 131_056;
+    let generation = target.parse::<Target>().map_or(0, |target| target.version().0);
+    let of_family = match generation {
+        ..10 => Abilities::HIP.largest_stack,
+        10 | 11 => 262_064,
+        _ => 2_097_072,
+    };
+    // SAFETY: the one pointer is to a size.
+    unsafe {
+        api.hipSetDevice(index)?;
+        let Ok(before) = fetch(|value| api.hipDeviceGetLimit(value, STACK_LIMIT)) else {
+            return Ok(None);
+        };
+        let is_accepted = api.hipDeviceSetLimit(STACK_LIMIT, of_family as usize).is_ok();
+        let restored = api.hipDeviceSetLimit(STACK_LIMIT, before).ok();
+        Ok(restored.map(|()| if is_accepted { of_family } else { of_family.min(UP_TO_6_4_0) }))
+    }
+}
+
 /// HIP compiles kernels of its own in `TMPDIR`, and 6.3 crashes if it cannot.
 fn unusable_temp_dir() -> Option<PathBuf> {
     let path = PathBuf::from(std::env::var_os("TMPDIR")?);
@@ -170,7 +215,7 @@ fn unusable_temp_dir() -> Option<PathBuf> {
 }
 
 fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
-    // Values of hipDeviceAttribute_t, the same from ROCm 5 to 7.
+    // Values of hipDeviceAttribute_t, the same from ROCm 5 to 7 where they exist.
     const HOST_ATOMICS: c_int = 15;
     const GRID: [c_int; 3] = [29, 30, 31];
     const BLOCK_THREADS: c_int = 56;
@@ -209,6 +254,7 @@ fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
         max_grid: Dim3::from([attribute(GRID[0])?, attribute(GRID[1])?, attribute(GRID[2])?]),
         lds_bytes: attribute(BLOCK_LDS)?,
         resident_waves: units * (attribute(UNIT_THREADS)? / wave_size),
-        host_atomics: attribute(HOST_ATOMICS)? != 0,
+        // ROCm 5 does not say, and hostcall is then tried.
+        host_atomics: attribute(HOST_ATOMICS).ok() != Some(0),
     })
 }

@@ -4,6 +4,7 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use libloading::Library;
+use libloading::os::unix;
 
 use crate::HipError;
 
@@ -11,18 +12,25 @@ use crate::HipError;
 const SONAMES: [&str; 4] =
     ["libamdhip64.so.7", "libamdhip64.so.6", "libamdhip64.so.5", "libamdhip64.so"];
 
-/// The file in `HIPRUN_HIP_LIBRARY`; else the first in `ROCM_PATH`, on the loader's own path, or in `/opt/rocm`.
+/// The file in `HIPRUN_HIP_LIBRARY`; else the copy that the process has loaded; else the first in `ROCM_PATH`, in
+/// `LD_LIBRARY_PATH`, on the loader's own path, or in `/opt/rocm`.
 pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
     let setting =
         |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     if let Some(path) = setting("HIPRUN_HIP_LIBRARY") {
         return load(path);
     }
+    if let Some(found) = SONAMES.into_iter().find_map(already_loaded) {
+        return Ok(found);
+    }
     // A file that is there but does not load is the user's runtime, and broken: another must not hide that.
-    let installed = |root: &Path| {
-        SONAMES.iter().map(|name| root.join("lib").join(name)).find(|path| path.exists())
-    };
     if let Some(path) = setting("ROCM_PATH").and_then(|root| installed(&root)) {
+        return load(path);
+    }
+    // The loader would look for the newest soname in every folder before it looked for an older one in the first.
+    let listed = setting("LD_LIBRARY_PATH").unwrap_or_default();
+    let mut folders = std::env::split_paths(&listed).filter(|folder| folder.is_absolute());
+    if let Some(path) = folders.find_map(|folder| newest_in(&folder)) {
         return load(path);
     }
     let mut failure = HipError::NoLibrary;
@@ -35,6 +43,21 @@ pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
         }
     }
     load(installed(Path::new("/opt/rocm")).ok_or(failure)?)
+}
+
+fn installed(root: &Path) -> Option<PathBuf> {
+    ["lib", "lib64"].into_iter().find_map(|folder| newest_in(&root.join(folder)))
+}
+
+fn newest_in(folder: &Path) -> Option<PathBuf> {
+    SONAMES.iter().map(|name| folder.join(name)).find(|path| path.exists())
+}
+
+/// Two runtimes in one process would not know each other's memory.
+fn already_loaded(name: &str) -> Option<(Library, PathBuf)> {
+    // SAFETY: with this flag nothing is loaded, and so no initialiser runs.
+    let library = unsafe { unix::Library::open(Some(name), libc::RTLD_NOLOAD | libc::RTLD_LAZY) };
+    Some((library.ok()?.into(), name.into()))
 }
 
 fn load(path: PathBuf) -> Result<(Library, PathBuf), HipError> {

@@ -14,6 +14,9 @@ use crate::Result;
 use crate::backend::{Dispatch, Dispatched, Host, Memory, Program};
 use crate::error::hip::code;
 
+/// ROCm 6.0 and 6.1 are known to refuse code object v6, and 6.3 to take it.
+const FIRST_WITH_VERSION_6: (u32, u32) = (6, 3);
+
 pub(super) struct Module {
     owner: Arc<Owner>,
     handle: Handle,
@@ -24,18 +27,24 @@ pub(super) struct Module {
 impl Module {
     pub fn load(gpu: &Arc<Gpu>, object: Object) -> Result<Self, HipError> {
         let api = gpu.enter()?;
-        let object = Arc::new(object);
+        let version = object.version();
+        let older = (gpu.release < FIRST_WITH_VERSION_6).then(|| object.as_version_5()).flatten();
+        let object = Arc::new(older.unwrap_or(object));
         // SAFETY: HIP takes no length and trusts the ELF headers, which parsing has checked. The owner keeps the bytes.
         let loaded =
             fetch(|module| unsafe { api.hipModuleLoadData(module, object.bytes().as_ptr()) });
         let handle = loaded.map_err(|error| match error {
             HipError::Call {
-                code: code::INVALID_IMAGE | code::NO_BINARY_FOR_GPU | code::INVALID_KERNEL_FILE,
+                code:
+                    code::INVALID_IMAGE
+                    | code::NO_BINARY_FOR_GPU
+                    | code::INVALID_KERNEL_FILE
+                    | code::OBJECT_INIT_FAILED,
                 ..
             } => HipError::ObjectRefused {
-                object: format!("{} v{}", object.target(), object.version()),
+                object: format!("{} v{version}", object.target()),
                 gpu: gpu.description.target.clone(),
-                version: gpu.version.clone(),
+                version: gpu.version(),
             },
             other => other,
         })?;

@@ -4,6 +4,7 @@ use hiprun_emulator::{self as emulator, Space};
 
 use super::Scene;
 use crate::device::count_bytes as bytes;
+use crate::launch::undeclared;
 use crate::{Access, Fault, FaultKind, Frame, Region};
 
 /// Below this, an address is taken for a null pointer plus an offset.
@@ -15,7 +16,15 @@ impl Scene<'_> {
         let backtrace = self.symbolizer.backtrace(&position.calls);
         let mut access = None;
         let mut help = None;
+        let version = self.symbolizer.object.version();
         let (kind, message) = match fault.kind {
+            emulator::FaultKind::OutOfBounds { address, .. }
+                if let Some((message, advice)) =
+                    undeclared::explain(address, self.plan.kernel, version) =>
+            {
+                help = Some(advice);
+                (FaultKind::OutOfBounds, message)
+            }
             emulator::FaultKind::OutOfBounds { access: kind, ref space, address, size } => {
                 let mut missed = self.access(kind != emulator::Access::Read, space, address, size);
                 let message = if let Some(bad) = self.bad_pointer(&mut missed) {

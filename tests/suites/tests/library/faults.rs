@@ -191,8 +191,7 @@ fn a_failed_assertion_prints_and_names_the_users_line() -> Outcome {
 #[test]
 #[ignore = "needs ROCm"]
 fn hostcalls_that_are_not_served_are_refused_by_name() -> Outcome {
-    hostcall::refuses_a_host_function()?;
-    hostcall::refuses_the_phase_protocol()
+    hostcall::refuses_a_host_function()
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn over_standin(test: impl FnOnce() -> Outcome) -> Outcome {
 #[test]
 #[ignore = "needs ROCm"]
 fn the_tests_for_both_back_ends_pass() {
-    rerun(&["launching::", "printing::", "hostcall::"]);
+    rerun(&["launching::", "printing::", "streaming::", "hostcall::"]);
 }
 
 #[test]
@@ -47,12 +47,6 @@ fn a_half_written_packet_is_not_shown() -> Outcome {
 #[ignore = "needs ROCm"]
 fn a_host_function_is_refused() -> Outcome {
     over_standin(hostcall::refuses_a_host_function)
-}
-
-#[test]
-#[ignore = "needs ROCm"]
-fn the_phase_protocol_is_refused() -> Outcome {
-    over_standin(hostcall::refuses_the_phase_protocol)
 }
 
 #[test]

@@ -15,6 +15,10 @@ pub fn load_hostcall() -> (Device, Module) {
 #[ignore = "needs ROCm"]
 fn printf_returns_its_length_and_knows_its_origin() -> Outcome {
     let (device, module) = load_hostcall();
+    greets(&device, &module)
+}
+
+fn greets(device: &Device, module: &Module) -> Outcome {
     let lengths = device.zeroed::<i32>(300)?;
     let report =
         module.launch("greet")?.grid(3).block(100).arg(&lengths).origins(!on_hip()).run()?;
@@ -89,9 +93,21 @@ pub fn refuses_a_host_function() -> Outcome {
     Ok(())
 }
 
-pub fn refuses_the_phase_protocol() -> Outcome {
-    let (_, module) = crate::load("phase.hip");
-    let refusal = module.launch("k")?.grid(2).timeout(std::time::Duration::from_secs(60)).run();
-    assert_refused(refusal, "phase protocol");
+#[test]
+#[ignore = "needs ROCm"]
+fn the_phase_protocol_is_served_whether_or_not_the_object_shows_it() -> Outcome {
+    for flags in ["-g", "-g -DMARKED"] {
+        let object = rocm::clang_hip(CLANG, "library/phase.hip", "gfx942", flags);
+        let parsed = hiprun_object::Object::parse(std::fs::read(&object)?)?;
+        assert_eq!(parsed.symbol("last_signal_time").is_some(), flags.contains("MARKED"));
+        let (device, module) = open(object);
+        greets(&device, &module)?;
+
+        let blocks = device.zeroed::<u64>(8)?;
+        let sums = device.zeroed::<u32>(8)?;
+        module.launch("make")?.block(8).arg(&blocks).arg(2000).run()?.check()?;
+        module.launch("sum_and_free")?.block(8).arg(&blocks).arg(2000).arg(&sums).run()?.check()?;
+        assert_eq!(sums.to_vec()?, Vec::from_iter((0..8).map(|thread| 2000 * thread)));
+    }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod gpu;
 mod hostcall;
 mod launching;
 mod printing;
+mod streaming;
 
 use std::path::PathBuf;
 
