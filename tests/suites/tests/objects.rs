@@ -214,6 +214,21 @@ fn source_positions_are_those_of_llvm_symbolizer() {
 
 #[test]
 #[ignore = "needs clang"]
+fn a_function_of_no_stated_size_reaches_to_the_next() {
+    let function =
+        |name| format!(".globl {name}\n.type {name},@function\n{name}:\ns_nop 0\ns_endpgm\n");
+    let metadata =
+        ".amdgpu_metadata\namdhsa.version: [1, 2]\namdhsa.kernels: []\n.end_amdgpu_metadata\n";
+    let source = function("first") + &function("last") + metadata;
+    let object = read(Compile::text("unsized.s", &source).build());
+    for name in ["first", "last"] {
+        let location = object.locate(object.symbol(name).unwrap().address + 4);
+        assert_eq!((location.function.as_deref(), location.offset), (Some(name), 4));
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn edits_change_the_metadata_and_nothing_moves() {
     for (clang, version) in [(CLANG_19, 4), (CLANG_19, 5), (CLANG, 4), (CLANG, 5), (CLANG, 6)] {
         let object = read(
