@@ -47,7 +47,7 @@ pub(crate) const FIRST_MODIFIER: i16 = FIRST_TEMPORARY + 12;
 
 /// One register of 32 lanes.
 #[derive(Clone, Copy, Default, Hash)]
-#[repr(align(64))]
+#[repr(C, align(64))]
 pub(crate) struct Row(pub [u32; LANES]);
 
 /// The lanes that `mask` names, lowest first.

@@ -119,6 +119,15 @@ __global__ void waits_for_the_clock(unsigned *out, Flag *words) {
   leave(out);
 }
 
+// Most blocks are so short that host threads claim several at once. Some wait for the next.
+__global__ void a_few_wait_for_the_next(unsigned *out, Flag *words) {
+  if (FIRST) {
+    while (blockIdx.x % 100 == 50 && !words[blockIdx.x + 1]) {}
+    words[blockIdx.x] = 1;
+  }
+  leave(out);
+}
+
 // The flag is the program's to set.
 __global__ void waits_for_the_program(unsigned *out, Flag *words) {
   if (FIRST) while (!words[0]) {}
@@ -126,6 +135,24 @@ __global__ void waits_for_the_program(unsigned *out, Flag *words) {
 }
 
 __global__ void sets_the_flag(Flag *words) { words[0] = 1; }
+
+// A slow block holds up its host thread, so that another one gets to a fault first.
+__global__ void faults_after_a_slow_block(unsigned *, Flag *words) {
+  if (blockIdx.x == 500) for (int i = 0; i < 20000; i++) words[0] = i;
+  if (blockIdx.x > 500) __builtin_trap();
+}
+
+#ifdef __gfx942__
+// Each wave prefetches into LDS, and then the first one puts a result there, with no barrier between.
+__global__ void reuses_prefetched_lds(unsigned *out, Flag *words) {
+  __shared__ unsigned cells[64];
+  __builtin_amdgcn_global_load_lds((unsigned *)words, cells, 4, 0, 0);
+  __builtin_amdgcn_s_waitcnt(0);
+  if (FIRST) *(Flag *)cells = 7;
+  __syncthreads();
+  if (FIRST) *out = cells[0];
+}
+#endif
 
 // These never end.
 

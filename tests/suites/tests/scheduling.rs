@@ -62,6 +62,7 @@ fn every_kind_of_wait_ends_on_any_number_of_host_threads() {
             ("poll_between_barriers", 50),
             ("each_waits_for_the_next", 100),
             ("each_waits_for_the_last_and_the_previous", 100),
+            ("a_few_wait_for_the_next", 600),
             ("lock", 200),
             ("lock_held_at_the_jump", 3),
             ("waits_for_the_clock", 1),
@@ -104,6 +105,23 @@ fn the_gpu_holds_as_many_waves_as_it_says_and_no_more() {
         let help = deadlock(&report).help.as_ref().unwrap();
         assert!(help.contains(&format!("3 of the {} blocks cannot start", most + 3)), "{help}");
     }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_lowest_fault_is_found_among_blocks_that_were_claimed_together() {
+    let gpu = open(compile("gfx942", "-O2"));
+    for jobs in [1, 2, 5] {
+        let (report, _) = launch(&gpu, "faults_after_a_slow_block", 2000, 64, jobs);
+        assert_eq!(report.fault().unwrap().block, Some(501), "-j{jobs}");
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn the_prefetches_of_all_waves_land_before_one_goes_on() {
+    let gpu = open(compile("gfx942", "-O2"));
+    assert_eq!(launch(&gpu, "reuses_prefetched_lds", 1, 256, 1).1, 7);
 }
 
 #[test]

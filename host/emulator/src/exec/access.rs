@@ -12,7 +12,7 @@ use crate::error::{Access, FaultKind};
 use crate::isa::{Address, Direction, Family, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
 use crate::memory::View;
 use crate::registers::{LANES, Registers, Row};
-use crate::simd::{Level, Simd, versions};
+use crate::simd::{Level, Quads, Simd, versions};
 
 /// Boxed, so that success is one word.
 pub(super) type AccessResult = Result<(), Box<Pause>>;
@@ -118,6 +118,46 @@ impl Request {
         }
     }
 
+    /// Its lanes are at `start` plus `step` times their number.
+    #[inline(always)]
+    pub fn is_in_line(self, offsets: &Row, start: u32, step: u32) -> bool {
+        self.mask & !self.simd.in_line(offsets, start, step) == 0
+    }
+
+    /// Those of its lanes whose offset is above `last`.
+    #[inline(always)]
+    pub fn above(self, offsets: &Row, last: u32) -> Self {
+        Self { mask: self.mask & self.simd.above(offsets, last), ..self }
+    }
+
+    /// Its registers from `vgpr` on, lane by lane. Words past its width repeat the last.
+    #[inline(always)]
+    pub fn quads(self, registers: &Registers, vgpr: i16) -> Quads {
+        let row = |word: i16| registers.row(vgpr + word.min(self.words() - 1), self.half);
+        self.simd.quads_of([row(0), row(1), row(2), row(3)])
+    }
+
+    /// Gives its registers what it asked for of four words for each lane.
+    #[inline(always)]
+    pub fn set_rows(self, registers: &mut Registers, vgpr: i16, mut rows: [Row; 4]) {
+        if self.bytes < 4 {
+            for word in &mut rows[0].0 {
+                *word &= u32::MAX >> (32 - 8 * self.bytes);
+            }
+        }
+        // One by one, so that the rows stay in the host's registers.
+        self.merge(registers.row_mut(vgpr, self.half), &rows[0]);
+        if self.bytes > 4 {
+            self.merge(registers.row_mut(vgpr + 1, self.half), &rows[1]);
+        }
+        if self.bytes > 8 {
+            self.merge(registers.row_mut(vgpr + 2, self.half), &rows[2]);
+        }
+        if self.bytes > 12 {
+            self.merge(registers.row_mut(vgpr + 3, self.half), &rows[3]);
+        }
+    }
+
     /// A register or a pair, as wide as the request.
     #[inline(always)]
     pub fn values(self, registers: &Registers, vgpr: i16) -> [u64; LANES] {
@@ -139,7 +179,7 @@ const ZEROS: &Row = &Row([0; LANES]);
 
 /// Keeps the compiler from splitting a row into 32 scalars, which it does when one lane is indexed.
 #[inline(always)]
-fn in_memory<T>(lanes: &T) -> &T {
+pub(super) fn in_memory<T>(lanes: &T) -> &T {
     std::hint::black_box(lanes)
 }
 
@@ -166,9 +206,10 @@ fn split(values: &[u64; LANES]) -> [Row; 2] {
 /// `base` plus each lane's register, if there is one.
 #[inline(always)]
 pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, base: u32) -> Row {
-    let mut sums = *if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { ZEROS };
-    for sum in &mut sums.0 {
-        *sum = sum.wrapping_add(base);
+    let row = if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { in_memory(ZEROS) };
+    let mut sums = Row::default();
+    for (sum, offset) in sums.0.iter_mut().zip(&row.0) {
+        *sum = offset.wrapping_add(base);
     }
     sums
 }

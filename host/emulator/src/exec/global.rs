@@ -1,15 +1,20 @@
 //! Global memory, which all host threads and the host program share.
 
-use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
 
-use super::access::{AccessResult, Addresses, Bus, Request};
+use super::access::{AccessResult, Addresses, Bus, Request, in_memory};
 use super::buffer::BufferDescriptor;
+use super::gather::{load, store};
 use super::wave::{LaneFault, Pause, Wave};
 use crate::alu::atomic::Update;
 use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
 use crate::memory::{Bytes, Rights, Sharing};
-use crate::registers::{LANES, Registers, Row, lanes_of};
+use crate::registers::{LANES, Registers, lanes_of};
+use crate::simd::versions;
+
+/// No run of offsets that starts below this wraps round.
+const LAST_OFFSET: u64 = 3 << 30;
 
 /// The address of a scalar load, and how many of its bytes are inside its buffer, if it has one.
 #[inline(always)]
@@ -38,9 +43,33 @@ impl Bus<'_> {
         }
     }
 
-    /// Serves the lanes one region at a time, which is usually all at once.
+    /// Global, flat and buffer instructions share one copy of this for each level.
     #[inline(always)]
     pub(super) fn global(
+        &mut self,
+        wave: &mut Wave,
+        request: Request,
+        addresses: &Addresses,
+    ) -> AccessResult {
+        type GlobalFn = unsafe fn(&mut Bus, &mut Wave, &Request, &Addresses) -> AccessResult;
+        const VERSIONS: [GlobalFn; 3] = versions!(|simd,
+                                                   bus: &mut Bus,
+                                                   wave: &mut Wave,
+                                                   request: &Request,
+                                                   addresses: &Addresses|
+         -> AccessResult {
+            bus.by_region(wave, Request { simd, ..*request }, addresses)
+        });
+        if request.mask == 0 {
+            return Ok(());
+        }
+        // SAFETY: the level is one that this processor has.
+        unsafe { self.level.pick(&VERSIONS)(self, wave, &request, addresses) }
+    }
+
+    /// Serves the lanes one region at a time, which is usually all at once.
+    #[inline(always)]
+    fn by_region(
         &mut self,
         wave: &mut Wave,
         mut request: Request,
@@ -55,11 +84,14 @@ impl Bus<'_> {
             else {
                 return request.fault(self.out_of_bounds(request.access(), address, size));
             };
-            let start = region.start;
-            let last = region.length - u64::from(size);
-            let bytes = region.bytes();
-            let inside = request.only(|lane| addresses[lane].wrapping_sub(start) <= last);
-            let offset = |lane: usize| addresses[lane % LANES].wrapping_sub(start) as usize;
+            // Offsets have 32 bits, so a huge region is served in overlapping parts.
+            let skipped = (address - region.start) & !(u64::from(u32::MAX) >> 1);
+            let last = (region.length - skipped - u64::from(size)).min(LAST_OFFSET) as u32;
+            let bytes = region.bytes().after(skipped as usize);
+            let (offsets, held) =
+                request.simd.offsets_from(addresses, region.start + skipped, last);
+            let offsets = in_memory(&offsets);
+            let inside = Request { mask: request.mask & held, ..request };
             request = request.without(inside);
             if request.reads() {
                 wave.polls.note_read(address);
@@ -67,29 +99,28 @@ impl Bus<'_> {
             }
             match request.direction {
                 Direction::Load { into } => {
-                    load(bytes, &mut wave.registers, inside, into, offset);
+                    load(bytes, &mut wave.registers, inside, into, offsets);
                     continue;
                 }
                 _ if region.rights != Rights::Write => {
                     return inside.fault(FaultKind::ReadOnly { address, size });
                 }
                 Direction::Store { from } => {
-                    store(bytes, &wave.registers, inside, from, offset);
+                    store(bytes, &wave.registers, inside, from, offsets);
                     self.unfenced = true;
                     self.traffic.has_changed = true;
                 }
                 Direction::Atomic { .. } => {
+                    let offset = |lane: usize| offsets.0[lane % LANES] as usize;
                     self.traffic.has_changed |= update(bytes, &mut wave.registers, inside, offset);
                     // Whether it changes memory depends on what is there, even if the wave never sees that.
                     self.traffic.read.add(region.sharing);
                     self.traffic.has_used_atomics |= !region.sharing.has(Sharing::WATCHED);
                 }
             }
-            for range in self
-                .watched
-                .iter()
-                .filter(|range| range.start < start + region.length && start < range.end)
-            {
+            for range in self.watched.iter().filter(|range| {
+                range.start < region.start + region.length && region.start < range.end
+            }) {
                 let lanes = lanes_of(inside.only(|lane| range.contains(&addresses[lane])).mask);
                 let first_thread = wave.first_thread + (inside.half * LANES) as u32;
                 self.written
@@ -126,87 +157,6 @@ impl Bus<'_> {
         self.traffic.read.add(region.sharing);
         wave.polls.note_read(address);
         Ok(())
-    }
-}
-
-#[inline(always)]
-fn load(
-    bytes: Bytes,
-    registers: &mut Registers,
-    request: Request,
-    into: i16,
-    offset: impl Fn(usize) -> usize,
-) {
-    let first = offset(request.first_lane());
-    let size = request.bytes as usize;
-    if size.is_multiple_of(8) {
-        for word in (0..request.words()).step_by(2) {
-            let [low, high] = registers.two_rows(into + word, request.half);
-            for lane in lanes_of(request.mask) {
-                let value = bytes.load_double(offset(lane) + 4 * word as usize);
-                low.0[lane % LANES] = value as u32;
-                high.0[lane % LANES] = (value >> 32) as u32;
-            }
-        }
-    } else if size == 4
-        && let Some(words) =
-            neighbours(request, &offset).then(|| bytes.words(first, LANES)).flatten()
-    {
-        for (lane, word) in registers.row_mut(into, request.half).0.iter_mut().zip(words) {
-            *lane = word.load(Acquire);
-        }
-    } else if size <= 4 && request.all(|lane| offset(lane) == first) {
-        request
-            .merge(registers.row_mut(into, request.half), &Row([bytes.load(first, size); LANES]));
-    } else {
-        for word in 0..request.words() {
-            let row = registers.row_mut(into + word, request.half);
-            for lane in lanes_of(request.mask) {
-                row.0[lane % LANES] = bytes.load(offset(lane) + 4 * word as usize, size.min(4));
-            }
-        }
-    }
-}
-
-/// Every lane is active, and has the word after that of the lane before.
-#[inline(always)]
-fn neighbours(request: Request, offset: impl Fn(usize) -> usize) -> bool {
-    request.only(|lane| offset(lane) == offset(0).wrapping_add(4 * lane)).mask == u32::MAX
-}
-
-#[inline(always)]
-fn store(
-    bytes: Bytes,
-    registers: &Registers,
-    request: Request,
-    from: i16,
-    offset: impl Fn(usize) -> usize,
-) {
-    let size = request.bytes as usize;
-    let row = |word: i16| &registers.row(from + word, request.half).0;
-    if size.is_multiple_of(8) {
-        for word in (0..request.words()).step_by(2) {
-            let low = row(word);
-            let high = row(word + 1);
-            for lane in lanes_of(request.mask) {
-                let value = u64::from(low[lane % LANES]) | u64::from(high[lane % LANES]) << 32;
-                bytes.store_double(offset(lane) + 4 * word as usize, value);
-            }
-        }
-    } else if size == 4
-        && let Some(words) =
-            neighbours(request, &offset).then(|| bytes.words(offset(0), LANES)).flatten()
-    {
-        for (&lane, word) in row(0).iter().zip(words) {
-            word.store(lane, Release);
-        }
-    } else {
-        for word in 0..request.words() {
-            let row = row(word);
-            for lane in lanes_of(request.mask) {
-                bytes.store(offset(lane) + 4 * word as usize, size.min(4), row[lane % LANES]);
-            }
-        }
     }
 }
 

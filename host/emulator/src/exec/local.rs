@@ -1,11 +1,13 @@
 //! The memories that only one host thread sees: a block's LDS and a wave's scratch memory.
 
-use super::access::{AccessResult, Bus, Request};
+use std::sync::atomic::AtomicU8;
+
+use super::access::{AccessResult, Bus, Request, in_memory};
 use super::wave::Wave;
 use crate::error::{FaultKind, Space};
 use crate::isa::Direction;
 use crate::registers::{LANES, Registers, Row, lanes_of};
-use crate::simd::Simd;
+use crate::simd::{QUAD_BYTES, Simd};
 
 /// Memory in which every lane's access is known to be in bounds.
 trait Local {
@@ -59,7 +61,7 @@ trait Local {
 #[inline(always)]
 fn outside(request: Request, offsets: &Row, size: u32) -> Request {
     match size.checked_sub(request.bytes) {
-        Some(last) => request.only(|lane| offsets.0[lane] > last),
+        Some(last) => request.above(offsets, last),
         None => request,
     }
 }
@@ -75,7 +77,7 @@ impl Wave {
 
 #[derive(Default)]
 pub(super) struct Lds {
-    /// A row longer than `size`, so that whole rows can be read.
+    /// A row longer than `size`, so that a read may be wider than what is wanted of it.
     bytes: Vec<u8>,
     size: u32,
 }
@@ -113,68 +115,93 @@ impl Lds {
         request: Request,
         offsets: &Row,
     ) -> AccessResult {
-        let first = offsets.0[request.first_lane()];
-        if let Direction::Load { into } = request.direction
-            && request.all(|lane| offsets.0[lane] == first)
-            && self.holds(first, request.bytes)
-        {
-            for word in 0..request.words() {
-                let value =
-                    self.get(0, first as usize + 4 * word as usize, request.bytes.min(4) as usize);
-                request.merge(registers.row_mut(into + word, request.half), &Row([value; LANES]));
-            }
-            return Ok(());
-        }
-        // Where lane 0 would be, if the lanes are next to each other.
-        let start = first.wrapping_sub(4 * request.first_lane() as u32);
-        let used = 4 * (u32::BITS - request.mask.leading_zeros());
-        let is_row = request.bytes == 4
-            && self.holds(start, used)
-            && request.all(|lane| offsets.0[lane] == start.wrapping_add(4 * lane as u32));
-        match request.direction {
-            Direction::Load { into } if is_row => {
-                let row = Row(bytemuck::pod_read_unaligned(
-                    &self.bytes[start as usize..][..size_of::<Row>()],
-                ));
-                request.merge(registers.row_mut(into, request.half), &row);
-            }
-            Direction::Store { from } if is_row => {
-                let place = &mut self.bytes[start as usize..][..size_of::<Row>()];
-                let mut row = Row(bytemuck::pod_read_unaligned(place));
-                request.merge(&mut row, registers.row(from, request.half));
-                place.copy_from_slice(bytemuck::bytes_of(&row.0));
-            }
-            _ => return self.scattered(registers, request, offsets),
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn holds(&self, offset: u32, bytes: u32) -> bool {
-        u64::from(offset) + u64::from(bytes) <= self.size.into()
-    }
-
-    #[inline(always)]
-    fn scattered(
-        &mut self,
-        registers: &mut Registers,
-        request: Request,
-        offsets: &Row,
-    ) -> AccessResult {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
-            let space = Space::Lds { size: self.size };
-            let address = offsets.0[missed.first_lane()].into();
-            return missed.fault(FaultKind::OutOfBounds {
-                access: request.access(),
-                space,
-                address,
-                size: request.bytes,
-            });
+            return self.fault(missed, offsets);
         }
-        request.check_alignment(|lane| offsets.0[lane].into())?;
-        self.by_lane(registers, request, offsets);
+        match request.direction {
+            Direction::Load { into } => self.load(registers, request, offsets, into),
+            Direction::Store { from } => self.store(registers, request, offsets, from),
+            Direction::Atomic { .. } => {
+                request.check_alignment(|lane| offsets.0[lane].into())?;
+                self.by_lane(registers, request, offsets);
+            }
+        }
         Ok(())
+    }
+
+    #[cold]
+    fn fault(&self, request: Request, offsets: &Row) -> AccessResult {
+        request.fault(FaultKind::OutOfBounds {
+            access: request.access(),
+            space: Space::Lds { size: self.size },
+            address: offsets.0[request.first_lane()].into(),
+            size: request.bytes,
+        })
+    }
+
+    /// If the lanes have neighbouring words, the bytes from where lane 0 is or would be.
+    #[inline(always)]
+    fn row_of(&mut self, request: Request, offsets: &Row) -> Option<&mut [u8]> {
+        let lane = request.first_lane();
+        let start = offsets.0[lane].checked_sub(4 * lane as u32)?;
+        if request.bytes != 4 || !request.is_in_line(offsets, start, 4) {
+            return None;
+        }
+        Some(&mut self.bytes[start as usize..][..size_of::<Row>()])
+    }
+
+    #[inline(always)]
+    fn load(&mut self, registers: &mut Registers, request: Request, offsets: &Row, into: i16) {
+        let first = offsets.0[request.first_lane()];
+        if request.is_in_line(offsets, first, 0) {
+            let size = request.bytes.min(4) as usize;
+            for word in 0..request.words() {
+                let value = self.get(0, first as usize + 4 * word as usize, size);
+                request.merge(registers.row_mut(into + word, request.half), &Row([value; LANES]));
+            }
+        } else if let Some(place) = self.row_of(request, offsets) {
+            let row = Row(bytemuck::pod_read_unaligned(place));
+            request.merge(registers.row_mut(into, request.half), &row);
+        } else if request.bytes as usize <= QUAD_BYTES
+            && let Some(rows) = request.simd.gather(self.as_atomics(), offsets)
+        {
+            request.set_rows(registers, into, rows);
+        } else {
+            self.by_lane(registers, request, offsets);
+        }
+    }
+
+    #[inline(always)]
+    fn as_atomics(&mut self) -> &[AtomicU8] {
+        // SAFETY: the two types have one layout, and `&mut self` rules out other accesses.
+        unsafe { &*(std::ptr::from_mut(&mut self.bytes[..]) as *const [AtomicU8]) }
+    }
+
+    #[inline(always)]
+    fn store(&mut self, registers: &mut Registers, request: Request, offsets: &Row, from: i16) {
+        let row = registers.row(from, request.half);
+        if let Some(place) = self.row_of(request, offsets) {
+            let mut merged = Row(bytemuck::pod_read_unaligned(place));
+            request.merge(&mut merged, row);
+            return place.copy_from_slice(bytemuck::bytes_of(&merged.0));
+        }
+        let simd = request.simd;
+        let memory = &mut self.bytes[..];
+        let words: &[[u32; 1]; LANES] = bytemuck::cast_ref(&row.0);
+        match (request.mask, request.bytes) {
+            (u32::MAX, 1) => simd.scatter::<1, 1>(memory, offsets, words),
+            (u32::MAX, 2) => simd.scatter::<2, 1>(memory, offsets, words),
+            (u32::MAX, 4) => simd.scatter::<4, 1>(memory, offsets, words),
+            (u32::MAX, size @ (8 | 16)) => {
+                let quads = request.quads(registers, from);
+                match size {
+                    8 => simd.scatter::<8, 4>(memory, offsets, in_memory(&quads)),
+                    _ => simd.scatter::<16, 4>(memory, offsets, in_memory(&quads)),
+                }
+            }
+            _ => self.by_lane(registers, request, offsets),
+        }
     }
 }
 
@@ -231,7 +258,7 @@ impl Bus<'_> {
         }
         request.check_alignment(|lane| offsets.0[lane].into())?;
         let first = offsets.0[request.first_lane()];
-        let is_uniform = request.all(|lane| offsets.0[lane] == first);
+        let is_uniform = request.is_in_line(offsets, first, 0);
         let highest = if is_uniform {
             first
         } else {

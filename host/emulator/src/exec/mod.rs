@@ -19,7 +19,9 @@ mod access;
 mod block;
 mod buffer;
 mod cache;
+mod claims;
 mod footprint;
+mod gather;
 mod global;
 mod local;
 mod poll;
@@ -145,7 +147,9 @@ fn gather(launch: &SharedRun, reports: Vec<WorkerReport>) -> Result<DispatchOutc
         faults.into_iter().min_by_key(|fault| (fault.position.block, fault.position.thread));
     outcome.end = match lowest {
         Some(fault) => DispatchEnd::Fault(fault),
-        None if outcome.unfinished.is_empty() && launch.unclaimed() == 0 => DispatchEnd::Finished,
+        None if launch.dispatch.control.blocks_done() >= launch.start.blocks => {
+            DispatchEnd::Finished
+        }
         None => DispatchEnd::Stopped,
     };
     Ok(outcome)

@@ -52,8 +52,8 @@ pub(super) struct SharedRun<'a> {
     /// The most blocks in flight.
     capacity: u64,
     next_block: AtomicU64,
-    /// No more blocks start.
-    faulted: AtomicBool,
+    /// No block starts above this one, which has faulted.
+    lowest_fault: AtomicU64,
     /// No more turns start.
     halted: AtomicBool,
     deadlocked: AtomicBool,
@@ -72,12 +72,12 @@ impl<'a> SharedRun<'a> {
         Ok(Self {
             gpu,
             dispatch,
-            capacity: u64::from(RESIDENT_WAVES) / start.place(0).waves as u64,
+            capacity: u64::from(RESIDENT_WAVES) / start.waves() as u64,
             start,
             watched: dispatch.observer.map(|observer| observer.ranges()).unwrap_or_default(),
             suspects: None,
             next_block: AtomicU64::new(0),
-            faulted: AtomicBool::new(false),
+            lowest_fault: AtomicU64::new(u64::MAX),
             halted: AtomicBool::new(false),
             deadlocked: AtomicBool::new(false),
             workers: AtomicUsize::new(0),
@@ -113,12 +113,16 @@ impl<'a> SharedRun<'a> {
         self.start.blocks - self.next_block.load(Relaxed)
     }
 
-    pub fn fault(&self) {
-        self.faulted.store(true, Relaxed);
+    pub fn fault(&self, block: u64) {
+        self.lowest_fault.fetch_min(block, Relaxed);
+    }
+
+    pub fn lowest_fault(&self) -> u64 {
+        self.lowest_fault.load(Relaxed)
     }
 
     pub fn has_faulted(&self) -> bool {
-        self.faulted.load(Relaxed)
+        self.lowest_fault() != u64::MAX
     }
 
     pub fn halt(&self) {

@@ -1,6 +1,7 @@
 //! The checks on a launch, and the state that its waves start in (LLVM's AMDGPUUsage, "Initial
 //! Kernel Execution State").
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use hiprun_object::{Descriptor, Target};
@@ -13,7 +14,7 @@ use crate::dispatch::Dispatch;
 use crate::error::Error;
 use crate::isa::{Family, LDS_APERTURE, SCRATCH_APERTURE};
 use crate::memory::{Allocation, Memory};
-use crate::registers::{LANES, sgpr};
+use crate::registers::{LANES, Row, sgpr};
 use crate::translate::{Declared, Mode};
 
 const MAX_BLOCK: u64 = 1024;
@@ -30,7 +31,11 @@ pub(super) struct StartState {
     has_ecc: bool,
     grid: [u32; 3],
     block: [u32; 3],
+    /// Blocks along each axis.
+    counts: [u32; 3],
     user_sgprs: Vec<u32>,
+    /// The thread ids of a whole block.
+    whole_ids: Vec<Row>,
     _packet: Arc<Allocation>,
 }
 
@@ -105,25 +110,29 @@ impl StartState {
         user_sgprs.resize(descriptor.user_sgpr_count as usize, 0);
 
         let Dispatch { grid, block, .. } = *dispatch;
-        let blocks = product(std::array::from_fn(|axis| grid[axis].div_ceil(block[axis])));
+        let counts = std::array::from_fn(|axis| grid[axis].div_ceil(block[axis]));
         let entry = dispatch
             .descriptor
             .wrapping_add_signed(descriptor.entry_offset)
             .wrapping_add(descriptor.preload_header());
         let declared = Declared::new(&descriptor, family);
         let has_ecc = family.has_ecc(target);
-        Ok(Self {
+        let mut start = Self {
             family,
             descriptor,
-            blocks,
+            blocks: product(counts),
             entry,
             declared,
             has_ecc,
             grid,
             block,
+            counts,
             user_sgprs,
+            whole_ids: Vec::new(),
             _packet: packet,
-        })
+        };
+        start.whole_ids = start.thread_ids(block);
+        Ok(start)
     }
 
     pub fn halves(&self) -> usize {
@@ -137,7 +146,7 @@ impl StartState {
         Shape {
             family: self.family,
             lanes: (self.halves() * LANES) as u32,
-            waves: self.place(0).waves as u32,
+            waves: self.waves() as u32,
             lds_bytes,
             // The last may hold the wave's offset in scratch memory.
             set_sgprs: self.user_sgprs.len() + ids + usize::from(descriptor.workgroup_info) + 1,
@@ -151,18 +160,56 @@ impl StartState {
         [product(place.size) as u32, place.waves as u32]
     }
 
+    /// The waves of a whole block.
+    pub fn waves(&self) -> usize {
+        self.waves_of(self.block)
+    }
+
+    fn waves_of(&self, size: [u32; 3]) -> usize {
+        (product(size) as usize).div_ceil(LANES).div_ceil(self.halves())
+    }
+
     /// A block's place in the grid, and its size, which is less at the grid's far edges.
-    pub fn place(&self, mut block: u64) -> BlockPlace {
-        let id: [u32; 3] = std::array::from_fn(|axis| {
-            let count = u64::from(self.grid[axis].div_ceil(self.block[axis]));
-            let id = block % count;
-            block /= count;
-            id as u32
-        });
+    pub fn place(&self, block: u64) -> BlockPlace<'_> {
+        let [across, down, _] = self.counts.map(u64::from);
+        let row = block / across;
+        let id = [block % across, row % down, row / down].map(|id| id as u32);
         let size = std::array::from_fn(|axis| {
             self.block[axis].min(self.grid[axis] - id[axis] * self.block[axis])
         });
-        BlockPlace { id, size, waves: (product(size) as usize).div_ceil(self.halves() * LANES) }
+        let ids = match size == self.block {
+            true => Cow::Borrowed(&self.whole_ids[..]),
+            false => Cow::Owned(self.thread_ids(size)),
+        };
+        BlockPlace { id, size, waves: self.waves_of(size), ids }
+    }
+
+    /// For each wave of a block of that size, the rows of its first vector registers.
+    fn thread_ids(&self, size: [u32; 3]) -> Vec<Row> {
+        let halves = self.halves();
+        let is_packed = self.family.packs_workitem_ids();
+        // Ids that the descriptor does not ask for are zero: LLVM then reads x without a mask.
+        let axes = self.descriptor.workitem_id_dimension.min(2) as usize + 1;
+        let registers = if is_packed { 1 } else { axes };
+        let mut rows = vec![Row::default(); self.waves_of(size) * registers * halves];
+        let mut id = [0; 3];
+        for thread in 0..product(size) as usize {
+            let wave = (thread / LANES) >> (halves - 1);
+            let half = (thread / LANES) & (halves - 1);
+            for (axis, id) in id[..axes].iter().enumerate() {
+                let (register, shift) = if is_packed { (0, 10 * axis) } else { (axis, 0) };
+                rows[(wave * registers + register) * halves + half].0[thread % LANES] |=
+                    id << shift;
+            }
+            for (id, size) in id.iter_mut().zip(size) {
+                *id += 1;
+                if *id < size {
+                    break;
+                }
+                *id = 0;
+            }
+        }
+        rows
     }
 
     pub fn begin(&self, wave: &mut Wave, block: u64, place: &BlockPlace, number: usize) {
@@ -187,9 +234,9 @@ impl StartState {
         let info = descriptor
             .workgroup_info
             .then_some(u32::from(number == 0) << 31 | wave_id | place.waves as u32);
-        for (sgpr, word) in
-            registers.scalars.iter_mut().zip(self.user_sgprs.iter().copied().chain(ids).chain(info))
-        {
+        let (user, system) = registers.scalars.split_at_mut(self.user_sgprs.len());
+        user.copy_from_slice(&self.user_sgprs);
+        for (sgpr, word) in system.iter_mut().zip(ids.chain(info)) {
             *sgpr = word;
         }
         if self.family.generation() == 12 {
@@ -199,32 +246,9 @@ impl StartState {
             }
         }
 
-        registers.reach(3);
-        let [width, height, _] = place.size;
-        let row = first_thread as u32 / width;
-        let mut x = first_thread as u32 % width;
-        let mut y = row % height;
-        let mut z = row / height;
-        // Ids that the descriptor does not ask for are zero: LLVM then reads x without a mask.
-        let wanted_ids = !(u32::MAX << (10 * (descriptor.workitem_id_dimension.min(2) + 1)));
-        for lane in 0..lanes {
-            if self.family.packs_workitem_ids() {
-                *registers.lane_mut(0, lane) = (x | y << 10 | z << 20) & wanted_ids;
-            } else {
-                for (vgpr, id) in (0..=descriptor.workitem_id_dimension as i16).zip([x, y, z]) {
-                    *registers.lane_mut(vgpr, lane) = id;
-                }
-            }
-            x += 1;
-            if x == width {
-                x = 0;
-                y += 1;
-            }
-            if y == height {
-                y = 0;
-                z += 1;
-            }
-        }
+        let count = place.ids.len() / place.waves;
+        registers.rows.resize(registers.row_index(0, 0), Row::default());
+        registers.rows.extend_from_slice(&place.ids[number * count..][..count]);
 
         wave.lanes = u64::MAX >> (64 - lanes);
         wave.polls = PollFinder::default();
@@ -241,8 +265,9 @@ impl StartState {
     }
 }
 
-pub(super) struct BlockPlace {
+pub(super) struct BlockPlace<'a> {
     id: [u32; 3],
     size: [u32; 3],
     pub waves: usize,
+    ids: Cow<'a, [Row]>,
 }

@@ -68,6 +68,7 @@ pub(super) enum Pause {
         repeats: u32,
     },
     Sleep,
+    Yield,
     Barrier {
         signal: bool,
         wait: bool,
@@ -278,6 +279,7 @@ impl Wave {
                 self.pc = self.registers.pair(to);
             }
             Flow::Sleep => return Err(Pause::Sleep),
+            Flow::Yield => return Err(Pause::Yield),
             Flow::Barrier { signal, wait, tell_first } => {
                 return Err(Pause::Barrier { signal, wait, tell_first });
             }

@@ -6,6 +6,7 @@ use super::SMALL_LAUNCH;
 use super::access::Bus;
 use super::block::Block;
 use super::cache::Workspace;
+use super::claims::Claims;
 use super::poll::Traffic;
 use super::probing::Probing;
 use super::shared::{SharedRun, Wait};
@@ -86,6 +87,7 @@ pub(super) struct Worker<'a> {
     voter: Voter<'a>,
     bus: Bus<'a>,
     workspace: Workspace,
+    claims: Claims<'a>,
     resident: Vec<Block>,
     report: WorkerReport,
     is_busy: bool,
@@ -129,6 +131,7 @@ impl<'a> Worker<'a> {
                 start.descriptor.wave32,
                 dispatch.checks,
             ),
+            claims: Claims::new(launch),
             resident: Vec::new(),
             report: WorkerReport::default(),
             is_busy: true,
@@ -153,7 +156,8 @@ impl<'a> Worker<'a> {
             }
             self.voter.is_not_stuck();
             let deadline = *self.deadline.get_or_insert(self.bus.instructions + GRACE);
-            if self.bus.instructions > deadline || !self.resident.iter().any(Block::can_run) {
+            let can_go_on = self.resident.iter().any(Block::can_run) || self.admit();
+            if self.bus.instructions > deadline || !can_go_on {
                 break;
             }
         }
@@ -162,7 +166,7 @@ impl<'a> Worker<'a> {
 
     /// If it is the only worker: whether every wave has run to its end.
     pub fn has_finished(&self) -> bool {
-        self.resident.is_empty() && self.launch.unclaimed() == 0
+        self.resident.is_empty() && !self.claims.has_unstarted() && self.launch.unclaimed() == 0
     }
 
     /// See [`Checkers::confirmed`](crate::checkers::Checkers::confirmed).
@@ -172,6 +176,7 @@ impl<'a> Worker<'a> {
     }
 
     pub fn finish(mut self) -> WorkerReport {
+        self.claims.report();
         self.set_busy(false);
         self.launch.leave(self.number);
         if let Some(probing) = self.bus.probing.take() {
@@ -196,7 +201,7 @@ impl<'a> Worker<'a> {
 
     /// Takes as many blocks again as it has, or else one. Tells whether there was any.
     fn admit(&mut self) -> bool {
-        let claimed = self.launch.claim(self.resident.len().max(1) as u64);
+        let claimed = self.claims.take(self.resident.len().max(1) as u64, self.bus.instructions);
         for index in claimed.clone() {
             let mut block = std::mem::take(&mut self.workspace.spare);
             block.begin(&self.launch.start, index, self.launch.dispatch.lds);
@@ -221,6 +226,9 @@ impl<'a> Worker<'a> {
         if round.has_ended || round.has_waited() || round.has_used_up_fuel {
             self.set_busy(round.has_ended || !round.has_waited());
         }
+        if is_stuck || round.has_waited() || round.has_used_up_fuel {
+            self.claims.report();
+        }
         // Going to and fro, a chain of blocks that wait for each other ends in one round or two,
         // whichever way it points.
         self.goes_backwards ^= round.has_waited();
@@ -229,6 +237,8 @@ impl<'a> Worker<'a> {
             self.impatience = 0;
         } else if round.has_waited() && round.traffic.read.has(Sharing::WATCHED) {
             // The host will answer, and more blocks would only wait for it too.
+        } else if is_stuck && self.claims.has_unstarted() {
+            self.impatience = PATIENCE;
         } else if round.has_waited() && self.launch.is_anyone_busy() {
             self.impatience += 1;
         } else if is_stuck && round.traffic.read.has(Sharing::DEVICE) {
@@ -309,7 +319,7 @@ impl<'a> Worker<'a> {
         }
         if round.has_ended {
             for block in self.resident.extract_if(.., |block| block.has_ended()) {
-                self.launch.dispatch.control.finish_blocks(1);
+                self.claims.count_end();
                 self.workspace.spare = block;
             }
         }
@@ -346,7 +356,7 @@ impl<'a> Worker<'a> {
                     Deadlock { waiting, unstarted_blocks: 0, held_lane: block.held_lane() };
                 self.report.faults.extend(deadlock.into_fault());
                 block.abandon();
-                self.launch.fault();
+                self.launch.fault(block.waves[0].block);
             }
         }
         round
@@ -372,6 +382,7 @@ impl<'a> Worker<'a> {
                     round.has_polled = true;
                     round.impatience = round.impatience.max(PER_POLL * repeats);
                 }
+                Pause::Yield => {}
                 Pause::Sleep => {
                     round.has_slept = true;
                     round.has_polled |= wave.polls.repeats();
@@ -401,7 +412,7 @@ impl<'a> Worker<'a> {
                     self.report.faults.push(Fault { kind, position: wave.position(lane) });
                     wave.state = State::Faulted;
                     wave.scratch = Default::default();
-                    self.launch.fault();
+                    self.launch.fault(wave.block);
                 }
                 Pause::Refused(reason) => {
                     let address = wave.pc;

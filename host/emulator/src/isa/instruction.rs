@@ -277,8 +277,10 @@ pub(crate) enum Flow {
     },
     /// Goes on to the next instruction, in a mode that may have changed.
     NewMode,
-    /// Lets other waves run.
+    /// Lets other waves run, as it waits for them.
     Sleep,
+    /// Lets the other waves of its block catch up.
+    Yield,
     /// Arrives at the block's barrier, waits for it, or both. SCC can say who arrived first.
     Barrier {
         signal: bool,

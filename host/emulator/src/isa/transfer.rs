@@ -132,5 +132,8 @@ impl Decoder {
         self.load(address, shape, STAGED);
         let target = self.lds_by_lane(if shape.bytes > 4 { 16 } else { 4 }, address.offset);
         self.transfer(target, shape.bytes.max(4), Direction::Store { from: STAGED });
+        // Kernels count on the prefetches of all waves having landed before one of them reuses LDS,
+        // with no barrier between. On a GPU, where they run side by side, that holds.
+        self.actions.push(Action::Flow(super::Flow::Yield));
     }
 }

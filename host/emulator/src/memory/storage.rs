@@ -18,6 +18,10 @@ use crate::error::Error;
 
 /// Up to this size, memory comes from the heap, which takes no system call.
 const LARGEST_ON_HEAP: u64 = 1 << 14;
+
+/// Such buffers are likely to be filled, and page faults would cost more than the filling.
+#[cfg(target_os = "linux")]
+const HUGE_PAGE_SIZES: Range<u64> = 4 << 20..(2 << 30) + 1;
 /// A multiple of every host's page size.
 const PAGE: usize = 1 << 16;
 
@@ -62,6 +66,11 @@ impl Storage {
         }
         let map = options.len(length).map_anon();
         let map = MmapRaw::from(map.map_err(|source| Error::OutOfMemory { bytes, source })?);
+        #[cfg(target_os = "linux")]
+        if HUGE_PAGE_SIZES.contains(&bytes) {
+            // Only advice: the memory works without it.
+            drop(map.advise(memmap2::Advice::HugePage));
+        }
         Ok(Self { start: map.as_ptr().cast(), length, owner: Owner::Pages(map) })
     }
 
@@ -130,9 +139,15 @@ impl<'a> Bytes<'a> {
         first.is_aligned().then(|| unsafe { std::slice::from_raw_parts(first, count) })
     }
 
+    /// Those from `offset` on.
     #[inline(always)]
-    pub fn words(self, offset: usize, count: usize) -> Option<&'a [AtomicU32]> {
-        self.cells(offset, count)
+    pub fn after(self, offset: usize) -> Self {
+        Self(&self.0[offset..])
+    }
+
+    #[inline(always)]
+    pub fn all(self) -> &'a [AtomicU8] {
+        self.0
     }
 
     /// Panics unless `offset` is aligned.

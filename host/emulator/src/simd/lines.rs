@@ -82,6 +82,29 @@ impl Simd {
         );
     }
 
+    /// What [`widen_halves`](Self::widen_halves) gives for the low halves, and for the high ones.
+    #[inline(always)]
+    pub fn widen_both_halves(self, line: Line) -> [Line; 2] {
+        let mut high = line;
+        for lane in &mut high {
+            *lane >>= 16;
+        }
+        by_level!(
+            self,
+            [self.widen_halves(line), self.widen_halves(high)],
+            [self.widen_halves(line), self.widen_halves(high)],
+            {
+                // Each quarter gets its low halves before its high ones, and then the whole does.
+                let bytes = _mm512_set4_epi32(0x0f0e_0b0a, 0x0706_0302, 0x0d0c_0908, 0x0504_0100);
+                let quarters = _mm512_shuffle_epi8(transmute::<Line, __m512i>(line), bytes);
+                let sorted =
+                    _mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), quarters);
+                let [low, high] = transmute::<__m512i, [__m256i; 2]>(sorted);
+                transmute::<[__m512; 2], [Line; 2]>([_mm512_cvtph_ps(low), _mm512_cvtph_ps(high)])
+            }
+        )
+    }
+
     /// The f32 of the f16 in the low half of each lane. Of a NaN, only that it is one is kept.
     #[inline(always)]
     pub fn widen_halves(self, line: Line) -> Line {

@@ -33,6 +33,7 @@ macro_rules! by_level {
             // SAFETY: a `Simd` exists only for a level that the processor has, and any bits are
             // both a row and vectors.
             #[cfg(target_arch = "x86_64")]
+            #[allow(unused_unsafe, reason = "for some, the compiler's own vectors do")]
             1 => unsafe { $avx2 },
             // SAFETY: as above.
             #[cfg(target_arch = "x86_64")]

@@ -2,12 +2,15 @@
 
 mod lines;
 mod masks;
+mod offsets;
+mod quads;
 mod rows;
 
 use std::sync::LazyLock;
 
 pub(crate) use self::lines::{LINE, Line, TILE};
 pub(crate) use self::masks::Simd;
+pub(crate) use self::quads::{QUAD_BYTES, Quads};
 
 /// A level that this processor has.
 #[derive(Clone, Copy, Debug)]

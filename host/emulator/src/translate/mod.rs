@@ -37,6 +37,7 @@ use crate::registers::{FIRST_MODIFIER, Operand, Step, sgpr};
 use crate::simd::Level;
 
 const MAX_INSTRUCTIONS: u32 = 256;
+const RECENT: usize = 64;
 
 /// Where in a trace something can end the run.
 #[derive(Clone, Copy)]
@@ -94,6 +95,8 @@ pub(crate) struct Traces {
     pub checks: Checks,
     pub all: Vec<Trace>,
     by_start: HashMap<(u64, Mode), u32>,
+    /// By the low bits of an address, the trace that was last found there. Every turn starts with a search.
+    recent: [u32; RECENT],
 }
 
 impl Traces {
@@ -104,11 +107,21 @@ impl Traces {
             checks: Checks::default(),
             all: Vec::new(),
             by_start: HashMap::new(),
+            recent: [0; _],
         }
     }
 
     /// The index of the trace that starts at `pc`.
     pub fn find(&mut self, view: &mut View, pc: u64, mode: Mode) -> u32 {
+        let slot = pc as usize / 4 % RECENT;
+        let recent = self.all.get(self.recent[slot] as usize);
+        if !recent.is_some_and(|trace| trace.start == pc && trace.mode == mode) {
+            self.recent[slot] = self.find_or_translate(view, pc, mode);
+        }
+        self.recent[slot]
+    }
+
+    fn find_or_translate(&mut self, view: &mut View, pc: u64, mode: Mode) -> u32 {
         if let Some(&index) = self.by_start.get(&(pc, mode)) {
             return index;
         }

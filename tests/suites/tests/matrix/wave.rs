@@ -142,11 +142,12 @@ pub fn try_run(gpu: Gpu, simd: &str, pieces: &[(&str, &Wave)]) -> Result<Vec<Wav
     let mut command = hiprun();
     command.env("HIPRUN_SIMD", simd).arg(object.build()).args([&buffer, &buffer]);
     command.args(["--shared", "1K", "--block", &gpu.lanes.to_string()]);
-    let ran = command.arg(format!("--save=1={}", file.display())).run();
+    let saved = folder.path().join("after");
+    let ran = command.arg(format!("--save=1={}", saved.display())).run();
     if ran.code != 0 {
         return Err(ran);
     }
-    let bytes = std::fs::read(&file).unwrap();
+    let bytes = std::fs::read(&saved).unwrap();
     let words: Vec<u32> = bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect();
     Ok(words.as_chunks().0.chunks(gpu.lanes).map(|lanes| Wave(lanes.to_vec())).collect())
 }

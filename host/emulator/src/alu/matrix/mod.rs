@@ -23,7 +23,7 @@ pub(crate) use self::shapes::{Element, Kind, Shape};
 pub(crate) use self::transpose::Transposition;
 use super::{Operation, Type};
 use crate::registers::{FIRST_TEMPORARY, Registers, Row, Step, StepFn};
-use crate::simd::{LINE, Line, versions};
+use crate::simd::{Line, versions};
 
 /// This register and the next hold the scales of A and B, one byte in each lane.
 pub(crate) const SCALES: i16 = FIRST_TEMPORARY;
@@ -95,10 +95,14 @@ impl Product {
 /// Line `groups * r + g` of an operand is group g of its register r.
 #[inline(always)]
 fn line(rows: &[Row], index: usize) -> &Line {
-    &rows[index / 2].0.as_chunks::<LINE>().0[index % 2]
+    // SAFETY: a row is two lines and nothing else.
+    let lines = unsafe { std::slice::from_raw_parts(rows.as_ptr().cast(), 2 * rows.len()) };
+    &lines[index]
 }
 
 #[inline(always)]
 fn line_mut(rows: &mut [Row], index: usize) -> &mut Line {
-    &mut rows[index / 2].0.as_chunks_mut::<LINE>().0[index % 2]
+    // SAFETY: as above.
+    let lines = unsafe { std::slice::from_raw_parts_mut(rows.as_mut_ptr().cast(), 2 * rows.len()) };
+    &mut lines[index]
 }

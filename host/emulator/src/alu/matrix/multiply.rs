@@ -63,11 +63,18 @@ pub(super) fn run(simd: Simd, plan: &Plan, registers: &mut Registers, step: &Ste
         &mut registers.rows[d..]
     };
     let factors = Factors { plan, inputs, b_lines, scales, saturates_f16 };
-    for tile in &plan.tiles {
-        let mut first = 0;
-        while first < plan.products {
-            factors.add(simd, tile, first..first + plan.stride, totals);
-            first += plan.stride;
+    match (plan.row_step, plan.join) {
+        (Some(1), Join::Add) => factors.add_all::<1>(simd, totals, add),
+        (Some(1), Join::AddFlushing) => factors.add_all::<1>(simd, totals, add_flushing),
+        (Some(2), Join::AddFlushing) => factors.add_all::<2>(simd, totals, add_flushing),
+        _ => {
+            for tile in &plan.tiles {
+                let mut first = 0;
+                while first < plan.products {
+                    factors.add(simd, tile, first..first + plan.stride, totals);
+                    first += plan.stride;
+                }
+            }
         }
     }
     if let Some(matrix) = &plan.narrow_totals {
@@ -168,6 +175,28 @@ struct Factors<'a> {
 }
 
 impl Factors<'_> {
+    /// [`add`](Self::add) for the commonest forms, whose sums stay in the host's registers.
+    #[inline(always)]
+    fn add_all<const STEP: u8>(
+        &self,
+        simd: Simd,
+        totals: &mut [Row],
+        new: impl Fn(u32, u32) -> u32,
+    ) {
+        let rows = const { [0, STEP, 2 * STEP, 3 * STEP, 4 * STEP, 5 * STEP, 6 * STEP, 7 * STEP] };
+        let depth = self.plan.products;
+        let words = self.inputs.as_flattened().as_flattened();
+        for tile in &self.plan.tiles {
+            // Lines that start at the tile's first row make the places of its rows constants.
+            let first = tile.a_part * depth * LINE + usize::from(tile.rows[0]);
+            let a = &words[first..].as_chunks().0[..depth];
+            let b = &self.inputs[1][tile.b_part * depth..][..depth];
+            let mut sums = [[0; LINE]; TILE];
+            simd.add_outer_products(a, b, rows, &mut sums);
+            join(&tile.lines, totals, &sums, &new);
+        }
+    }
+
     /// Adds some of the products of a tile to its totals.
     #[inline(always)]
     fn add(&self, simd: Simd, tile: &Tile, products: Range<usize>, totals: &mut [Row]) {
@@ -179,30 +208,26 @@ impl Factors<'_> {
         }
         self.sum(simd, tile, products.clone(), &mut sums);
 
-        let float = f32::from_bits;
-        let add = |total: u32, sum: u32| settle(float(total) + float(sum));
-        let flushed = |bits: u32| flush(bits, f32::MIN_POSITIVE);
+        let lines = &tile.lines[..tile.count];
         match self.plan.join {
-            Join::Fused => join(tile, totals, &sums, |_, sum| settle(float(sum))),
-            Join::Add => join(tile, totals, &sums, add),
-            Join::AddFlushing => {
-                join(tile, totals, &sums, |total, sum| flushed(add(flushed(total), flushed(sum))));
-            }
+            Join::Fused => join(lines, totals, &sums, |_, sum| settle(f32::from_bits(sum))),
+            Join::Add => join(lines, totals, &sums, add),
+            Join::AddFlushing => join(lines, totals, &sums, add_flushing),
             Join::AddScaled => self.add_scaled(tile, products.start / 32, &sums, totals),
-            Join::F16 => join(tile, totals, &sums, |total, sum| {
+            Join::F16 => join(lines, totals, &sums, |total, sum| {
                 round_to_f16(add(total, sum), self.saturates_f16)
             }),
             Join::Bf16 => {
                 let smallest =
                     if self.plan.product.flushes_totals { f32::MIN_POSITIVE } else { 0.0 };
-                join(tile, totals, &sums, |total, sum| {
+                join(lines, totals, &sums, |total, sum| {
                     flush(add(total, sum), smallest) >> 16 << 16
                 });
             }
             Join::Wrapping => {
-                join(tile, totals, &sums, |total, sum| total.wrapping_add_signed(whole(sum)));
+                join(lines, totals, &sums, |total, sum| total.wrapping_add_signed(whole(sum)));
             }
-            Join::Saturating => join(tile, totals, &sums, |total, sum| {
+            Join::Saturating => join(lines, totals, &sums, |total, sum| {
                 total.cast_signed().saturating_add(whole(sum)).cast_unsigned()
             }),
         }
@@ -257,8 +282,8 @@ impl Factors<'_> {
 }
 
 #[inline(always)]
-fn join(tile: &Tile, totals: &mut [Row], sums: &[Line; TILE], new: impl Fn(u32, u32) -> u32) {
-    for (sum, &index) in sums.iter().zip(&tile.lines[..tile.count]) {
+fn join(lines: &[u8], totals: &mut [Row], sums: &[Line; TILE], new: impl Fn(u32, u32) -> u32) {
+    for (sum, &index) in sums.iter().zip(lines) {
         let total = line_mut(totals, index.into());
         let mut joined = *total;
         for lane in 0..LINE {
@@ -266,6 +291,17 @@ fn join(tile: &Tile, totals: &mut [Row], sums: &[Line; TILE], new: impl Fn(u32, 
         }
         *total = joined;
     }
+}
+
+#[inline(always)]
+fn add(total: u32, sum: u32) -> u32 {
+    settle(f32::from_bits(total) + f32::from_bits(sum))
+}
+
+#[inline(always)]
+fn add_flushing(total: u32, sum: u32) -> u32 {
+    const SMALLEST: f32 = f32::MIN_POSITIVE;
+    flush(add(flush(total, SMALLEST), flush(sum, SMALLEST)), SMALLEST)
 }
 
 /// Every NaN becomes the default one, whichever the host chose.

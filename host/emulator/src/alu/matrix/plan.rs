@@ -45,6 +45,8 @@ pub(super) struct Plan {
     /// The lines of a 16-bit C or D, whose totals are kept apart as f32.
     pub narrow_totals: Option<Matrix>,
     pub tiles: Vec<Tile>,
+    /// If every tile is full and is summed in one go from dense lines, how far apart its rows are.
+    pub row_step: Option<u8>,
     /// Each four lanes of a line are a block with its own A.
     pub has_small_blocks: bool,
     /// The products of one result, and how many of them are summed before they join the total.
@@ -62,12 +64,14 @@ impl Plan {
             Kind::Sparse => (0..layout.shape.depth).collect(),
             Kind::Dense | Kind::Microscaled => order.clone(),
         };
+        let tiles = tiles(&product);
         Self {
             product,
             inputs: [input(&product, 0, &order), input(&product, 1, &b_order)],
             indices: indices(&product, &order),
             narrow_totals: narrow_totals(&product),
-            tiles: tiles(&product),
+            row_step: row_step(&product, &tiles),
+            tiles,
             has_small_blocks: layout.shape.size < LINE && product.a_block.is_none(),
             products: layout.shape.products(),
             stride: stride(&product),
@@ -178,7 +182,9 @@ fn tiles(product: &Product) -> Vec<Tile> {
     let size = layout.shape.size;
     let words = layout.shape.result.bits().div_ceil(32);
     let mut tiles: Vec<Tile> = Vec::new();
-    for place in result_places(product) {
+    let mut places = Vec::from_iter(result_places(product));
+    places.sort_by_key(|&place| layout.result(place).row);
+    for place in places {
         let Cell { row, column } = layout.result(place);
         let row = product.a_block.map_or(row, |block| usize::from(block) * size + row % size);
         let a_part = row / LINE;
@@ -194,4 +200,14 @@ fn tiles(product: &Product) -> Vec<Tile> {
         tile.count += 1;
     }
     tiles
+}
+
+fn row_step(product: &Product, tiles: &[Tile]) -> Option<u8> {
+    let shape = product.layout.shape;
+    let is_plain =
+        shape.kind != Kind::Sparse && shape.size >= LINE && stride(product) == shape.depth;
+    let has_step = |tile: &Tile, step| {
+        tile.count == TILE && tile.rows.is_sorted_by(|&row, &next| next == row + step)
+    };
+    [1, 2].into_iter().find(|&step| is_plain && tiles.iter().all(|tile| has_step(tile, step)))
 }

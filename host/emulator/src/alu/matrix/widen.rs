@@ -22,6 +22,8 @@ pub(super) struct Matrix {
     /// The lines in a register.
     pub groups: usize,
     pub sources: Vec<Source>,
+    /// Each two sources are the low and the high halves of one line.
+    pub is_in_pairs: bool,
     /// The bits of each register to clear, and then to flip.
     pub clear: u32,
     pub flip: u32,
@@ -35,16 +37,28 @@ impl Matrix {
         let values = element.format().filter(|format| format.bits() <= 8).map(|format| {
             Box::new(std::array::from_fn(|byte| (format.decode(byte as u64) as f32).to_bits()))
         });
-        Self { element, groups, sources, clear: 0, flip: 0, flushes: false, values }
+        let is_pair = |pair: &[Source]| matches!(*pair, [Source { line, shift: 0 }, Source { line: other, shift: 16 }] if line == other);
+        let is_in_pairs = sources.chunks(2).all(is_pair);
+        Self { element, groups, sources, is_in_pairs, clear: 0, flip: 0, flushes: false, values }
     }
 
     /// Gives `convert` each source, with the elements in the low bits of its lanes.
     #[inline(always)]
     fn each(&self, rows: &[Row], wide: &mut [Line], convert: impl Fn(Line) -> Line) {
+        let Self { clear, flip, .. } = *self;
         for (source, wide) in self.sources.iter().zip(wide) {
             let words = *line(rows, source.line.into());
+            *wide = convert(each_lane(words, |word| (word & !clear ^ flip) >> source.shift));
+        }
+    }
+
+    /// Gives `convert` the line of each pair of sources.
+    #[inline(always)]
+    fn each_pair(&self, rows: &[Row], wide: &mut [Line], convert: impl Fn(Line) -> [Line; 2]) {
+        let Self { clear, flip, .. } = *self;
+        for ([source, _], wide) in self.sources.as_chunks().0.iter().zip(wide.as_chunks_mut().0) {
             *wide =
-                convert(each_lane(words, |word| (word & !self.clear ^ self.flip) >> source.shift));
+                convert(each_lane(*line(rows, source.line.into()), |word| word & !clear ^ flip));
         }
     }
 
@@ -52,6 +66,20 @@ impl Matrix {
     #[inline(always)]
     pub fn widen(&self, simd: Simd, rows: &[Row], wide: &mut [Line]) {
         match (self.element, &self.values) {
+            (Element::F16, _) if self.is_in_pairs => self.each_pair(
+                rows,
+                wide,
+                #[inline(always)]
+                |words| simd.widen_both_halves(words),
+            ),
+            (Element::Bf16, _) if self.is_in_pairs => self.each_pair(
+                rows,
+                wide,
+                #[inline(always)]
+                |words| {
+                    [each_lane(words, |word| word << 16), each_lane(words, |word| word >> 16 << 16)]
+                },
+            ),
             (Element::F16, _) => self.each(
                 rows,
                 wide,
