@@ -46,6 +46,7 @@ pub mod report_text {
     pub use crate::report_text::*;
 }
 
+#[cfg(feature = "cli")]
 pub mod session {
     pub use crate::session::*;
 }

@@ -55,6 +55,7 @@ mod print;
 #[cfg(feature = "report-text")]
 #[allow(missing_docs, reason = "internal")]
 mod report_text;
+#[cfg(feature = "cli")]
 mod session;
 mod symbols;
 #[allow(missing_docs, reason = "internal")]

@@ -18,6 +18,11 @@ extern "C" fn la_version(_offered: c_uint) -> c_uint {
 
 /// Sends every search for AMD's library, by any path and under any renaming, to one of the links
 /// beside the auditor's own.
+///
+/// The first is sent there at once, so that the loader knows the library by a path that exists.
+/// But glibc does not add a replaced name to a library that it has loaded already, and then aborts
+/// when it checks symbol versions under that name. So a later name is left to be searched for, and
+/// the first file that the search tries is replaced.
 #[unsafe(no_mangle)]
 extern "C" fn la_objsearch(
     name: *const c_char,
@@ -27,8 +32,10 @@ extern "C" fn la_objsearch(
     static LINKS: OnceLock<[CString; LIBRARY_NAMES.len()]> = OnceLock::new();
 
     // SAFETY: the loader passes a C string.
-    let file = file_name(unsafe { CStr::from_ptr(name) });
-    if flag != LA_SER_ORIG || !file.starts_with(b"libamdhip64") {
+    let path = unsafe { CStr::from_ptr(name) };
+    let file = file_name(path);
+    let will_be_searched_for = flag == LA_SER_ORIG && file == path.to_bytes();
+    if !file.starts_with(b"libamdhip64") || will_be_searched_for && LINKS.get().is_some() {
         return name;
     }
     let links = LINKS.get_or_init(|| {

@@ -27,7 +27,7 @@ pub fn hiprun_path() -> &'static Path {
     static PATH: OnceLock<PathBuf> = OnceLock::new();
     PATH.get_or_init(|| match std::env::var_os("HIPRUN_BIN") {
         Some(path) => path.into(),
-        None => cargo_build(&["--bin", "hiprun"]).join("hiprun"),
+        None => cargo_build(&["--bins"]).join("hiprun"),
     })
 }
 

@@ -1,7 +1,5 @@
 //! `hipDeviceProp_t`, in both of its layouts.
 
-use bytemuck::Zeroable;
-
 /// From HIP 6 on.
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -117,7 +115,16 @@ pub struct hipDeviceProp_tR0000 {
     _pageableMemoryAccess: [u8; 8],
 }
 
-// SAFETY: it holds only numbers.
-unsafe impl Zeroable for hipDeviceProp_tR0600 {}
-// SAFETY: it holds only numbers.
-unsafe impl Zeroable for hipDeviceProp_tR0000 {}
+impl hipDeviceProp_tR0600 {
+    pub fn zeroed() -> Self {
+        // SAFETY: it holds only numbers.
+        unsafe { std::mem::zeroed() }
+    }
+}
+
+impl hipDeviceProp_tR0000 {
+    pub fn zeroed() -> Self {
+        // SAFETY: it holds only numbers.
+        unsafe { std::mem::zeroed() }
+    }
+}

@@ -6,6 +6,7 @@ use hiprun::internal::MemoryKind::{self, Device, Managed, Pinned, Registered};
 
 use super::Call;
 use crate::abi::*;
+use crate::loader;
 use crate::state::caller::Caller;
 use crate::state::device::check_index;
 use crate::state::memory::{self, GraphMemory, PITCH_ALIGNMENT, POOLS, Pool};
@@ -59,6 +60,7 @@ functions!(
 
     fn hipMallocManaged(call: Call, to: Out<Address>, bytes: u64, flags: u32) -> Result {
         require(matches!(flags, hipMemAttachGlobal | hipMemAttachHost), hipErrorInvalidValue)?;
+        require(bytes != 0 || loader::release() >= 7, hipErrorInvalidValue)?;
         allocate(call, to, Managed, bytes, 0)
     }
 

@@ -120,7 +120,7 @@ missing! {
     hipExecutionCtxGetDevice hipExecutionCtxGetId hipExecutionCtxRecordEvent
     hipExecutionCtxStreamCreate hipExecutionCtxSynchronize hipExecutionCtxWaitEvent
     hipExtDisableLogging hipExtEnableLogging hipExtMemcpyBatchAsync hipExtSetLoggingParams
-    hipExtStreamCreateWithCUMask hipExtStreamGetCUMask hipGetCmdName hipGraphAddBatchMemOpNode
+    hipExtStreamGetCUMask hipGetCmdName hipGraphAddBatchMemOpNode
     hipGraphAddNode hipGraphBatchMemOpNodeGetParams hipGraphBatchMemOpNodeSetParams
     hipGraphDebugDotPrint hipGraphExecBatchMemOpNodeSetParams hipGraphExecGetId
     hipGraphExecNodeSetParams hipGraphGetId hipGraphKernelNodeCopyAttributes

@@ -65,11 +65,11 @@ fn attributes(address: Address) -> Result<hipPointerAttribute_t> {
     /// `hipInvalidDeviceId`.
     const NO_DEVICE: i32 = -2;
 
-    // HIP 5 fails for ordinary memory, and counts the types from the host's.
+    // HIP 5 fails for ordinary memory, and counts the types from the host's. HIP 6 fails for null.
     let is_old = loader::release() < 6;
     let label = match label(address) {
         Ok(label) => label,
-        Err(failure) if is_old => return Err(failure),
+        Err(failure) if is_old || address == 0 && loader::release() < 7 => return Err(failure),
         Err(_) => {
             return Ok(hipPointerAttribute_t {
                 r#type: hipMemoryTypeUnregistered,

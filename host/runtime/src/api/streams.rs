@@ -21,6 +21,12 @@ functions!(
         create(handle, flags, priority)
     }
 
+    // The mask only says which compute units may do the work.
+    fn hipExtStreamCreateWithCUMask(handle: Out<Handle>, words: u32, mask: Address) -> Result {
+        require(words != 0 && mask != 0, hipErrorInvalidValue)?;
+        create(handle, 0, 0)
+    }
+
     fn hipStreamDestroy(handle: Handle) -> Result {
         stream::destroy(handle)
     }

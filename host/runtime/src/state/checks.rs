@@ -9,7 +9,7 @@ use hiprun::internal::session::Event;
 use hiprun::internal::words::count;
 use hiprun::{Finding, FindingKind, Launch, Profile, Report};
 
-use super::{lock, memory, output, process, report};
+use super::{files, lock, memory, process, report};
 
 /// Those after so many are only counted, and written to `--report`.
 const MAX_SHOWN: usize = 20;
@@ -51,7 +51,7 @@ pub fn add(launch: &Report, setting: Setting) {
             continue;
         }
         process::record(Event::Suspect);
-        output::write_json(report_text::finding_json(finding));
+        files::write_json(report_text::finding_json(finding));
         if findings.len() < MAX_SHOWN {
             report::plain(report_text::finding(finding, setting) + "\n");
         }
@@ -64,7 +64,7 @@ pub fn close() {
     let mut profiles = Vec::from_iter(std::mem::take(&mut *lock(&PROFILES)).into_values());
     profiles.sort_by_cached_key(|profile| std::cmp::Reverse(profile.total().instructions));
     for profile in &profiles {
-        report_text::profile_json(profile).for_each(output::write_json);
+        report_text::profile_json(profile).for_each(files::write_json);
         report::plain(report_text::profile(profile) + "\n");
     }
     let findings = std::mem::take(&mut *lock(&FINDINGS));

@@ -5,7 +5,7 @@
 //! waits for the device, or for a moment.
 
 use std::io::{self, Write};
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 const HOLD: Duration = Duration::from_millis(200);
@@ -13,6 +13,7 @@ const NAP: Duration = Duration::from_micros(100);
 
 /// Counts the times that the program has waited for the device, or asked after it.
 static WAITS: AtomicU64 = AtomicU64::new(0);
+static HAS_CRASHED: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
@@ -73,6 +74,9 @@ impl Console {
 impl Write for Console {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if let Self::Error = self {
+            if HAS_CRASHED.load(SeqCst) {
+                return io::stderr().write(bytes);
+            }
             flush();
         }
         // SAFETY: the stream is open, and locks itself.
@@ -92,4 +96,11 @@ impl Write for Console {
 pub fn flush() {
     // SAFETY: the stream is open, and locks itself.
     unsafe { libc::fflush(Console::Out.file()) };
+}
+
+/// For a thread that has crashed, perhaps inside `printf` and so holding the lock of a stream.
+/// Reports then go past C's streams.
+pub fn flush_for_the_last_time() {
+    HAS_CRASHED.store(true, SeqCst);
+    flush();
 }

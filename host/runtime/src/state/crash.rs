@@ -7,7 +7,7 @@ use std::ffi::c_void;
 use std::sync::OnceLock;
 
 use super::caller::CallStack;
-use super::{memory, process, report};
+use super::{console, memory, process, report};
 
 static EARLIER: OnceLock<libc::sigaction> = OnceLock::new();
 
@@ -34,6 +34,7 @@ extern "C" fn handle(signal: i32, info: *mut libc::siginfo_t, context: *mut c_vo
     // it, and neither the allocator nor the runtime follows device pointers.
     if let Some(address) = address.filter(|&address| memory::space().is_on_device(address)) {
         let stack = CallStack::capture_interrupted();
+        console::flush_for_the_last_time();
         // Reading line tables needs more stack than a handler may have.
         std::thread::scope(|scope| {
             let explain = || report::host_access(address, &stack);

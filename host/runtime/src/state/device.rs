@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use bytemuck::Zeroable;
 use hiprun::Device;
 use hiprun_object::{Container, Feature, Kernel, Target};
 
@@ -19,6 +18,8 @@ pub const MAX_BLOCK: u32 = 1024;
 const CLOCK: i32 = 100_000;
 /// Among targets that have as much of the program's code. The first serves if there is no code.
 const PREFERRED: [&str; 6] = ["gfx942", "gfx90a", "gfx1100", "gfx1201", "gfx950", "gfx1030"];
+
+static GPU: OnceLock<Result<Gpu>> = OnceLock::new();
 
 pub static STACK_LIMIT: AtomicU64 = AtomicU64::new(hiprun::StackUse::HIP_DEFAULT as u64);
 /// These are only kept: the emulator's heap and printf buffer grow as needed.
@@ -40,10 +41,13 @@ pub fn get() -> Result<&'static Gpu> {
     get_for(None)
 }
 
+/// The device's target, if it has been settled.
+pub fn target_in_use() -> Option<String> {
+    Some(GPU.get()?.as_ref().ok()?.target.to_string())
+}
+
 /// `loading` is code that is about to be loaded.
 pub fn get_for(loading: Option<&Container>) -> Result<&'static Gpu> {
-    static GPU: OnceLock<Result<Gpu>> = OnceLock::new();
-
     let open = || {
         let refused = |error| Failure::ours(hipErrorNoDevice, error);
         let name = process::session().target.clone().unwrap_or_else(|| best_target(loading));

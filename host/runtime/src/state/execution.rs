@@ -1,6 +1,6 @@
 //! Running one kernel, and what there is to say once it has ended.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use hiprun::internal::report_text::{self, Setting};
 use hiprun::internal::{Company, LaunchExt, ROCM_STACK_CUT, host_code};
@@ -9,7 +9,7 @@ use hiprun_object::Kernel;
 
 use super::caller::CallStack;
 use super::console::Hold;
-use super::{Failure, Result, checks, output, process, report, scheduler, stats};
+use super::{Failure, Result, checks, output, process, report, scheduler};
 use crate::abi::*;
 
 /// The stack that the program allowed a launch.
@@ -23,7 +23,6 @@ pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> 
     let kernel = hiprun::internal::kernel(&launch);
     let object = hiprun::internal::object(&launch);
     let outcome = output::run(checks::apply(with_options(launch)), hold)?;
-    stats::add(&outcome);
 
     let run = outcome.output().run();
     let setting = || Setting {
@@ -54,12 +53,9 @@ pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> 
 }
 
 fn with_options(launch: Launch<'_>) -> Launch<'_> {
-    static CORES: LazyLock<usize> =
-        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
-
     let session = process::session();
     let launch = launch
-        .threads(session.threads.unwrap_or(*CORES))
+        .threads(process::threads())
         .stack(session.stack.unwrap_or_default())
         .cancel_on(&process::CANCEL)
         .company(Company::Ask(Arc::new(scheduler::others_may_write)));

@@ -122,6 +122,7 @@ pub struct QueuedLaunch {
 impl KernelLaunch {
     /// Checks a launch, and copies its arguments.
     pub fn work(key: Handle, shape: Shape, arguments: Arguments<'_>) -> Result<Work> {
+        require(key != 0, hipErrorInvalidHandle)?;
         let function = FUNCTIONS.get(key).map_err(|unknown| {
             Failure::explained(
                 unknown.status,

@@ -9,6 +9,7 @@ pub mod device;
 pub mod event;
 mod execution;
 mod failure;
+mod files;
 pub mod graph;
 pub mod handles;
 pub mod launch;

@@ -1,14 +1,14 @@
 //! The life of the runtime in one process: its start, a fork, the time limit, and the exit code.
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, Once, OnceLock};
 use std::time::SystemTime;
 
 use hiprun::Cancel;
 use hiprun::internal::session::{Event, Session};
 
 use super::scheduler::{self, Mark};
-use super::{Failure, Result, console, lock, output, thread};
+use super::{Failure, Result, console, files, lock, output, stats, thread};
 use crate::abi::*;
 
 /// Stops all kernels at the time limit.
@@ -33,6 +33,13 @@ pub fn session() -> &'static Session {
     &SESSION
 }
 
+/// How many host threads a launch gets.
+pub fn threads() -> usize {
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    session().threads.unwrap_or(*CORES)
+}
+
 /// Comes first in every call.
 pub fn start() -> Result {
     static STARTED: OnceLock<Result> = OnceLock::new();
@@ -51,6 +58,7 @@ pub fn start() -> Result {
         // SAFETY: the handler only stores a flag, and this library is never unloaded.
         unsafe { libc::pthread_atfork(None, None, Some(forked)) };
         record(Event::Used);
+        files::open()?;
         output::open()?;
         if session().deadline.is_some() {
             thread::spawn(enforce_deadline)
@@ -109,6 +117,16 @@ fn exit_code() -> Option<u8> {
     lock(&WORST).filter(|worst| worst.0 == std::process::id())?.1.exit_code()
 }
 
+/// Says what had to wait for the last launch. The time limit may pass while the program exits.
+fn sum_up() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        output::close();
+        super::checks::close();
+        stats::close(IS_TIMED_OUT.load(Relaxed));
+    });
+}
+
 extern "C" fn at_exit() {
     if OWNER.load(Relaxed) == 0 {
         return;
@@ -116,8 +134,7 @@ extern "C" fn at_exit() {
     if !is_forked() {
         drop(std::panic::catch_unwind(|| {
             drain();
-            super::checks::close();
-            output::close();
+            sum_up();
         }));
     }
     if let Some(code) = exit_code() {
@@ -128,8 +145,7 @@ extern "C" fn at_exit() {
 
 /// Ends the process without the program's exit handlers, but with all that it has printed.
 pub fn end_now() -> ! {
-    super::checks::close();
-    output::close();
+    sum_up();
     console::flush();
     // SAFETY: it only ends the process.
     unsafe { libc::_exit(exit_code().unwrap_or(1).into()) }

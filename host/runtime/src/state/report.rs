@@ -11,10 +11,11 @@ use hiprun::internal::report_text::{self, Setting};
 use hiprun::internal::session::Event;
 use hiprun::{Fault, FaultKind};
 use hiprun_object::Kernel;
+use serde_json::json;
 
 use super::caller::CallStack;
 use super::console::Console;
-use super::{Failure, lock, memory, output, process};
+use super::{Failure, files, lock, memory, process};
 
 /// A program that probes by trial and error would drown its own output in more.
 const MAX_WARNINGS: usize = 20;
@@ -36,9 +37,9 @@ pub fn suspect(message: impl Display) {
 }
 
 /// Something that hiprun could not do. The run then exits 1.
-fn error(message: String) {
+pub fn error(message: String) {
     process::record(Event::Failure);
-    output::write_error(&message);
+    files::write_json(json!({"type": "error", "message": message, "exit": 1}));
     plain(Notice::Error.with(message));
 }
 
@@ -83,7 +84,7 @@ pub fn failed_later(failure: &Failure) {
 /// The run then exits 3. `help` is advice that names an option.
 pub fn fault(fault: &Fault, kernel: Option<&Kernel>, setting: Setting, help: Option<&str>) {
     process::record(Event::Fault);
-    output::write_fault(fault, kernel);
+    files::write_fault(fault, kernel);
     plain(report_text::fault(fault, setting, help));
 }
 

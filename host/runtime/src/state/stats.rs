@@ -1,30 +1,37 @@
-//! The counters of `--stats`, summed by kernel.
+//! What all launches add up to: the table of `--stats`, and the report's summary.
 
 use std::collections::BTreeMap;
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
 use std::time::Duration;
 
 use hiprun::Report;
+use hiprun::decoder::{Loss, Run, Stop};
+use hiprun::internal::lines::{Tally, json};
 use hiprun::internal::words::{grouped, printable};
 use hiprun_object::demangle;
 
-use super::{lock, process, report};
+use super::{device, files, lock, process, report};
 
-static KERNELS: Mutex<BTreeMap<String, Totals>> = Mutex::new(BTreeMap::new());
-static ALL: Mutex<Totals> = Mutex::new(Totals::ZERO);
+static SUMS: LazyLock<Mutex<Sums>> = LazyLock::new(Mutex::default);
 
-#[derive(Clone, Copy)]
-pub struct Totals {
-    pub launches: u64,
-    pub time: Duration,
-    pub wave_instructions: u64,
-    pub stack_peak: u32,
+#[derive(Default)]
+struct Sums {
+    all: Totals,
+    /// Only for `--stats`.
+    by_kernel: BTreeMap<String, Totals>,
+    tally: Tally,
+    loss: Loss,
+}
+
+#[derive(Default)]
+struct Totals {
+    launches: u64,
+    time: Duration,
+    wave_instructions: u64,
+    stack_peak: u32,
 }
 
 impl Totals {
-    const ZERO: Self =
-        Self { launches: 0, time: Duration::ZERO, wave_instructions: 0, stack_peak: 0 };
-
     fn add(&mut self, launch: &Report) {
         self.launches += 1;
         self.time += launch.elapsed();
@@ -44,26 +51,50 @@ fn row([launches, time, instructions, stack, name]: [&str; 5]) -> String {
     format!("{launches:>9}  {time:>11}  {instructions:>17}  {stack:>10}  {name}")
 }
 
-pub fn add(launch: &Report) {
-    lock(&ALL).add(launch);
+pub fn add(launch: &Report, tally: Tally) {
+    let run = launch.output().run();
+    let mut sums = lock(&SUMS);
+    sums.all.add(launch);
+    sums.tally.merge(tally);
+    sums.loss = match (sums.loss, run.loss) {
+        (Loss::None, loss) | (loss, Loss::None) => loss,
+        (Loss::Counted(earlier), Loss::Counted(more)) => Loss::Counted(earlier + more),
+        _ => Loss::Suspected,
+    };
     if process::session().stats {
-        let kernel = launch.output().run().kernel.clone();
-        lock(&KERNELS).entry(kernel).or_insert(Totals::ZERO).add(launch);
+        sums.by_kernel.entry(run.kernel.clone()).or_default().add(launch);
     }
 }
 
-/// Of all launches so far.
-pub fn totals() -> Totals {
-    *lock(&ALL)
+/// Writes the summary and shows the table, if they are wanted.
+pub fn close(is_timed_out: bool) {
+    let session = process::session();
+    let sums = std::mem::take(&mut *lock(&SUMS));
+    let target = device::target_in_use().unwrap_or_default();
+    if session.stats && sums.all.launches > 0 {
+        report::plain(table(&sums, &target));
+    }
+    if session.report.is_some() {
+        let mut run = Run::default();
+        run.device = "emu".to_owned();
+        run.target = target;
+        run.loss = sums.loss;
+        run.stack_peak = Some(sums.all.stack_peak.into());
+        run.wave_instructions = Some(sums.all.wave_instructions);
+        run.stop = is_timed_out.then_some(Stop::Timeout);
+        let mut line = Vec::new();
+        json::summary(&mut line, &run, &sums.tally, None);
+        files::write_lines(&line);
+    }
 }
 
-/// Shows the table, with the kernel that ran the most instructions first.
-pub fn show(target: &str) {
-    let mut kernels = Vec::from_iter(lock(&KERNELS).clone());
+/// The kernel that ran the most instructions comes first.
+fn table(sums: &Sums, target: &str) -> String {
+    let mut kernels = Vec::from_iter(&sums.by_kernel);
     kernels.sort_by_key(|(_, totals)| std::cmp::Reverse(totals.wave_instructions));
     let mut lines =
         vec![row(["launches", "kernel time", "wave instructions", "stack peak", "kernel"])];
     lines.extend(kernels.iter().map(|(name, totals)| totals.row(&printable(&demangle(name)))));
-    lines.push(totals().row(&format!("all, on the emulator ({target})")));
-    report::plain(lines.join("\n"));
+    lines.push(sums.all.row(&format!("all, on the emulator ({target})")));
+    lines.join("\n")
 }

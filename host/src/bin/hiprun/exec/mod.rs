@@ -6,22 +6,22 @@
 mod child;
 mod libraries;
 mod options;
+mod outputs;
 
-use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::SystemTime;
 
 use anyhow::{Context, anyhow, bail};
 use hiprun::Device;
-use hiprun::internal::session::{self, Event, Log, Session};
+use hiprun::internal::session::{Event, Log, Session};
 
 use crate::devices::Choice;
 use crate::exit::{self, Exit};
-use crate::{files, say};
+use crate::say;
 pub use options::Args;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
@@ -49,7 +49,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let status = status.map_err(|error| cannot_start(program, error))?;
 
     let events = log.events().context("cannot read what the program's processes have logged")?;
-    Ok(judge(&args, status, events.into_iter().map(|(_, event)| event).max()))
+    let exit = judge(&args, status, events.into_iter().map(|(_, event)| event).max());
+    outputs::finish(&log)?;
+    Ok(exit)
 }
 
 /// Checks the options, so that no mistake in them waits for the program's first call.
@@ -58,18 +60,7 @@ fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
     if let Some(target) = &target {
         Device::emulator(target)?;
     }
-    let mut plain_files = Vec::new();
-    for pattern in [&args.dump, &args.report].into_iter().flatten() {
-        let for_process = |value: &str| session::expand(pattern, 0, &|_| Some(value.into()));
-        let path =
-            for_process("a").map_err(|why| exit::usage(format!("{}: {why}", pattern.display())))?;
-        if session::expand(pattern, 1, &|_| Some("b".into())).as_ref() == Ok(&path) {
-            plain_files.push(path);
-        }
-    }
-    let plain_files: Vec<_> = plain_files.iter().map(PathBuf::as_path).collect();
-    files::check(&[args.command[0].as_ref()], &plain_files)?;
-    Ok(Session {
+    let session = Session {
         target,
         stack: args.stack,
         printf_buffer: args.printf_buffer,
@@ -77,8 +68,8 @@ fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
         ids: args.ids,
         only: args.only.clone(),
         matches: args.matches.clone(),
-        dump: args.dump.as_deref().map(absolute_pattern).transpose()?,
-        report: args.report.as_deref().map(absolute_pattern).transpose()?,
+        dump: args.dump.as_deref().map(outputs::absolute).transpose()?,
+        report: args.report.as_deref().map(outputs::absolute).transpose()?,
         stats: args.stats,
         sanitize: args.checks.kinds().to_vec(),
         allow: args.checks.allow.clone(),
@@ -86,14 +77,10 @@ fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
         notes: !say::is_quiet(),
         deadline: None,
         log: Some(log.clone()),
-    })
-}
-
-/// The program may change its folder. A `%` in the name of ours is no part of the pattern.
-fn absolute_pattern(pattern: &Path) -> anyhow::Result<PathBuf> {
-    let here = std::env::current_dir().context("cannot find the current folder")?;
-    let pieces = Vec::from_iter(here.as_os_str().as_bytes().split(|&byte| byte == b'%'));
-    Ok(PathBuf::from(OsString::from_vec(pieces.join(&b"%%"[..]))).join(pattern))
+    };
+    session.line_options().map_err(|why| exit::usage(format!("--only: {why}")))?;
+    outputs::prepare(&session, log, &args.command)?;
+    Ok(session)
 }
 
 fn cannot_start(program: &Path, error: io::Error) -> anyhow::Error {

@@ -3,17 +3,21 @@
 //! The options go down as environment variables, so that they reach every descendant. What happens
 //! comes back at once as lines in one file, so that a crash loses nothing.
 
-use std::ffi::{OsStr, OsString};
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
+mod log;
+mod pattern;
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::str::FromStr;
 use std::time::{Duration, SystemTime};
-use std::{env, fs};
 
-use crate::{Allow, FindingKind, Stack};
+pub use log::{Event, Log, OutputKind, SharedOutput};
+pub use pattern::{BadPattern, expand};
+
+use crate::{Allow, FindingKind, Stack, lines};
 
 /// The names by which programs look for HIP.
 pub const LIBRARY_NAMES: [&str; 4] =
@@ -67,6 +71,22 @@ impl Session {
             command.env_remove(name);
         }
         command.envs(self.variables());
+    }
+
+    /// The pattern of each file that is wanted.
+    pub fn outputs(&self) -> impl Iterator<Item = (OutputKind, &Path)> {
+        let all = [(OutputKind::Report, &self.report), (OutputKind::Dump, &self.dump)];
+        all.into_iter().filter_map(|(kind, pattern)| Some((kind, pattern.as_deref()?)))
+    }
+
+    /// How lines are chosen and labelled. An error says what is wrong with an `--only`.
+    pub fn line_options(&self) -> Result<lines::Options, String> {
+        Ok(lines::Options {
+            ids: self.ids,
+            only: self.only.iter().map(|text| text.parse()).collect::<Result<_, _>>()?,
+            matches: self.matches.iter().flat_map(|text| text.parse()).collect(),
+            ..Default::default()
+        })
     }
 
     /// The options that this process was given.
@@ -149,131 +169,6 @@ impl Session {
     }
 }
 
-/// What happened in a process. Of two, the greater decides the exit code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Event {
-    /// It called HIP.
-    Used,
-    /// Output was lost or is in doubt, or a checker found something.
-    Suspect,
-    /// A kernel faulted, or the host followed a device pointer.
-    Fault,
-    /// hiprun could not do something.
-    Failure,
-    /// The time limit passed.
-    TimedOut,
-}
-
-impl Event {
-    const ALL: [Self; 5] = [Self::Used, Self::Suspect, Self::Fault, Self::Failure, Self::TimedOut];
-
-    /// The code that takes the place of the program's own.
-    pub fn exit_code(self) -> Option<u8> {
-        match self {
-            Self::Used => None,
-            Self::Suspect => Some(4),
-            Self::Fault => Some(3),
-            Self::Failure => Some(1),
-            Self::TimedOut => Some(124),
-        }
-    }
-}
-
-/// The file that all processes of a session append to.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Log(PathBuf);
-
-impl Log {
-    /// Starts an empty one.
-    pub fn create(path: PathBuf) -> io::Result<Self> {
-        File::create_new(&path)?;
-        std::path::absolute(path).map(Self)
-    }
-
-    /// Notes an event of this process.
-    pub fn add(&self, event: Event) -> io::Result<()> {
-        let line = format!("{} {event:?}\n", std::process::id());
-        File::options().append(true).open(&self.0)?.write_all(line.as_bytes())
-    }
-
-    /// Each event, with the id of its process.
-    pub fn events(&self) -> io::Result<Vec<(u32, Event)>> {
-        let parse = |line: &str| {
-            let (process, name) = line.split_once(' ')?;
-            Some((
-                process.parse().ok()?,
-                Event::ALL.into_iter().find(|event| format!("{event:?}") == name)?,
-            ))
-        };
-        Ok(fs::read_to_string(&self.0)?.lines().filter_map(parse).collect())
-    }
-
-    /// Opens a file to append to. The first process of the session that does so empties it.
-    pub fn open_output(&self, path: &Path) -> io::Result<File> {
-        let mut log = File::options().read(true).append(true).open(&self.0)?;
-        log.lock()?;
-        let mut text = String::new();
-        log.read_to_string(&mut text)?;
-        let line = format!("opened {path:?}\n");
-        let output = File::options().create(true).append(true).open(path)?;
-        if !text.contains(&line) && output.metadata()?.is_file() {
-            output.set_len(0)?;
-            log.write_all(line.as_bytes())?;
-        }
-        Ok(output)
-    }
-}
-
-/// Why a file name's pattern cannot be filled in.
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum BadPattern {
-    /// It has a `%` of no known form.
-    #[error("`%` must be followed by `p`, `q{{VARIABLE}}` or `%`")]
-    Syntax,
-    /// It names a variable that this process lacks.
-    #[error("the variable `{0}` is not set")]
-    Unset(String),
-}
-
-/// Replaces `%p` by `process`, `%q{NAME}` by that variable, and `%%` by `%`.
-pub fn expand(
-    pattern: &Path,
-    process: u32,
-    variable: &dyn Fn(&OsStr) -> Option<OsString>,
-) -> Result<PathBuf, BadPattern> {
-    let mut rest = pattern.as_os_str().as_bytes();
-    let mut path = Vec::new();
-    loop {
-        rest = match rest {
-            [] => return Ok(OsString::from_vec(path).into()),
-            [b'%', b'p', rest @ ..] => {
-                path.extend(process.to_string().bytes());
-                rest
-            }
-            [b'%', b'q', b'{', rest @ ..] => {
-                let end = rest.iter().position(|&byte| byte == b'}').ok_or(BadPattern::Syntax)?;
-                let name = OsStr::from_bytes(&rest[..end]);
-                let value =
-                    variable(name).ok_or_else(|| BadPattern::Unset(name.display().to_string()))?;
-                // A value is part of one name, and leads to no other folder.
-                path.extend(
-                    value.as_bytes().iter().map(|&byte| if byte == b'/' { b'_' } else { byte }),
-                );
-                &rest[end + 1..]
-            }
-            [b'%', b'%', rest @ ..] => {
-                path.push(b'%');
-                rest
-            }
-            [b'%', ..] => return Err(BadPattern::Syntax),
-            [byte, rest @ ..] => {
-                path.push(*byte);
-                rest
-            }
-        };
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -303,18 +198,6 @@ mod tests {
             let variables = session.variables();
             let get = |name: &str| Some(variables.iter().find(|found| found.0 == name)?.1.clone());
             assert_eq!(Session::read(&get), session);
-        }
-    }
-
-    #[test]
-    fn patterns_are_filled_in() {
-        let expand = |pattern: &str| {
-            expand(pattern.as_ref(), 42, &|name| (name == "RANK").then(|| "../%p".into()))
-        };
-        assert_eq!(expand("r/100%%.%p.%q{RANK}"), Ok("r/100%.42..._%p".into()));
-        assert_eq!(expand("%q{OTHER}"), Err(BadPattern::Unset("OTHER".into())));
-        for pattern in ["%", "%d", "%q", "%q{RANK"] {
-            assert_eq!(expand(pattern), Err(BadPattern::Syntax), "{pattern}");
         }
     }
 }

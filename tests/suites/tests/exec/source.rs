@@ -1,0 +1,1 @@
+//! Source with a `main` is compiled and run, with or without ROCm.
