@@ -3,6 +3,7 @@
 use hiprun_object::{Container, Kernel, Object, Scalar};
 
 pub use crate::backend::ROCM_STACK_CUT;
+pub use crate::backend::emulator::figures;
 pub use crate::device::{AddressSpace, Call, Label, MemoryKind, Span};
 use crate::launch::Inner;
 pub use crate::launch::delivery::Waits;
@@ -53,6 +54,11 @@ pub mod session {
 
 pub mod syntax {
     pub use crate::syntax::*;
+}
+
+#[cfg(feature = "cli")]
+pub mod triton {
+    pub use crate::triton::*;
 }
 
 pub mod words {

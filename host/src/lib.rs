@@ -60,6 +60,8 @@ mod session;
 mod symbols;
 #[allow(missing_docs, reason = "internal")]
 mod syntax;
+#[cfg(feature = "cli")]
+mod triton;
 mod words;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -13,6 +13,21 @@ use crate::{Cause, Error, Result};
 /// Compilers widen loads of arguments up to this alignment.
 const KERNARG_ALIGN: usize = 64;
 
+/// What the emulator tells programs of itself.
+pub mod figures {
+    /// Programs size their grids by this and [`THREADS_PER_UNIT`]. Together they hold fewer waves than the emulator
+    /// keeps alive.
+    pub const COMPUTE_UNITS: u32 = 64;
+    /// The threads that a compute unit holds.
+    pub const THREADS_PER_UNIT: u32 = 2048;
+    /// The registers of a block, and of a compute unit.
+    pub const REGISTERS: i32 = 1 << 16;
+    /// The emulator's clocks tick at this many kHz.
+    pub const CLOCK: i32 = 100_000;
+    /// The width of the memory bus, in bits.
+    pub const BUS_WIDTH: i32 = 64;
+}
+
 struct Emulated {
     emulator: Arc<Emulator>,
     description: Description,

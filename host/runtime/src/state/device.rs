@@ -4,18 +4,15 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use hiprun::Device;
+pub use hiprun::internal::figures::COMPUTE_UNITS;
+use hiprun::internal::figures::{BUS_WIDTH, CLOCK, REGISTERS, THREADS_PER_UNIT};
 use hiprun_object::{Container, Feature, Kernel, Target};
 
 use super::{Failure, Result, memory, process, registry, require};
 use crate::abi::*;
 
-/// Programs size their grids by these. Together they hold fewer waves than the emulator keeps alive.
-pub const COMPUTE_UNITS: u32 = 64;
-const THREADS_PER_UNIT: u32 = 2048;
 const BLOCKS_PER_UNIT: u32 = 32;
 pub const MAX_BLOCK: u32 = 1024;
-/// The emulator's clocks tick at this many kHz.
-const CLOCK: i32 = 100_000;
 /// Among targets that have as much of the program's code. The first serves if there is no code.
 const PREFERRED: [&str; 6] = ["gfx942", "gfx90a", "gfx1100", "gfx1201", "gfx950", "gfx1030"];
 
@@ -160,8 +157,8 @@ impl Gpu {
         all.maxThreadsPerBlock = MAX_BLOCK as i32;
         all.maxThreadsDim = [MAX_BLOCK as i32; 3];
         all.maxGridSize = [i32::MAX, 1 << 16, 1 << 16];
-        all.regsPerBlock = 1 << 16;
-        all.regsPerMultiprocessor = 1 << 16;
+        all.regsPerBlock = REGISTERS;
+        all.regsPerMultiprocessor = REGISTERS;
         all.clockRate = CLOCK;
         all.clockInstructionRate = CLOCK;
 
@@ -177,7 +174,7 @@ impl Gpu {
         // The emulator has none of these three, but programs divide by them.
         all.l2CacheSize = 4 << 20;
         all.memoryClockRate = CLOCK;
-        all.memoryBusWidth = 64;
+        all.memoryBusWidth = BUS_WIDTH;
 
         all.asyncEngineCount = 2;
         all.canMapHostMemory = 1;

@@ -53,9 +53,9 @@ impl Scene<'_> {
         if let Some((index, _)) = self.buffers().find(|(_, buffer)| buffer == range) {
             return Region::Argument(index);
         }
-        let mut inner = self.args.iter().flat_map(|arg| &arg.1);
-        if let Some(inner) = inner.find(|inner| inner.buffer.memory.address() == range.start) {
-            return Region::Other(inner.name.clone());
+        if let Some((name, _)) = self.inner_buffers().find(|(_, inner)| inner.start == range.start)
+        {
+            return Region::Other(name.to_owned());
         }
         if let Some(region) = self.labelled(range) {
             return region;
@@ -89,6 +89,14 @@ impl Scene<'_> {
         })
     }
 
+    /// The names and addresses of the buffers that arguments point into.
+    fn inner_buffers(&self) -> impl Iterator<Item = (&str, Range<u64>)> {
+        self.args.iter().flat_map(|arg| &arg.1).map(|inner| {
+            let start = inner.buffer.memory.address();
+            (inner.name.as_str(), start..start + inner.buffer.bytes)
+        })
+    }
+
     pub(super) fn describe(&self, region: &Region) -> String {
         match region {
             Region::Argument(index) => match &self.plan.kernel.args[*index].name {
@@ -112,6 +120,10 @@ impl Scene<'_> {
                 address - range.start,
                 self.describe(&Region::Argument(index))
             )
+        } else if let Some((name, range)) =
+            self.inner_buffers().find(|(_, range)| range.contains(&address))
+        {
+            format!("offset {} of {name}", address - range.start)
         } else if let Some(symbol) = object.symbol_at(in_image) {
             format!("offset {} of `{}`", in_image - symbol.address, demangle(&symbol.name))
         } else if let Some(section) =

@@ -10,7 +10,6 @@ mod options;
 mod outlet;
 mod results;
 mod subject;
-mod triton;
 mod verdict;
 
 use std::cell::RefCell;
@@ -20,6 +19,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use hiprun::internal::LaunchExt;
 use hiprun::internal::syntax::argument::{self, Form};
+use hiprun::internal::triton;
 use hiprun::{Device, End, Error, Launch, Misfit, Report};
 
 use crate::devices::Choice;
@@ -66,7 +66,13 @@ fn prepare<'a>(
 ) -> anyhow::Result<(Launch<'a>, Results<'a>)> {
     let kernel = hiprun::internal::kernel(&launch);
     let object = hiprun::internal::object(&launch);
-    let needs = triton::Needs::of(file, object, kernel, args.shared);
+    let needs = triton::Needs::of(triton::json_beside(file).as_deref(), object, kernel);
+    if needs.lacks_json && args.shared.is_none() {
+        say::note(format_args!(
+            "a Triton kernel's LDS size is in {}, which is missing; if it uses LDS, give --shared",
+            file.with_extension("json").display()
+        ));
+    }
     let scratch =
         needs.scratch_pointers(kernel, args.arguments.len(), args.grid, &loaded.device)?;
     let mut maker = Maker::new(&loaded.device, args.seed);
@@ -79,8 +85,8 @@ fn prepare<'a>(
 
     let block = args.block.or(needs.threads.map(|threads| [threads, 1, 1]));
     advice::give(object, kernel, args.grid, block.or(kernel.required_block).is_none());
-    let mut launch =
-        arguments.into_iter().chain(scratch).fold(launch, Launch::arg).shared(needs.shared);
+    let shared = args.shared.unwrap_or(needs.shared);
+    let mut launch = arguments.into_iter().chain(scratch).fold(launch, Launch::arg).shared(shared);
     if let Some(block) = block {
         launch = launch.block(block);
     }

@@ -3,11 +3,10 @@
 use std::io::Read;
 use std::path::Path;
 
-use hiprun::{Arg, Device};
 use hiprun_object::{ArgumentKind, Kernel, Object};
 use serde::Deserialize;
 
-use crate::say;
+use crate::{Arg, Device, Result};
 
 /// Triton's files are a few KiB.
 const MAX_JSON_BYTES: u64 = 1 << 20;
@@ -22,39 +21,43 @@ struct Metadata {
     profile_scratch_size: Option<u64>,
 }
 
+/// What a launch must be given beyond the user's arguments.
 #[derive(Default)]
 pub struct Needs {
+    /// Bytes of dynamic LDS.
     pub shared: u64,
+    /// The threads of a block.
     pub threads: Option<u32>,
+    /// Whether the kernel is Triton's and its JSON is missing, so that `shared` is unknown.
+    pub lacks_json: bool,
     /// For each of the pointers that Triton appends to the arguments, its bytes for a block.
     scratch: Vec<u64>,
 }
 
 impl Needs {
-    /// Nothing, for a kernel that is not Triton's. `shared` is what the user gave.
-    pub fn of(file: &Path, object: &Object, kernel: &Kernel, shared: Option<u64>) -> Self {
-        let json = file.with_extension("json");
-        let needs = match read(&json).filter(|metadata| metadata.name == kernel.name) {
+    /// `json` is Triton's metadata. Gives nothing for a kernel that is not Triton's.
+    pub fn of(json: Option<&str>, object: &Object, kernel: &Kernel) -> Self {
+        let metadata = json.and_then(|json| serde_json::from_str::<Metadata>(json).ok());
+        match metadata.filter(|metadata| metadata.name == kernel.name) {
             Some(metadata) => Self {
                 shared: metadata.shared,
                 threads: metadata.num_warps.checked_mul(kernel.wave_size),
+                lacks_json: false,
                 scratch: [metadata.global_scratch_size, metadata.profile_scratch_size]
                     .into_iter()
                     .flatten()
                     .collect(),
             },
             None if object.is_from_triton() => {
-                if shared.is_none() {
-                    say::note(format_args!(
-                        "a Triton kernel's LDS size is in {}, which is missing; if it uses LDS, give --shared",
-                        json.display()
-                    ));
-                }
-                Self { scratch: vec![0; 2], ..Self::default() }
+                Self { scratch: vec![0; 2], lacks_json: true, ..Self::default() }
             }
             None => Self::default(),
-        };
-        Self { shared: shared.unwrap_or(needs.shared), ..needs }
+        }
+    }
+
+    /// How many pointers Triton appends to the user's arguments.
+    pub fn appended(&self) -> usize {
+        self.scratch.len()
     }
 
     /// The scratch pointers, unless `given` arguments are not just the others.
@@ -64,7 +67,7 @@ impl Needs {
         given: usize,
         grid: [u32; 3],
         device: &Device,
-    ) -> hiprun::Result<Vec<Arg>> {
+    ) -> Result<Vec<Arg>> {
         let left = kernel.args.get(given..).unwrap_or_default();
         if left.len() != self.scratch.len()
             || left.iter().any(|arg| arg.kind != ArgumentKind::Buffer)
@@ -82,9 +85,11 @@ impl Needs {
     }
 }
 
-fn read(path: &Path) -> Option<Metadata> {
+/// The text of the JSON file that lies beside the code object at `code`.
+pub fn json_beside(code: &Path) -> Option<String> {
+    let path = code.with_extension("json");
     let mut text = String::new();
     let file = path.is_file().then(|| std::fs::File::open(path))?.ok()?;
     file.take(MAX_JSON_BYTES).read_to_string(&mut text).ok()?;
-    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+    Some(text.trim_start_matches('\u{feff}').to_owned())
 }
