@@ -19,6 +19,11 @@ pub mod array {
     pub use crate::array::*;
 }
 
+#[cfg(feature = "capture")]
+pub mod capture {
+    pub use crate::capture::*;
+}
+
 #[cfg(feature = "compile")]
 pub mod compile {
     pub use crate::compile::*;

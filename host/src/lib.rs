@@ -32,6 +32,9 @@ mod analysis;
 #[allow(missing_docs, reason = "internal")]
 mod array;
 mod backend;
+#[cfg(feature = "capture")]
+#[allow(missing_docs, reason = "internal")]
+mod capture;
 mod code;
 #[cfg(feature = "compile")]
 #[allow(missing_docs, reason = "internal")]

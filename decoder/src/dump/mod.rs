@@ -1,7 +1,7 @@
 //! The dump file: a magic number, a version, and checksummed blocks. docs/formats.md describes every byte.
 
 mod body;
-mod read;
+pub(crate) mod read;
 pub(crate) mod write;
 
 use std::io;

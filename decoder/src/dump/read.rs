@@ -184,7 +184,7 @@ impl<'a> DumpReader<'a> {
 }
 
 /// The tag, length and checksum of the block that starts `bytes`.
-fn intact_header(bytes: &[u8]) -> Option<(Tag, usize, u32)> {
+pub fn intact_header(bytes: &[u8]) -> Option<(Tag, usize, u32)> {
     let checked = bytes.get(..HEADER - 4)?;
     (u32_at(bytes, HEADER - 4)? == crc32fast::hash(checked)).then_some(())?;
     Some((*checked.first_chunk()?, u64_at(checked, 4)?.try_into().ok()?, u32_at(checked, 12)?))

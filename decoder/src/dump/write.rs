@@ -108,11 +108,16 @@ fn write_batches(output: &Output, writer: &mut impl Write) -> io::Result<u64> {
     Ok(length)
 }
 
-fn write_block(writer: &mut impl Write, tag: Tag, body: &[u8]) -> io::Result<u64> {
+/// What precedes a block's body, in a dump or a capture.
+pub fn block_header(tag: Tag, body: &[u8]) -> Vec<u8> {
     let fields =
         [&tag[..], &(body.len() as u64).to_le_bytes(), &crc32fast::hash(body).to_le_bytes()]
             .concat();
-    writer.write_all(&[&fields[..], &crc32fast::hash(&fields).to_le_bytes()].concat())?;
+    [&fields[..], &crc32fast::hash(&fields).to_le_bytes()].concat()
+}
+
+fn write_block(writer: &mut impl Write, tag: Tag, body: &[u8]) -> io::Result<u64> {
+    writer.write_all(&block_header(tag, body))?;
     writer.write_all(body)?;
     Ok((HEADER + body.len()) as u64)
 }

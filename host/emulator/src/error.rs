@@ -22,6 +22,8 @@ pub enum Error {
     Launch { what: &'static str, found: u64, least: u64, most: u64 },
     #[error("could not allocate {bytes} bytes: {source}")]
     OutOfMemory { bytes: u64, source: std::io::Error },
+    #[error("cannot place {bytes} bytes at {address:#x}, where something else lies")]
+    Occupied { address: u64, bytes: u64 },
     #[error(transparent)]
     Object(#[from] hiprun_object::Error),
 }

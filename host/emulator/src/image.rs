@@ -13,9 +13,9 @@ use crate::memory::{Allocation, Memory, Rights, Zone};
 pub struct Image(Arc<Allocation>);
 
 impl Image {
-    pub(crate) fn load(memory: &Memory, object: &Object) -> Result<Self, Error> {
+    pub(crate) fn load(memory: &Memory, object: &Object, base: Option<u64>) -> Result<Self, Error> {
         let fill = |base, bytes: &mut [u8]| Ok(object.write_image(base, bytes)?);
-        Ok(Self(memory.allocate_zoned(object.image_size(), zones(object), fill)?))
+        Ok(Self(memory.allocate_zoned(base, object.image_size(), zones(object), fill)?))
     }
 
     /// Where the object's address 0 lies.

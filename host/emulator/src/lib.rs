@@ -58,7 +58,12 @@ impl Emulator {
 
     /// Places and relocates an object.
     pub fn load(&self, object: &Object) -> Result<Image, Error> {
-        Image::load(self.memory(), object)
+        Image::load(self.memory(), object, None)
+    }
+
+    /// Places an object at `base`, where it lay in another process.
+    pub fn load_at(&self, object: &Object, base: u64) -> Result<Image, Error> {
+        Image::load(self.memory(), object, Some(base))
     }
 
     /// Runs a kernel to its end, on this thread and up to `dispatch.threads - 1` more.

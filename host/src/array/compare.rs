@@ -23,11 +23,22 @@ pub struct Difference {
 }
 
 /// All that differs between two arrays.
+#[derive(Default)]
 pub struct Mismatch {
     pub count: usize,
     /// The largest absolute error, which is infinite where only one side is a NaN.
     pub largest_error: f64,
     pub first: Vec<Difference>,
+}
+
+impl Mismatch {
+    /// Adds what differs in a later part of the arrays, which starts at element `start`.
+    pub fn append(&mut self, later: Self, start: usize) {
+        self.count += later.count;
+        self.largest_error = self.largest_error.max(later.largest_error);
+        self.first.extend(later.first.into_iter().map(|it| Difference { at: start + it.at, ..it }));
+        self.first.truncate(KEPT);
+    }
 }
 
 impl Tolerance {
@@ -64,7 +75,7 @@ impl Tolerance {
         element: Element,
         pairs: impl Iterator<Item = (Number, Number)>,
     ) -> Option<Mismatch> {
-        let mut mismatch = Mismatch { count: 0, largest_error: 0.0, first: Vec::new() };
+        let mut mismatch = Mismatch::default();
         for (at, (found, expected)) in pairs.enumerate() {
             if !self.allows(element, found, expected) {
                 mismatch.count += 1;

@@ -72,13 +72,7 @@ impl Backend for Emulated {
     }
 
     fn load(&self, object: Object) -> Result<Box<dyn Program>> {
-        let image = self.emulator.load(&object).map_err(failed)?;
-        // On a GPU, HIP does this.
-        for (pointer, value) in object.managed_variables() {
-            let address = image.base() + value.address;
-            image.allocation().write(pointer.address, &address.to_le_bytes());
-        }
-        Ok(Box::new(Loaded { emulator: self.emulator.clone(), image }))
+        Ok(Box::new(Loaded::new(self.emulator.clone(), &object, None)?))
     }
 
     fn allocate(&self, bytes: u64, _: Placement) -> Result<Arc<dyn Memory>> {
@@ -88,9 +82,9 @@ impl Backend for Emulated {
 }
 
 /// An allocation from `start` on.
-struct Part {
-    allocation: Arc<Allocation>,
-    start: u64,
+pub(crate) struct Part {
+    pub allocation: Arc<Allocation>,
+    pub start: u64,
 }
 
 impl Memory for Part {
@@ -124,9 +118,41 @@ impl Memory for Part {
     }
 }
 
-struct Loaded {
+pub(crate) struct Loaded {
     emulator: Arc<Emulator>,
     image: Image,
+    /// For each managed variable, the address in the image of its first value and of its pointer.
+    managed: Vec<(u64, u64)>,
+}
+
+impl Loaded {
+    /// Without a `base`, the image goes anywhere.
+    pub fn new(emulator: Arc<Emulator>, object: &Object, base: Option<u64>) -> Result<Self> {
+        let image = match base {
+            Some(base) => emulator.load_at(object, base),
+            None => emulator.load(object),
+        };
+        let image = image.map_err(failed)?;
+        let mut managed = Vec::new();
+        // On a GPU, HIP does this.
+        for (pointer, value) in object.managed_variables() {
+            let address = image.base() + value.address;
+            image.allocation().write(pointer.address, &address.to_le_bytes());
+            managed.push((value.address, pointer.address));
+        }
+        Ok(Self { emulator, image, managed })
+    }
+
+    /// A managed variable is wherever its pointer leads.
+    fn managed(&self, symbol: &Symbol) -> Option<Part> {
+        let &(_, pointer) = self.managed.iter().find(|(value, _)| *value == symbol.address)?;
+        let mut word = [0; 8];
+        self.image.allocation().read(pointer, &mut word);
+        let address = u64::from_le_bytes(word);
+        let allocation = self.emulator.memory().find(address)?;
+        let start = address - allocation.address();
+        (symbol.size <= allocation.size() - start).then_some(Part { allocation, start })
+    }
 }
 
 impl Program for Loaded {
@@ -135,7 +161,9 @@ impl Program for Loaded {
     }
 
     fn global(&self, symbol: &Symbol) -> Result<Arc<dyn Memory>> {
-        Ok(Arc::new(Part { allocation: self.image.allocation().clone(), start: symbol.address }))
+        let in_image =
+            || Part { allocation: self.image.allocation().clone(), start: symbol.address };
+        Ok(Arc::new(self.managed(symbol).unwrap_or_else(in_image)))
     }
 
     fn peek(&self, address: u64, into: &mut [u8]) -> usize {

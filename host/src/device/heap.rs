@@ -21,8 +21,9 @@ pub(crate) struct Heap {
 
 #[derive(Default)]
 struct Blocks {
-    /// Each with what it adds to `bytes`.
+    /// Each with its size.
     by_address: HashMap<u64, (Arc<dyn Memory>, u64)>,
+    /// What they cost the host.
     bytes: u64,
 }
 
@@ -46,7 +47,7 @@ impl Heap {
         }
         backend.allocate(bytes, Placement::Heap).map_or(0, |block| {
             let address = block.address();
-            blocks.by_address.insert(address, (block, cost));
+            blocks.by_address.insert(address, (block, bytes));
             blocks.bytes += cost;
             address
         })
@@ -55,14 +56,41 @@ impl Heap {
     /// Frees a block. Returns whether there was one at `address`.
     pub fn free(&self, address: u64) -> bool {
         let mut blocks = lock(&self.blocks);
-        let Some((_, cost)) = blocks.by_address.remove(&address) else {
+        let Some((_, bytes)) = blocks.by_address.remove(&address) else {
             return false;
         };
-        blocks.bytes -= cost;
+        blocks.bytes -= bytes.max(PAGE_BYTES);
         true
     }
 
     pub fn has_block_at(&self, address: u64) -> bool {
         lock(&self.blocks).by_address.contains_key(&address)
+    }
+}
+
+#[cfg(feature = "capture")]
+impl Heap {
+    /// The address of the books, if a kernel has needed them.
+    pub fn books(&self) -> Option<u64> {
+        lock(&self.state).as_ref().map(|memory| memory.address())
+    }
+
+    /// The addresses of the books and of every block.
+    pub fn ranges(&self) -> Vec<std::ops::Range<u64>> {
+        let books = self.books().map(|address| address..address + STATE_BYTES);
+        let blocks = lock(&self.blocks);
+        let blocks = blocks.by_address.iter().map(|(&address, block)| address..address + block.1);
+        blocks.chain(books).collect()
+    }
+
+    /// Takes over memory that another process's heap had.
+    pub fn restore(&self, memory: Arc<dyn Memory>, bytes: u64, is_books: bool) {
+        if is_books {
+            *lock(&self.state) = Some(memory);
+        } else {
+            let mut blocks = lock(&self.blocks);
+            blocks.by_address.insert(memory.address(), (memory, bytes));
+            blocks.bytes += bytes.max(PAGE_BYTES);
+        }
     }
 }

@@ -52,7 +52,7 @@ pub struct Label {
     /// Counts the allocations from 1.
     pub number: u64,
     /// For a variable, its name.
-    pub(super) made: Call,
+    pub(crate) made: Call,
 }
 
 impl Label {

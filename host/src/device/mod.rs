@@ -3,6 +3,8 @@
 mod buffer;
 mod heap;
 mod labels;
+#[cfg(feature = "capture")]
+mod restore;
 mod space;
 
 use std::fmt;
@@ -14,8 +16,8 @@ pub use buffer::Buffer;
 pub(crate) use buffer::RawBuffer;
 use heap::Heap;
 pub use labels::{Call, Label, MemoryKind};
+pub(crate) use space::count_bytes;
 pub use space::{AddressSpace, Span};
-pub(crate) use space::{count_bytes, is_mapped};
 
 use crate::backend::{Abilities, Backend, Description, Memory, Placement, emulator, hip};
 use crate::code::parse_target;

@@ -13,16 +13,18 @@ use crate::{Device, Result, lock};
 /// Memory that emulators of any target can share. A program may allocate before it loads any code.
 #[derive(Default)]
 pub struct AddressSpace {
-    memory: Memory,
+    pub(super) memory: Memory,
     /// A variable's memory belongs to its image.
-    labels: Mutex<Labels<Option<Arc<Allocation>>>>,
+    pub(super) labels: Mutex<Labels<Option<Arc<Allocation>>>>,
+    /// Whether it holds another process's memory, whose addresses say nothing about this one's.
+    pub(super) is_foreign: bool,
 }
 
 /// Bytes that were found to lie in one allocation, which they keep alive.
 pub struct Span {
-    allocation: Arc<Allocation>,
-    start: u64,
-    kind: MemoryKind,
+    pub(super) allocation: Arc<Allocation>,
+    pub(super) start: u64,
+    pub(super) kind: MemoryKind,
 }
 
 impl Span {
@@ -132,7 +134,12 @@ impl AddressSpace {
     /// something else where pinned memory was.
     pub(crate) fn freed(&self, address: u64) -> Option<Freed> {
         let freed = lock(&self.labels).freed(address).cloned();
-        freed.filter(|freed| freed.label.kind == MemoryKind::Registered || !is_mapped(address))
+        freed.filter(|freed| freed.label.kind == MemoryKind::Registered || !self.is_host(address))
+    }
+
+    /// Whether the program has ordinary memory at `address`, as far as is known.
+    pub(crate) fn is_host(&self, address: u64) -> bool {
+        !self.is_foreign && is_mapped(address)
     }
 
     /// Whether `address` is, or was, device memory that the host cannot follow.
@@ -199,7 +206,7 @@ impl AddressSpace {
 }
 
 /// Whether the host has memory of its own at `address`.
-pub(crate) fn is_mapped(address: u64) -> bool {
+fn is_mapped(address: u64) -> bool {
     // SAFETY: neither call reads or changes the page. `msync` fails if there is none.
     unsafe {
         let page = address & !(libc::sysconf(libc::_SC_PAGESIZE) as u64 - 1);

@@ -22,6 +22,21 @@ impl DirectModule {
         &self.0.object
     }
 
+    /// The same, to keep.
+    pub fn shared_object(&self) -> Arc<Object> {
+        self.0.object.clone()
+    }
+
+    /// The device that it is for.
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
+    /// Where its address 0 lies on the device. Constructors run first.
+    pub fn base(&self) -> Result<Option<u64>> {
+        Ok(self.0.constructed()?.base())
+    }
+
     /// Where a variable lies on the device. Constructors run first.
     pub fn address_of(&self, symbol: &Symbol) -> Result<u64> {
         Ok(self.0.global(symbol)?.address())

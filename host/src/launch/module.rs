@@ -134,6 +134,41 @@ impl Module {
     }
 }
 
+#[cfg(feature = "capture")]
+impl Module {
+    /// For an object that is loaded as `program`, and whose globals another process has constructed.
+    pub(crate) fn in_use(
+        device: &Device,
+        object: Arc<hiprun_object::Object>,
+        program: Arc<dyn crate::backend::Program>,
+    ) -> Self {
+        let mut unit = Unit::new(device.clone(), object, None);
+        unit.is_borrowed = true;
+        *unit.state() = Some(super::unit::Loaded {
+            program,
+            pinned_stack: None,
+            constructed: true,
+            cut_short: false,
+            pending: None,
+        });
+        Self { units: vec![unit] }
+    }
+
+    /// A launch of the kernel with exactly this name, which the first object must have.
+    pub(crate) fn launch_packed(&self, name: &str, arguments: Vec<u8>) -> Launch<'_> {
+        let unit = &self.units[0];
+        let kernel = unit.object.kernels().iter().find(|kernel| kernel.name == name);
+        let mut launch = Launch::new(unit, kernel.expect("the caller has found it there"));
+        launch.settings.packed = Some(arguments);
+        launch
+    }
+
+    /// Where the first object is loaded.
+    pub(crate) fn base(&self) -> Option<u64> {
+        self.units[0].state().as_ref()?.program.base()
+    }
+}
+
 /// Whether the mangled name is that of a `static` function or of one in an unnamed namespace.
 fn is_static(kernel: &Kernel) -> bool {
     let plain = kernel.plain_name();

@@ -24,6 +24,8 @@ pub(crate) struct Unit {
     pub path: Option<PathBuf>,
     pub reserved_stack: u32,
     pub device: Device,
+    /// Whether its globals were constructed in another process, and are not to be destroyed here.
+    pub is_borrowed: bool,
 }
 
 /// The object's image on the device.
@@ -48,6 +50,7 @@ impl Unit {
             path,
             reserved_stack: 0,
             device,
+            is_borrowed: false,
         }
     }
 
@@ -144,6 +147,11 @@ impl Unit {
 
     /// A variable's memory. Constructors run first, so that they cannot undo the caller's writes.
     pub fn global(&self, symbol: &Symbol) -> Result<Arc<dyn Memory>> {
+        self.constructed()?.global(symbol)
+    }
+
+    /// The image, once its constructors have run.
+    pub fn constructed(&self) -> Result<Arc<dyn Program>> {
         let mut state = self.state();
         let stack = state.as_ref().and_then(|loaded| loaded.pinned_stack).unwrap_or(0);
         let loaded = self.load(&mut state, stack)?;
@@ -154,13 +162,13 @@ impl Unit {
             loaded.constructed = true;
             loaded.pending = (!execution.printing.is_empty()?).then_some(execution.printing);
         }
-        loaded.program.global(symbol)
+        Ok(loaded.program.clone())
     }
 }
 
 impl Drop for Unit {
     fn drop(&mut self) {
-        let loaded = self.state().take();
+        let loaded = self.state().take().filter(|_| !self.is_borrowed);
         if let Some(mut loaded) = loaded.filter(|loaded| loaded.constructed && !loaded.cut_short) {
             let settings = Settings { timeout: Some(DROP_LIMIT), ..Settings::default() };
             let _: Result<End> =

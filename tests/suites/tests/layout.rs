@@ -30,7 +30,7 @@ const MODULES: &[(&str, &str)] = &[
     ),
     (
         "host/src",
-        "dim diagnosis error files lines code symbols backend device print launch array analysis compile internal",
+        "dim diagnosis error files lines code symbols backend device print launch array capture analysis compile internal",
     ),
     (
         "decoder/src",

@@ -31,6 +31,7 @@ pub(super) struct Addresses {
     phase: u64,
     largest: u64,
     live_spacious: u64,
+    keeps_aside: bool,
 }
 
 /// The first place in `range` with `gap` free on both sides, at `phase` past a multiple of `step`.
@@ -64,12 +65,18 @@ impl Addresses {
         self.live_spacious += u64::from(SPACIOUS.contains(&address));
     }
 
+    /// From now on, hands out the addresses that are otherwise used last.
+    pub fn keep_aside(&mut self) {
+        self.keeps_aside = true;
+        self.next_crowded = CROWDED.start.midpoint(CROWDED.end);
+    }
+
     pub fn give_back(&mut self, address: u64) {
         self.live_spacious -= u64::from(SPACIOUS.contains(&address));
     }
 
     fn take_spacious(&mut self, bytes: u64, end_below: impl EndBelow) -> Option<u64> {
-        if self.live_spacious >= MOST_SPACIOUS {
+        if self.keeps_aside || self.live_spacious >= MOST_SPACIOUS {
             return None;
         }
         let find = |from: u64, phase| {

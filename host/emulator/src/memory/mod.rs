@@ -79,13 +79,35 @@ impl Map {
         self.entries.insert(start, (start + bytes, Weak::new()));
         Some(start)
     }
+
+    fn reserve_at(&mut self, address: u64, bytes: u64) -> Option<()> {
+        let end = address.checked_add(bytes.max(1))?;
+        let below = self.entries.range(..end).next_back();
+        if below.is_some_and(|(&other, &(taken, _))| taken.max(other + 1) > address) {
+            return None;
+        }
+        self.entries.insert(address, (address + bytes, Weak::new()));
+        self.addresses.hold(address);
+        Some(())
+    }
 }
 
 impl Memory {
     /// Allocates zeroed bytes, aligned to 2 MiB. Of a large allocation, only the pages that are
     /// touched take memory.
     pub fn allocate(&self, bytes: u64) -> Result<Arc<Allocation>, Error> {
-        self.allocate_zoned(bytes, whole(bytes), |_, _| Ok(()))
+        self.allocate_zoned(None, bytes, whole(bytes), |_, _| Ok(()))
+    }
+
+    /// Has allocations keep away from wherever another process is likely to have had any, so that
+    /// its stale pointers stay invalid here.
+    pub fn keep_aside(&self) {
+        self.map().addresses.keep_aside();
+    }
+
+    /// Allocates zeroed bytes at the address that they had in another process.
+    pub fn allocate_at(&self, address: u64, bytes: u64) -> Result<Arc<Allocation>, Error> {
+        self.allocate_zoned(Some(address), bytes, whole(bytes), |_, _| Ok(()))
     }
 
     /// Allocates zeroed, page-aligned bytes whose address is the same on the host.
@@ -104,14 +126,10 @@ impl Memory {
     pub unsafe fn adopt(&self, start: NonNull<u8>, bytes: u64) -> Option<Arc<Allocation>> {
         let address = start.as_ptr().expose_provenance() as u64;
         let end = address.checked_add(bytes.max(1))?;
-        let mut map = self.map();
-        let below = map.entries.range(..end).next_back();
-        let overlaps = below.is_some_and(|(&other, &(taken, _))| taken.max(other + 1) > address);
-        if overlaps || address < DEVICE_ADDRESSES.end && DEVICE_ADDRESSES.start < end {
+        if address < DEVICE_ADDRESSES.end && DEVICE_ADDRESSES.start < end {
             return None;
         }
-        map.entries.insert(address, (address + bytes, Weak::new()));
-        drop(map);
+        self.map().reserve_at(address, bytes)?;
         // SAFETY: the caller's promise covers every view, as those end with their launch.
         let storage = unsafe { Storage::foreign(start, bytes as usize) };
         Some(self.publish(address, bytes, storage, whole(bytes)))
@@ -120,13 +138,22 @@ impl Memory {
     /// Allocates bytes that `fill` initialises, given their address.
     pub(crate) fn allocate_zoned(
         &self,
+        wanted: Option<u64>,
         bytes: u64,
         zones: Vec<Zone>,
         fill: impl FnOnce(u64, &mut [u8]) -> Result<(), Error>,
     ) -> Result<Arc<Allocation>, Error> {
-        let mut storage = Storage::new(bytes)?;
-        let source = io::ErrorKind::OutOfMemory.into();
-        let address = self.map().reserve(bytes).ok_or(Error::OutOfMemory { bytes, source })?;
+        let mut storage = Storage::aligned_as(wanted.unwrap_or(0), bytes)?;
+        let address = match wanted {
+            Some(address) => {
+                self.map().reserve_at(address, bytes).ok_or(Error::Occupied { address, bytes })?;
+                address
+            }
+            None => {
+                let source = io::ErrorKind::OutOfMemory.into();
+                self.map().reserve(bytes).ok_or(Error::OutOfMemory { bytes, source })?
+            }
+        };
         let filled = fill(address, &mut storage.exclusive()[..bytes as usize]);
         let allocation = self.publish(address, bytes, storage, zones);
         filled.map(|()| allocation)

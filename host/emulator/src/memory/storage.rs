@@ -56,6 +56,15 @@ impl Storage {
         Ok(Self { start, length: bytes as usize, owner: Owner::Heap { _words: words } })
     }
 
+    /// Zeroed, and so placed that an atomic is aligned here just if it is at `address` and beyond.
+    pub fn aligned_as(address: u64, bytes: u64) -> Result<Self, Error> {
+        let skew = (address % 8) as usize;
+        let mut storage = Self::new(bytes.saturating_add(skew as u64))?;
+        storage.start = storage.start.wrapping_add(skew);
+        storage.length -= skew;
+        Ok(storage)
+    }
+
     pub fn pages(bytes: u64) -> Result<Self, Error> {
         let length = usize::try_from(bytes.max(1)).unwrap_or(usize::MAX);
         let mut options = MmapOptions::new();
@@ -97,7 +106,9 @@ impl Storage {
         let bytes = self.bytes(range.clone());
         let start = range.start.next_multiple_of(PAGE).min(range.end);
         let mut end = start;
-        if let Owner::Pages(map) = &self.owner {
+        if let Owner::Pages(map) = &self.owner
+            && map.as_ptr() == self.start.cast()
+        {
             let length = (range.end - start) / PAGE * PAGE;
             // SAFETY: the pages lie in the mapping, and Linux zeroes them, which is to other threads
             // as if we had stored zeros.

@@ -30,7 +30,12 @@ impl Twin {
         if let Some(known) = self.copy.find(address) {
             return Some(known);
         }
-        let allocation = self.copy.publish(address, size, Storage::new(size).ok()?, zones.clone());
+        let allocation = self.copy.publish(
+            address,
+            size,
+            Storage::aligned_as(address, size).ok()?,
+            zones.clone(),
+        );
         self.copy.map().addresses.hold(address);
         self.allocations.push(allocation.clone());
         Some(allocation)

@@ -12,6 +12,7 @@ mod files;
 mod inspect;
 mod lines;
 mod progress;
+mod replay;
 mod run;
 mod sanitize;
 mod say;
@@ -54,6 +55,8 @@ enum Command {
     Run(Box<run::Args>),
     /// Run a whole HIP program on the emulator, with no GPU and no ROCm
     Exec(Box<exec::Args>),
+    /// Run a launch that `exec --capture` saved again, on the emulator
+    Replay(Box<replay::Args>),
     /// Replay dumps, or decode a raw printf buffer
     Decode(Box<decode::Args>),
     /// List a file's targets, kernels, arguments, resources and formats
@@ -93,6 +96,7 @@ fn main() -> ExitCode {
         },
         Some(Command::Run(args)) => run::run(*args),
         Some(Command::Exec(args)) => exec::run(*args),
+        Some(Command::Replay(args)) => replay::run(*args),
         Some(Command::Decode(args)) => decode::run(*args),
         Some(Command::Inspect(args)) => inspect::run(*args),
         Some(Command::Check(args)) => check::run(*args),

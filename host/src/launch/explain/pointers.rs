@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Scene;
-use crate::device::{AddressSpace, count_bytes, is_mapped};
+use crate::device::{AddressSpace, count_bytes};
 use crate::{Access, Region};
 
 /// Pinned memory lies among the host's own. An access further from it than this did not miss it.
@@ -54,7 +54,7 @@ impl Scene<'_> {
                 place: format!("at offset {offset} of {label}, which had {size}: use after free"),
                 help: format!("it was freed by {}{}", freed.by, passed.unwrap_or_default()),
             }
-        } else if is_mapped(address) && !self.is_overrun(access) {
+        } else if space.is_host(address) && !self.is_overrun(access) {
             let passed = self.argument_into(address.saturating_sub(1 << 32)..address + 1);
             BadPointer {
                 place: format!("at {address:#x}, through a host pointer"),

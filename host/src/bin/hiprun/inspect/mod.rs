@@ -1,11 +1,13 @@
 //! `hiprun inspect`: a file's targets, kernels, arguments, resources and formats.
 
+mod capture;
 mod input;
 mod text;
 
 use std::io::{BufWriter, Write};
 
 use hiprun::internal::analysis::ObjectSummary;
+use hiprun::internal::capture::is_capture;
 pub use input::Input;
 
 use crate::exit::Exit;
@@ -14,7 +16,8 @@ use crate::exit::Exit;
 #[command(after_help = "Examples:
   hiprun inspect libkernels.so                  one row for each kernel
   hiprun inspect libkernels.so -k scale         all about one kernel
-  hiprun inspect program --target gfx942 --json")]
+  hiprun inspect program --target gfx942 --json
+  hiprun inspect saved/7.capture                a captured launch and its memory")]
 pub struct Args {
     /// Show this kernel in detail: its plain, demangled or mangled name
     #[arg(short, long, value_name = "NAME")]
@@ -32,6 +35,9 @@ struct Document {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
+    if is_capture(&args.input.file) {
+        return capture::describe(&args.input.file, args.json);
+    }
     let file = args.input.open(args.kernel.as_deref())?;
     let mut out = BufWriter::new(std::io::stdout().lock());
     let mut document = Document { objects: Vec::new() };

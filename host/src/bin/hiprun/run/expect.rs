@@ -5,9 +5,10 @@ use std::path::Path;
 use anyhow::Context;
 use hiprun::internal::array::file::{self, Data, ReadError};
 use hiprun::internal::array::{Element, Layout, Mismatch, Number, Tolerance};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::subject::Subject;
+use crate::exit::Exit;
 use crate::say;
 
 pub struct Reference<'a> {
@@ -16,10 +17,48 @@ pub struct Reference<'a> {
     elements: Result<(Element, Vec<u8>), String>,
 }
 
-/// How a buffer differs, for people and as a record.
+/// What a comparison has shown, for people and as a record.
 pub struct Verdict {
     pub message: String,
     pub record: Value,
+    pub exit: Exit,
+}
+
+impl Verdict {
+    /// A buffer of this `layout` differs from a reference that holds `theirs`. `record` names the buffer.
+    pub fn mismatch(
+        mut record: Map<String, Value>,
+        message: String,
+        mismatch: Option<&Mismatch>,
+        layout: &Layout,
+        theirs: Element,
+    ) -> Self {
+        let first = mismatch.iter().flat_map(|mismatch| &mismatch.first).map(|difference| {
+            json!({
+                "index": subscripts(difference.at, layout.shape()),
+                "found": number(layout.element(), difference.found),
+                "expected": number(theirs, difference.expected),
+            })
+        });
+        let largest = mismatch.map(|it| number(Element::F64, Number::Float(it.largest_error)));
+        let keys = [
+            ("count", json!(mismatch.map_or(layout.count(), |mismatch| mismatch.count))),
+            ("largest_error", json!(largest)),
+            ("first", first.collect()),
+            ("message", json!(message)),
+        ];
+        record.extend(keys.map(|(key, value)| (key.to_owned(), value)));
+        Self { message, record: record.into(), exit: Exit::Suspect }
+    }
+
+    /// Shows the message, and returns the exit code that it earns.
+    pub fn say(&self) -> Exit {
+        match self.exit {
+            Exit::Success => say::note(&self.message),
+            _ => say::error(&self.message),
+        }
+        self.exit
+    }
 }
 
 impl<'a> Reference<'a> {
@@ -71,26 +110,12 @@ impl<'a> Reference<'a> {
         tolerance: Tolerance,
     ) -> Option<Verdict> {
         let element = layout.element();
-        let mut record = subject.record("mismatch");
-        let (how, count, largest_error, first) = match &self.elements {
-            Err(why) => (why.clone(), layout.count(), Value::Null, Vec::new()),
+        let (how, mismatch, theirs) = match &self.elements {
+            Err(why) => (why.clone(), None, element),
             Ok((theirs, expected)) => {
                 let mismatch = tolerance
                     .compare(element, element.values(found).zip(theirs.values(expected)))?;
-                let first = mismatch.first.iter().map(|difference| {
-                    json!({
-                        "index": subscripts(difference.at, layout.shape()),
-                        "found": number(element, difference.found),
-                        "expected": number(*theirs, difference.expected),
-                    })
-                });
-                let largest = number(Element::F64, Number::Float(mismatch.largest_error));
-                (
-                    describe(&mismatch, layout, *theirs, tolerance),
-                    mismatch.count,
-                    largest,
-                    first.collect(),
-                )
+                (describe(&mismatch, layout, *theirs, tolerance), Some(mismatch), *theirs)
             }
         };
         let is_text = file::has_text_name(self.path);
@@ -100,18 +125,22 @@ impl<'a> Reference<'a> {
             ""
         };
         let message = format!("{subject} differs from {}: {how}{hint}", self.path.display());
-        let keys = [
-            ("count", json!(count)),
-            ("largest_error", largest_error),
-            ("first", json!(first)),
-            ("message", json!(message)),
-        ];
-        record.extend(keys.map(|(key, value)| (key.to_owned(), value)));
-        Some(Verdict { message, record: record.into() })
+        Some(Verdict::mismatch(
+            subject.record("mismatch"),
+            message,
+            mismatch.as_ref(),
+            layout,
+            theirs,
+        ))
     }
 }
 
-fn describe(mismatch: &Mismatch, layout: &Layout, theirs: Element, tolerance: Tolerance) -> String {
+pub fn describe(
+    mismatch: &Mismatch,
+    layout: &Layout,
+    theirs: Element,
+    tolerance: Tolerance,
+) -> String {
     let element = layout.element();
     let mut text =
         format!("{} of {}", mismatch.count, say::count(layout.count() as u64, "element"));

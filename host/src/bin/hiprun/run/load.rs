@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::anyhow;
+use hiprun::internal::capture::is_capture;
 use hiprun::internal::compile::{DEFAULT_TARGET, is_source};
 use hiprun::{CodeObject, Device, Error, Launch, Misfit, Module};
 
@@ -70,17 +71,19 @@ fn open(
     if is_source(file) {
         let target = target.map(String::from).or_else(|| devices::gpu_target(args.device));
         let target = target.as_deref().unwrap_or(DEFAULT_TARGET).parse().map_err(usage)?;
-        let names_globals = !args.set.is_empty() || args.results.names_globals();
-        let compile = args.compiler.compile(file, target).with_types(names_globals);
+        let names_globals = !args.common.set.is_empty() || args.common.results.names_globals();
+        let compile = args.common.compiler.compile(file, target).with_types(names_globals);
         return source::code_with(&compile, args.kernel.as_deref());
     }
     let code = CodeObject::open(file).map_err(|error| {
         if decode::is_dump(file) {
             anyhow!("{} is a dump, not code; replay it with `hiprun decode`", file.display())
+        } else if is_capture(file) {
+            anyhow!("{} is a capture, not code; run it with `hiprun replay`", file.display())
         } else {
             error.into()
         }
     })?;
-    args.compiler.refuse_for(file)?;
+    args.common.compiler.refuse_for(file)?;
     Ok((target.map_or(Ok(code.clone()), |target| code.for_target(target))?, args.kernel.clone()))
 }

@@ -20,35 +20,45 @@ use anyhow::Context;
 use hiprun::internal::LaunchExt;
 use hiprun::internal::syntax::argument::{self, Form};
 use hiprun::internal::triton;
-use hiprun::{Device, End, Error, Launch, Misfit, Report};
+use hiprun::{Device, End, Error, Launch, Misfit, Module, Report};
 
 use crate::devices::Choice;
 use crate::exit::{self, Exit};
 use crate::progress::Progress;
 use crate::{files, lines, sanitize, say, signals};
-use buffers::Maker;
+pub use buffers::{Bound, Made, Maker, dotted};
+pub use expect::{Verdict, describe as describe_mismatch};
 use globals::Globals;
 use load::Loaded;
-pub use options::{Args, mask_negative_numbers, stack};
+pub use options::{Args, Common, mask_negative_numbers, stack};
 use outlet::Outlet;
 use results::Results;
+pub use results::Sequel;
+pub use subject::Subject;
 
 pub fn run(mut args: Args) -> anyhow::Result<Exit> {
-    if args.device == Choice::Auto && args.checks.needs_emulator() {
+    if args.device == Choice::Auto && args.common.checks.needs_emulator() {
         args.device = Choice::Emulator;
     }
     let file = args.file.as_deref().expect("clap requires a file");
     signals::watch()?;
-    check_files(file, &args)?;
+    check_files(&[file], &args.arguments, &args.common)?;
     let loaded = Loaded::new(file, &args)?;
     let launch = loaded.launch().map_err(|error| with_advice(error, &args))?;
     let (launch, results) = prepare(launch, file, &loaded, &args)?;
+    let launch = configure(launch, &args.common, &loaded.device);
+    perform(launch, &results, &args.common).map_err(|error| with_advice(error, &args))
+}
+
+/// Runs a launch that is ready, and hands over all that it leaves.
+pub fn perform(launch: Launch<'_>, results: &Results<'_>, args: &Common) -> hiprun::Result<Exit> {
     let has_line_tables = hiprun::internal::has_line_tables(&launch);
-    let outlet = RefCell::new(Outlet::new(&args, args.results.needs_the_end()));
-    let report = execute(launch, &outlet).map_err(|error| with_advice(error, &args));
+    let wants_buffers = args.results.needs_the_end() || results.sequel.is_some();
+    let outlet = RefCell::new(Outlet::new(args, wants_buffers));
+    let report = execute(launch, &outlet);
     let outlet = outlet.into_inner();
     match report {
-        Ok(report) => Ok(deliver(&report, outlet, &results, &args, has_line_tables)),
+        Ok(report) => Ok(deliver(&report, outlet, results, args, has_line_tables)),
         Err(error) => {
             // The launch's error matters more than one of printing what `--uniq` held back.
             drop(outlet.printer.and_then(|printer| printer.close()));
@@ -75,13 +85,9 @@ fn prepare<'a>(
     }
     let scratch =
         needs.scratch_pointers(kernel, args.arguments.len(), args.grid, &loaded.device)?;
-    let mut maker = Maker::new(&loaded.device, args.seed);
+    let mut maker = Maker::new(&loaded.device, args.common.seed);
     let arguments = arguments::bind(&args.arguments, scratch.len(), kernel, &mut maker)?;
-    let mut globals = Globals::new(&loaded.module);
-    for (name, value) in &args.set {
-        globals.set(name, value, &mut maker)?;
-    }
-    let results = Results::new(&args.results, maker.made, &globals)?;
+    let results = set_and_watch(&loaded.module, maker, &args.common)?;
 
     let block = args.block.or(needs.threads.map(|threads| [threads, 1, 1]));
     advice::give(object, kernel, args.grid, block.or(kernel.required_block).is_none());
@@ -90,15 +96,29 @@ fn prepare<'a>(
     if let Some(block) = block {
         launch = launch.block(block);
     }
-    Ok((configure(launch, args, &loaded.device), results))
+    Ok((launch.grid(args.grid).finalize(true), results))
 }
 
-fn check_files(code: &Path, args: &Args) -> anyhow::Result<()> {
-    let words = args.arguments.iter().chain(args.set.iter().map(|(_, value)| value));
+/// Carries out `--set`, and finds the buffers and variables that are wanted after the launch.
+pub fn set_and_watch<'a>(
+    module: &Module,
+    mut maker: Maker<'_>,
+    args: &'a Common,
+) -> anyhow::Result<Results<'a>> {
+    let mut globals = Globals::new(module);
+    for (name, value) in &args.set {
+        globals.set(name, value, &mut maker)?;
+    }
+    Results::new(&args.results, maker.made, &globals)
+}
+
+/// `code` is read, as are the files that the kernel's `arguments` and the options name.
+pub fn check_files(code: &[&Path], arguments: &[String], args: &Common) -> anyhow::Result<()> {
+    let words = arguments.iter().chain(args.set.iter().map(|(_, value)| value));
     let data: Vec<PathBuf> =
         words.filter_map(|word| argument::parse(word).ok()).flat_map(files_in).collect();
     let data = data.iter().map(PathBuf::as_path).chain(args.results.expected_files());
-    let inputs: Vec<&Path> = data.chain([code]).collect();
+    let inputs: Vec<&Path> = data.chain(code.iter().copied()).collect();
     let outputs: Vec<&Path> = args.results.saved_files().chain(args.dump.as_deref()).collect();
     files::check(&inputs, &outputs)?;
     if !args.dump.as_deref().is_some_and(files::is_stdout) {
@@ -123,16 +143,14 @@ fn files_in(form: Form) -> Vec<PathBuf> {
     }
 }
 
-fn configure<'a>(mut launch: Launch<'a>, args: &Args, device: &Device) -> Launch<'a> {
+pub fn configure<'a>(mut launch: Launch<'a>, args: &Common, device: &Device) -> Launch<'a> {
     // JSON and dumps carry origins where they are known; the flags demand them.
     let likes_origins = args.lines.json || args.dump.is_some();
     launch = launch
         .company(hiprun::internal::Company::Nobody)
-        .grid(args.grid)
         .stack(args.stack)
         .threads(args.jobs.map_or(0, |jobs| jobs.get().into()))
-        .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()))
-        .finalize(true);
+        .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()));
     if let Some(bytes) = args.printf_buffer {
         launch = launch.printf_buffer(bytes);
     }
@@ -160,7 +178,7 @@ fn deliver(
     report: &Report,
     mut outlet: Outlet,
     results: &Results<'_>,
-    args: &Args,
+    args: &Common,
     has_line_tables: bool,
 ) -> Exit {
     let settle = |step: anyhow::Result<()>| {
@@ -169,11 +187,10 @@ fn deliver(
     let output = report.output();
     let is_finished = *report.end() == End::Finished;
     let mut exit = settle(outlet.write_dump(output));
-    let mut mismatches = Vec::new();
+    let mut verdicts = Vec::new();
     if is_finished {
         exit = results.save().map(settle).fold(exit, Exit::max);
-        exit =
-            exit.max(settle(results.compare().map(|found| mismatches = found).map_err(Into::into)));
+        exit = exit.max(settle(results.compare(report).map(|found| verdicts = found)));
     }
 
     let was_stopped_by_us = outlet.has_stopped_kernel && matches!(report.end(), End::Cancelled(_));
@@ -195,7 +212,7 @@ fn deliver(
         }
         // The JSON summary is the last line, while the text of `--uniq` comes before the buffers.
         let show = || {
-            if is_finished { results.show(args.lines.json, &mismatches) } else { Ok(()) }
+            if is_finished { results.show(args.lines.json, &verdicts) } else { Ok(()) }
         };
         if args.lines.json {
             show()?;
@@ -211,12 +228,9 @@ fn deliver(
 
     exit = exit.max(sanitize::judge(report, has_line_tables));
     if !was_stopped_by_us {
-        exit = exit.max(verdict::judge(report, args, has_line_tables));
+        exit = exit.max(verdict::judge(report, args, has_line_tables, results.stack_limit()));
     }
-    for mismatch in &mismatches {
-        say::error(&mismatch.message);
-        exit = exit.max(Exit::Suspect);
-    }
+    exit = verdicts.iter().map(Verdict::say).fold(exit, Exit::max);
     if !is_finished && !results.is_empty() {
         say::warning("the kernel did not finish, so no buffer was shown, saved or compared");
         exit = if exit == Exit::Success { Exit::Suspect } else { exit };
@@ -237,7 +251,7 @@ fn with_advice(error: Error, args: &Args) -> anyhow::Error {
             "choose with `-k NAME`; `hiprun inspect` lists them all".to_owned()
         }
         Error::Misfit(Misfit::NoOrigins { .. }) => {
-            format!("{} needs `--device emu`", args.lines.origin_flag().unwrap_or_default())
+            format!("{} needs `--device emu`", args.common.lines.origin_flag().unwrap_or_default())
         }
         Error::Misfit(Misfit::NoCheckers { .. }) => {
             "`--sanitize` and `--profile` need `--device emu`".to_owned()

@@ -35,6 +35,7 @@ Exit codes:
   4 output lost, a finding, or --expect differed   124 time limit   130 Ctrl-C";
 
 #[derive(clap::Args)]
+#[group(skip)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
     /// A code object, offload bundle, program or library; or HIP, CUDA or OpenCL source or a Cargo package to compile first
@@ -57,6 +58,22 @@ pub struct Args {
     /// Dynamic shared memory (LDS) per block, such as 4096 or 16K [default: 0, or what Triton recorded]
     #[arg(long, value_name = "SIZE", value_parser = values::size, help_heading = "Launch")]
     pub shared: Option<u64>,
+    /// `auto` takes a GPU that fits the file, else the emulator; `hip` never falls back
+    #[arg(long, value_name = "auto|emu|hip[:N]", env = "HIPRUN_DEVICE", default_value = "auto")]
+    #[arg(hide_env_values = true, help_heading = "Device")]
+    pub device: devices::Choice,
+    /// Which object of a bundle to run, or what to compile for
+    #[arg(long, value_name = "gfxNNN", help_heading = "Device")]
+    pub target: Option<hiprun_object::Target>,
+
+    #[command(flatten)]
+    pub common: Common,
+}
+
+// The options that `run` and `replay` share.
+#[derive(clap::Args)]
+#[group(skip)]
+pub struct Common {
     /// Write a global variable before the launch; VALUE is spelt as a kernel argument
     #[arg(long, value_name = "NAME=VALUE", value_parser = globals::setting, help_heading = "Launch")]
     pub set: Vec<(String, String)>,
@@ -74,13 +91,6 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Launch")]
     pub timeout: Option<Duration>,
 
-    /// `auto` takes a GPU that fits the file, else the emulator; `hip` never falls back
-    #[arg(long, value_name = "auto|emu|hip[:N]", env = "HIPRUN_DEVICE", default_value = "auto")]
-    #[arg(hide_env_values = true, help_heading = "Device")]
-    pub device: devices::Choice,
-    /// Which object of a bundle to run, or what to compile for
-    #[arg(long, value_name = "gfxNNN", help_heading = "Device")]
-    pub target: Option<hiprun_object::Target>,
     /// Host threads [default: one per core]
     #[arg(short, long, value_name = "N", help_heading = "Device")]
     pub jobs: Option<NonZeroU16>,

@@ -9,7 +9,7 @@ use hiprun::internal::lines::Printer;
 use hiprun::{Cancel, Output};
 use hiprun_decoder::Stream;
 
-use super::Args;
+use super::Common;
 use crate::{files, lines, signals};
 
 /// Once nothing can be printed, a kernel gets this long to end by itself and earn its exit code.
@@ -32,7 +32,7 @@ pub struct Outlet {
 }
 
 impl Outlet {
-    pub fn new(args: &Args, wants_buffers: bool) -> Self {
+    pub fn new(args: &Common, wants_buffers: bool) -> Self {
         let waits = Waits::default();
         let sink_waits = waits.clone();
         // Text in the same stream would damage the dump, which holds it anyway.

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use hiprun::internal::array::{Layout, Tolerance, file, npy};
 use hiprun::internal::syntax::argument;
+use hiprun::{Report, StackUse};
 use serde_json::json;
 
 use super::buffers::{Bound, Made, dotted};
@@ -64,7 +65,7 @@ impl Options {
         self.show.iter().chain(with_files).any(|subject| matches!(subject, Subject::Global { .. }))
     }
 
-    fn tolerance(&self) -> Tolerance {
+    pub fn tolerance(&self) -> Tolerance {
         match (self.rtol, self.atol) {
             (None, None) => Tolerance::Mixed(self.tolerance.unwrap_or(0.0)),
             (relative, absolute) => Tolerance::close(relative, absolute),
@@ -87,12 +88,21 @@ fn tolerance(text: &str) -> Result<f64, String> {
 /// A subject, with its memory.
 type Found = Rc<(Subject, Bound)>;
 
+/// What a command other than `run` has to say of a launch that finished.
+pub trait Sequel {
+    fn judge(&self, report: &Report) -> anyhow::Result<Vec<Verdict>>;
+
+    /// The stack up to which no advice on `hipDeviceSetLimit` is due.
+    fn stack_limit(&self) -> u32;
+}
+
 /// The options, checked against the arguments before the run.
 pub struct Results<'a> {
     shown: Vec<Found>,
     saved: Vec<(Found, &'a Path)>,
     expected: Vec<(Found, Reference<'a>)>,
     tolerance: Tolerance,
+    pub sequel: Option<&'a dyn Sequel>,
     /// Every buffer lives until the results are taken, also one that only a global points to.
     _buffers: Vec<Found>,
 }
@@ -141,6 +151,7 @@ impl<'a> Results<'a> {
             saved: Vec::new(),
             expected: Vec::new(),
             tolerance: options.tolerance(),
+            sequel: None,
             _buffers: buffers.clone(),
         };
         for subject in &options.show {
@@ -201,9 +212,13 @@ impl<'a> Results<'a> {
         Ok(out.flush()?)
     }
 
-    /// One verdict for each buffer that differs from its reference.
-    pub fn compare(&self) -> hiprun::Result<Vec<Verdict>> {
-        let mut verdicts = Vec::new();
+    pub fn stack_limit(&self) -> u32 {
+        self.sequel.map_or(StackUse::HIP_DEFAULT, Sequel::stack_limit)
+    }
+
+    /// The sequel's verdicts, and one for each buffer that differs from its reference.
+    pub fn compare(&self, report: &Report) -> anyhow::Result<Vec<Verdict>> {
+        let mut verdicts = self.sequel.map_or(Ok(Vec::new()), |sequel| sequel.judge(report))?;
         for (found, reference) in &self.expected {
             let (subject, bound) = &**found;
             verdicts.extend(reference.compare(

@@ -8,11 +8,12 @@ use hiprun::internal::report_text::{self, Setting};
 use hiprun::{Access, End, Fault, FaultKind, Region, Report, Stack, StackUse};
 use indicatif::HumanCount;
 
-use super::Args;
+use super::Common;
 use crate::exit::Exit;
 use crate::{say, signals};
 
-pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
+/// `stack_limit` is what the kernel gets in the user's own program.
+pub fn judge(report: &Report, args: &Common, has_line_tables: bool, stack_limit: u32) -> Exit {
     let run = report.output().run();
     let setting = Setting { grid: run.grid.into(), block: run.block.into(), has_line_tables };
     if let Some(loss) = report.loss() {
@@ -46,7 +47,7 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
             signals::received().unwrap_or(Exit::Interrupted)
         }
         _ => {
-            note_stack(report.stack(), &run.kernel);
+            note_stack(report.stack(), stack_limit, &run.kernel);
             if report.loss().is_some() || run.unfinished > 0 {
                 Exit::Suspect
             } else {
@@ -57,7 +58,7 @@ pub fn judge(report: &Report, args: &Args, has_line_tables: bool) -> Exit {
 }
 
 /// The library's help names no options, so this adds them.
-fn option_to_try(fault: &Fault, args: &Args) -> Option<&'static str> {
+fn option_to_try(fault: &Fault, args: &Common) -> Option<&'static str> {
     let is_past_lds = |access: &Access| access.region == Some(Region::Lds) && access.offset >= 0;
     if fault.kind == FaultKind::StackOverflow && matches!(args.stack, Stack::Bytes(_)) {
         Some("run without `--stack` to measure what the kernel needs")
@@ -69,9 +70,9 @@ fn option_to_try(fault: &Fault, args: &Args) -> Option<&'static str> {
 }
 
 /// Tells how to make the user's own HIP program give the kernel what it was seen to need.
-fn note_stack(stack: StackUse, kernel: &str) {
-    let enough_by_default = stack.fixed.clamp(StackUse::HIP_DEFAULT, ROCM_STACK_CUT);
-    let Some(peak) = stack.peak.filter(|&peak| stack.dynamic && peak > enough_by_default) else {
+fn note_stack(stack: StackUse, limit: u32, kernel: &str) {
+    let enough = stack.fixed.min(ROCM_STACK_CUT).max(limit);
+    let Some(peak) = stack.peak.filter(|&peak| stack.dynamic && peak > enough) else {
         return;
     };
     let mut note = format!(
