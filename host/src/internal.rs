@@ -90,6 +90,11 @@ pub fn has_line_tables(launch: &Launch<'_>) -> bool {
     launch.unit.object.has_line_tables()
 }
 
+/// For each kernel, the shortest name that [`Module::launch`] finds it by.
+pub fn kernel_names(module: &Module) -> Vec<String> {
+    module.kernel_names()
+}
+
 /// The element type and extents of a global variable, where the debug information has them.
 pub fn type_of_global(module: &Module, name: &str) -> Option<(Scalar, Vec<u64>)> {
     module.type_of_global(name)

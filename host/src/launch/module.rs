@@ -46,6 +46,10 @@ impl Module {
         self.all().map(|(_, kernel)| &*kernel.name).collect()
     }
 
+    pub(crate) fn kernel_names(&self) -> Vec<String> {
+        names(self.all().collect())
+    }
+
     /// Starts to describe a launch of the kernel with this plain, demangled or mangled name.
     /// Static kernels that share a name in a program are told apart as `name@0`, `name@1`.
     pub fn launch(&self, kernel: &str) -> Result<Launch<'_>> {
@@ -56,10 +60,7 @@ impl Module {
         let candidates = self.all().filter(|found| unit.is_none_or(|unit| found.0 == unit));
         self.the_one(find_kernels(candidates, |found| found.1, name))
             .unwrap_or_else(|| {
-                Err(Misfit::UnknownKernel {
-                    name: kernel.to_owned(),
-                    kernels: names(self.all().collect()),
-                })
+                Err(Misfit::UnknownKernel { name: kernel.to_owned(), kernels: self.kernel_names() })
             })
             .map_err(Into::into)
     }

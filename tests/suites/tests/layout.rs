@@ -19,6 +19,7 @@ const CRATES: &[(&str, &str)] = &[
     ("hiprun-object", ""),
     ("hiprun-emulator", "hiprun-object"),
     ("hiprun", "hiprun-emulator hiprun-object hiprun-decoder hiprun-format"),
+    ("hiprun-python", "hiprun hiprun-emulator hiprun-object"),
 ];
 
 /// A module may import only from those before it. One that is not listed may go wherever it closes no circle.
