@@ -64,7 +64,7 @@ class Parameter:
         if isinstance(value, ctypes.c_void_p):
             value = value.value or 0
         if isinstance(value, str):
-            value = value.encode(errors="surrogateescape") + b"\0"
+            value = value.encode(errors="surrogatepass") + b"\0"
         elif isinstance(value, int | np.integer):
             if value == 0 or _native.FIRST_DEVICE_ADDRESS <= int(value) < 1 << 64:
                 return int(value).to_bytes(8, "little")

@@ -1,0 +1,86 @@
+"""Five Triton kernels on the emulator and under TRITON_INTERPRET=1, in alternating runs on the same CPU tensors.
+
+Compiling and tuning happen before the timed runs. Every result is compared with NumPy's.
+"""
+
+import importlib
+import statistics
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from types import ModuleType
+from typing import NamedTuple
+
+import numpy as np
+import torch
+import triton
+
+import hiprun.triton
+
+sys.path.insert(0, str(Path(__file__).parents[2] / "examples/python"))
+import reference  # noqa: E402
+
+TARGETS = ("gfx942", "gfx1100")
+
+
+class Case(NamedTuple):
+    title: str
+    function: str
+    inputs: list[torch.Tensor]
+    expected: np.ndarray
+    keywords: dict[str, bool] = {}
+
+
+def cases() -> Iterator[Case]:
+    torch.manual_seed(0)
+    x, y = torch.randn(2, 1 << 20)
+    yield Case("vector add, 2^20", "add", [x, y], (x + y).numpy())
+    rows = torch.randn(1823, 781)
+    yield Case("softmax, 1823 x 781", "softmax", [rows], reference.softmax(rows.numpy()))
+    inputs = [torch.randn(1024, 1024), torch.randn(1024), torch.randn(1024)]
+    yield Case("layer norm, 1024 x 1024", "layer_norm", inputs, reference.layer_norm(*map(np.asarray, inputs)))
+    a, b = torch.randn(2, 512, 512).half()
+    yield Case("f16 matmul, 512 cubed", "matmul", [a, b], a.numpy().astype(float) @ b.numpy())
+    inputs = list(torch.randn(3, 4, 512, 64).half())
+    expected = reference.attention(*map(np.asarray, inputs), causal=True)
+    yield Case("causal attention, 4 x 512 x 64", "attention", inputs, expected, {"causal": True})
+
+
+def import_kernels() -> ModuleType:
+    sys.modules.pop("kernels", None)
+    return importlib.import_module("kernels")
+
+
+def milliseconds(kernels: ModuleType, case: Case) -> float:
+    out = torch.zeros(case.expected.shape)
+    start = time.perf_counter()
+    getattr(kernels, case.function)(*case.inputs, out, **case.keywords)
+    elapsed = time.perf_counter() - start
+    np.testing.assert_allclose(out.numpy(), case.expected, atol=3e-3)
+    return 1000 * elapsed
+
+
+def main(runs: int) -> None:
+    compiled = import_kernels()
+    with triton.knobs.runtime.scope():
+        triton.knobs.runtime.interpret = True
+        interpreted = import_kernels()
+    # The interpreter cannot tune, so it gets the largest tiles, with which it is fastest.
+    interpreted.matmul_kernel.configs = interpreted.matmul_kernel.configs[-1:]
+
+    print(f"| Kernel | Interpreter, ms | {' | '.join(f'{each}, ms | faster by' for each in TARGETS)} |")
+    print("|---" * (2 + 2 * len(TARGETS)) + "|")
+    for case in cases():
+        times: dict[str | None, list[float]] = {target: [] for target in (None, *TARGETS)}
+        for _ in range(runs + 1):
+            for target, taken in times.items():
+                with hiprun.triton.emulate(target) if target else nullcontext():
+                    taken.append(milliseconds(compiled if target else interpreted, case))
+        peer, *ours = (statistics.median(taken[1:]) for taken in times.values())
+        cells = " | ".join(f"{each:.1f} | {peer / each:.1f}" for each in ours)
+        print(f"| {case.title} | {peer:.0f} | {cells} |", flush=True)
+
+
+main(int(sys.argv[1]))
