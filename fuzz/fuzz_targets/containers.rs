@@ -1,4 +1,4 @@
-//! Bundles, compressed or not, host binaries and archives.
+//! Bundles, compressed or not, host binaries, offload binaries, and `ar` and `.kpack` archives.
 
 #![no_main]
 

@@ -1,4 +1,4 @@
-//! One code object: its ELF tables, metadata, names, line tables, relocations and edits.
+//! One code object: its ELF tables, metadata, names, line tables, types, relocations and edits.
 
 #![no_main]
 
@@ -18,6 +18,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     for symbol in object.symbols() {
         object.locate(symbol.address + symbol.size / 2);
+        object.variable_type(symbol);
     }
     if object.image_size() < 1 << 20 {
         let _ = object.write_image(1 << 40, &mut vec![0; object.image_size() as usize]);
