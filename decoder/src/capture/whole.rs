@@ -79,7 +79,9 @@ impl Marks<'_> {
                 self.spare_bytes(place)
             }
         });
-        has_name && has_values && self.spare_bytes(start + arguments.at..self.packet.len())
+        // And a null string with half of a number may read as a text that lacks the number.
+        let unread = if arguments.is_complete() { start + arguments.at } else { start };
+        has_name && has_values && self.spare_bytes(unread..self.packet.len())
     }
 
     fn spare_words(&self, place: Range<usize>) -> bool {
