@@ -176,6 +176,10 @@ fn other_files_are_named_for_what_they_are() {
         file[offset] = value;
         file
     };
+    // The size, the entry's place and size, and in the entry's last words the image's place and size.
+    let fields = [80_u64, 32, 40, 0, 0, 0, 72, 8].map(u64::to_le_bytes);
+    let offloaded_bitcode =
+        [b"\x10\xff\x10\xad\x01\0\0\0", fields.as_flattened(), b"BC\xc0\xde\x35\x14\0\0"].concat();
     let spirv = [3, 2, 0x23, 7, 0, 0, 1, 0];
     let cases = [
         (Vec::new(), "the file is empty"),
@@ -185,7 +189,7 @@ fn other_files_are_named_for_what_they_are() {
         (spirv.to_vec(), "SPIR-V"),
         (bundle(&[("hip-spirv64-amd-amdhsa--amdgcnspirv", &spirv)]), "SPIR-V"),
         (bundle(&[("host-x86_64-unknown-linux--", b"")]), "no entry for an AMD GPU"),
-        (vec![0x10, 0xff, 0x10, 0xad, 1, 0, 0, 0], "-fgpu-rdc"),
+        (offloaded_bitcode, "-fgpu-rdc"),
         (with_byte(7, 65), "PAL"),
         (with_byte(8, 0), "code object v2"),
         (with_byte(8, 1), "code object v3"),

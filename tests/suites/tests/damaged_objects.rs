@@ -116,9 +116,11 @@ fn objects_of_every_family_and_bundles_survive_damage() {
         "--gpu-bundle-output",
         "--gpu-bundle-output --offload-compress",
         "--offload-host-device -c",
-        "-mcode-object-version=4",
     ] {
         compiles.push(Compile::file("object/unit.hip").flags("-DUNIT=0").flags(flags));
     }
+    // The allocator of the kernels above knows only v5's hidden arguments.
+    let prints = "#include <hiprun.h>\n__global__ void k() { printf(\"%d\\n\", threadIdx.x); }";
+    compiles.push(Compile::text("v4.hip", prints).flags("-mcode-object-version=4"));
     survives_damage(&compiles.iter().map(Compile::build).collect::<Vec<_>>(), 120);
 }
