@@ -149,8 +149,10 @@ struct dim3 {
 };
 
 // A file's host code is parsed though not compiled, and `kernel<<<...>>>` refers to these.
+#ifndef HIPRUN_HAS_HOST_INTERFACE
 extern "C" int hipConfigureCall(dim3 grid, dim3 block, size_t shared = 0, void *stream = 0);
 extern "C" int __hipPushCallConfiguration(dim3 grid, dim3 block, size_t shared = 0, void *stream = 0);
+#endif
 
 #define HIPRUN_AXIS(axis, value)                                                 \
   HIPRUN_INLINE unsigned __get_##axis() { return value(axis); }                  \

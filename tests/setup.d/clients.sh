@@ -1,13 +1,13 @@
 #!/bin/bash
-# Installs other people's HIP clients, which the tests run under `hiprun exec`. With --all, also the large ones.
-# They go to $HIPRUN_TOOLS (default target/tools); what is already there is kept.
+# Installs other people's HIP clients, which the tests run under `hiprun exec`. For the full run
+# (HIPRUN_TEST_FULL=1), also the large ones. They go to $HIPRUN_TOOLS (default target/tools); what is already there is kept.
 # provides: clients
 #
 #   debian-rocm/  Debian's binary rocRAND, and rocPRIM with the HIP 5 headers and device libraries that it needs
 #   python/       NumPy and tinygrad, for PYTHONPATH
 #   mpi/          MPICH
-#   rocsparse/    with --all: Debian's binary rocSPARSE, 1.3 GB
-#   openmm/       with --all: OpenMM and its HIP platform, for PYTHONPATH
+#   rocsparse/    full run: Debian's binary rocSPARSE, 1.3 GB
+#   openmm/       full run: OpenMM and its HIP platform, for PYTHONPATH
 set -euo pipefail
 tools=${HIPRUN_TOOLS:-$(dirname "$0")/../../target/tools}
 mkdir -p "$tools"
@@ -46,7 +46,7 @@ conda_forge() {
 step debian-rocm debian librocrand1 librocprim-dev libamdhip64-dev rocm-device-libs
 step python pypi numpy==2.3.5 tinygrad==0.14.0
 step mpi conda_forge mpich=4.1.2
-if [ "${1:-}" = --all ]; then
+if [ -n "${HIPRUN_TEST_FULL:-}" ]; then
   step rocsparse debian librocsparse0
   step openmm pypi --no-deps openmm==8.6.1 openmm-hip-6==8.6.1
 fi

@@ -90,6 +90,11 @@ impl Slot {
     }
 }
 
+/// A file name that only these bytes have.
+pub fn name_of(contents: &[u8]) -> String {
+    format!("{:032x}", u128::from_be_bytes(Md5::digest(contents).into()))
+}
+
 fn folder() -> Option<PathBuf> {
     let set = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     match set("HIPRUN_CACHE") {

@@ -5,10 +5,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
+use hiprun_decoder::internal::Temporary;
 use hiprun_object::Target;
 use tempfile::TempDir;
 
-use super::cache::{Compiled, Slot};
+use super::cache::{self, Compiled, Slot};
 use super::rocm::{Rocm, joined};
 use super::{CompileError, Messages, find_clang, headers};
 
@@ -23,7 +24,7 @@ pub enum Language {
 /// No source that people write comes near this.
 const MAX_SOURCE_BYTES: u64 = 256 << 20;
 /// What line tables and messages call the folder of our headers.
-const OUR_FOLDER: &str = "hiprun";
+const OUR_FOLDER: &str = "hiprun-include";
 /// How clang's messages say that a name is declared twice.
 const CLASHES: [&str; 6] = [
     "error: redefinition of",
@@ -45,6 +46,13 @@ enum Prelude {
     Nothing,
 }
 
+/// Which half of a HIP file is compiled.
+enum Side {
+    Device,
+    /// With the file of the device's half, if that has been made.
+    Host(Option<PathBuf>),
+}
+
 /// A compiler that is set up for one source file.
 pub struct Clang<'a> {
     program: PathBuf,
@@ -55,6 +63,8 @@ pub struct Clang<'a> {
     rocm: Rocm,
     /// Holds our headers.
     work: TempDir,
+    _listed: Temporary,
+    side: Side,
     prelude: Prelude,
     /// The source names a half type, and may count on a header that it does not include.
     uses_half: bool,
@@ -81,7 +91,9 @@ impl<'a> Clang<'a> {
             target,
             flags,
             rocm,
+            _listed: Temporary::new(work.path()),
             work,
+            side: Side::Device,
             prelude: Prelude::Everything,
             uses_half,
         })
@@ -91,8 +103,23 @@ impl<'a> Clang<'a> {
         self.language != Language::OpenCl
     }
 
+    /// From now on, compiles the host's half, which is to hold `bundle`.
+    pub fn turn_to_host(&mut self, bundle: Option<&[u8]>) -> Result<(), CompileError> {
+        let write = |bundle| {
+            // By its name, it becomes part of the cache's key.
+            let path = self.work.path().join(cache::name_of(bundle));
+            fs::write(&path, bundle).map(|()| path).map_err(CompileError::Scratch)
+        };
+        self.side = Side::Host(bundle.map(write).transpose()?);
+        Ok(())
+    }
+
+    pub fn program(&self) -> &Path {
+        &self.program
+    }
+
     /// Clang with the language, the target, the headers and the user's flags, but no input or output.
-    pub fn command(&self) -> Command {
+    fn command(&self) -> Command {
         let target = self.target;
         let language = if self.is_hip() {
             format!("-x hip --offload-arch={target} -fuse-cuid=none -mprintf-kind=buffered")
@@ -106,6 +133,10 @@ impl<'a> Clang<'a> {
         };
         let mut command = Command::new(&self.program);
         command.args(language.split_whitespace()).args(self.rocm.flags(self.is_hip()));
+        // ROCm 6.0 and 6.1 refuse clang's default, which only the generic targets need.
+        if !target.processor().ends_with("-generic") {
+            command.arg("-mcode-object-version=5");
+        }
         command.args(["-O3", "-gline-tables-only", "-isystem"]).arg(self.work.path());
         let mut prefix_map = joined("-fdebug-prefix-map=", self.work.path());
         prefix_map.push(format!("={OUR_FOLDER}"));
@@ -147,17 +178,24 @@ impl<'a> Clang<'a> {
     }
 
     /// The source as an argument. Clang would take a leading `-` or `@` for an option or a response file.
-    pub fn input(&self) -> PathBuf {
+    fn input(&self) -> PathBuf {
         let is_guarded =
             matches!(self.source.as_os_str().as_encoded_bytes().first(), Some(b'-' | b'@'));
         Path::new(if is_guarded { "." } else { "" }).join(self.source)
     }
 
-    /// Runs clang on the device code, with the text `after` behind the source.
+    /// Runs clang, with the text `after` behind the source.
     fn run(&self, after: Option<&str>, more: &[&OsStr]) -> Result<Output, CompileError> {
         let mut command = self.command();
-        if self.is_hip() {
-            command.args(["--cuda-device-only", "--no-gpu-bundle-output"]);
+        match &self.side {
+            Side::Device if !self.is_hip() => {}
+            Side::Device => drop(command.args(["--cuda-device-only", "--no-gpu-bundle-output"])),
+            Side::Host(bundle) => {
+                command.args(["--cuda-host-only", "-c", "-Qunused-arguments"]);
+                if let Some(bundle) = bundle {
+                    command.args(["-Xclang", "-fcuda-include-gpubinary", "-Xclang"]).arg(bundle);
+                }
+            }
         }
         match after {
             Some(text) => {
@@ -176,12 +214,12 @@ impl<'a> Clang<'a> {
     }
 
     /// The preprocessed text, and clang's log of what it ran and read.
-    fn preprocess(&self, after: Option<&str>) -> Result<(String, String), CompileError> {
+    pub fn preprocess(&self, after: Option<&str>) -> Result<(String, String), CompileError> {
         let ran = self.run(after, &["-E", "-dD", "-H", "-v", "-o", "-"].map(OsStr::new))?;
         Ok((self.without_temporary_names(&ran.stdout), self.without_temporary_names(&ran.stderr)))
     }
 
-    /// The device code, as a bare ELF.
+    /// A bare ELF: the code object, or the host's object file.
     pub fn compile(
         &mut self,
         after: Option<&str>,
@@ -277,7 +315,7 @@ fn declares_a_name_twice(messages: &[u8]) -> bool {
     CLASHES.iter().any(|sign| plain.contains(sign))
 }
 
-fn read_source(path: &Path) -> Result<String, CompileError> {
+pub fn read_source(path: &Path) -> Result<String, CompileError> {
     let unreadable = |cause| CompileError::Unreadable { path: path.to_owned(), cause };
     let file = fs::metadata(path).map_err(unreadable)?;
     if !file.is_file() || file.len() > MAX_SOURCE_BYTES {

@@ -44,6 +44,10 @@ pub enum CompileError {
         advice.iter().flat_map(|line| ["\n", line]).collect::<String>()
     )]
     Rejected { compiler: PathBuf, path: PathBuf, target: String, advice: Vec<String> },
+    #[error("{} has no `main`; to launch one of its kernels, use `hiprun run`", path.display())]
+    NoMain { path: PathBuf },
+    #[error("cannot link {}\nname each library or object that it needs with -X, as in `-X -lfoo`", path.display())]
+    NotLinked { path: PathBuf },
     #[error("Cargo could not build {} for {target}", manifest.display())]
     PackageRejected { manifest: PathBuf, target: String },
     #[error("{} wrote no code object", compiler.display())]

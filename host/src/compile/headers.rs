@@ -9,7 +9,8 @@ macro_rules! headers {
 }
 
 const FILES: &[(&str, &str)] = headers!(
-    "hiprun.h" "hiprun/conversions.h" "hiprun/cuda.h" "hiprun/intrinsics.h" "hiprun/maths.h" "hiprun/maths_core.h"
+    "hiprun.h" "hiprun/conversions.h" "hiprun/cuda.h" "hiprun/grid.h" "hiprun/heap.h" "hiprun/host.h"
+    "hiprun/host_calls.h" "hiprun/host_types.h" "hiprun/intrinsics.h" "hiprun/maths.h" "hiprun/maths_core.h"
     "hiprun/narrow.h" "hiprun/opencl.h" "hiprun/opencl_vectors.h" "hiprun/rocm.h" "hiprun/vectors.h" "hiprun/waves.h"
     "hip/hip_bf16.h" "hip/hip_cooperative_groups.h" "hip/hip_fp16.h" "hip/hip_runtime.h"
 );
@@ -21,6 +22,7 @@ const ALIASES: &[(&str, &[&str])] = &[
         &[
             "hip/hip_runtime_api.h",
             "hip/hip_common.h",
+            "hip/hip_version.h",
             "hip/hip_vector_types.h",
             "hip/device_functions.h",
             "hip/math_functions.h",
@@ -30,6 +32,7 @@ const ALIASES: &[(&str, &[&str])] = &[
         "hiprun/cuda.h",
         &[
             "cuda.h",
+            "cuda_profiler_api.h",
             "cuda_runtime.h",
             "cuda_runtime_api.h",
             "device_functions.h",
@@ -70,5 +73,9 @@ fn cuda_names() -> String {
         FILES.iter().flat_map(|(_, text)| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let names = words.filter_map(|word| word.strip_prefix("hip"));
     let names: BTreeSet<&str> = names.filter(|name| name.starts_with(char::is_uppercase)).collect();
-    names.iter().map(|name| format!("#define cuda{name} hip{name}\n")).collect()
+    let define = |name: &&str| match name.strip_prefix("DeviceAttribute") {
+        Some(attribute) => format!("#define cudaDevAttr{attribute} hip{name}\n"),
+        None => format!("#define cuda{name} hip{name}\n"),
+    };
+    names.iter().map(define).collect()
 }

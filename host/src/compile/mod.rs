@@ -8,6 +8,7 @@ mod find_clang;
 mod headers;
 mod instance;
 mod messages;
+mod program;
 mod rocm;
 mod source;
 

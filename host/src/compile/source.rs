@@ -90,10 +90,7 @@ impl Compile {
         mut messages: Messages<'_>,
     ) -> Result<(Vec<u8>, String), CompileError> {
         let plain = self.run_with(None, &mut messages)?;
-        let is_hip = matches!(
-            Source::recognise(&self.path),
-            Some(Source::File(Language::Hip | Language::Cuda))
-        );
+        let is_hip = matches!(self.language(), Some(Language::Hip | Language::Cuda));
         let Some(declaration) = instance::declaration(name).filter(|_| is_hip) else {
             return Ok((plain, name.to_owned()));
         };
@@ -128,7 +125,26 @@ impl Compile {
             }
             None => return Err(CompileError::NotSource { path: path.clone() }),
         };
-        // Compilers list a format once per call, and ROCm 6 prints nothing if one repeats.
+        self.finish(elf)
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn target(&self) -> &Target {
+        &self.target
+    }
+
+    pub(super) fn language(&self) -> Option<Language> {
+        match Source::recognise(&self.path)? {
+            Source::File(language) => Some(language),
+            Source::Package(_) => None,
+        }
+    }
+
+    /// Compilers list a format once per call, and ROCm 6 prints nothing if one repeats.
+    pub(super) fn finish(&self, elf: Vec<u8>) -> Result<Vec<u8>, CompileError> {
         self.parse(elf)?.without_repeated_formats().map_err(|cause| self.unusable(cause))
     }
 

@@ -205,10 +205,9 @@ pub(crate) fn in_library(frame: &Frame) -> bool {
         "core::",
         "__rustc::",
     ];
-    const PATHS: [&str; 10] = [
+    const PATHS: [&str; 9] = [
         "/hiprun.h",
-        "/hiprun_host.h",
-        "/hiprun_program.h",
+        "hiprun-include/",
         "/hiprun-device",
         "/include/hip/",
         "/hiprtc_runtime.h",

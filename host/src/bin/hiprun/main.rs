@@ -25,6 +25,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use hiprun::internal::compile::is_source;
 
 use exit::Exit;
 
@@ -77,8 +78,9 @@ fn main() -> ExitCode {
     let mut command = Cli::command();
     let words = words(&command);
     let is_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
-    let parsed =
-        command.try_get_matches_from_mut(words).and_then(|matches| Cli::from_arg_matches(&matches));
+    let parsed = command
+        .try_get_matches_from_mut(&words)
+        .and_then(|matches| Cli::from_arg_matches(&matches));
     let cli = parsed.unwrap_or_else(|error| {
         if is_json && error.use_stderr() {
             let text = error.to_string();
@@ -92,7 +94,10 @@ fn main() -> ExitCode {
     let result = match cli.command {
         None => match mistyped_command(&cli.run, &command) {
             Some(error) => Err(error),
-            None => run::run(cli.run),
+            None => match as_whole_program(&words) {
+                Some(args) => exec::run(*args),
+                None => run::run(cli.run),
+            },
         },
         Some(Command::Run(args)) => run::run(*args),
         Some(Command::Exec(args)) => exec::run(*args),
@@ -130,6 +135,20 @@ fn words(command: &clap::Command) -> Vec<OsString> {
     }
     run::mask_negative_numbers(&mut words, command);
     words
+}
+
+/// `hiprun vadd.hip` means `exec` if the file has a `main`, and nothing else is about a single launch.
+fn as_whole_program(words: &[OsString]) -> Option<Box<exec::Args>> {
+    let (name, rest) = words.split_first()?;
+    rest.iter().find(|word| is_source(word.as_ref()))?;
+    let with_command = [name.as_os_str(), "exec".as_ref()].into_iter();
+    match Cli::try_parse_from(with_command.chain(rest.iter().map(OsString::as_os_str)))
+        .ok()?
+        .command
+    {
+        Some(Command::Exec(args)) if exec::is_whole_program(&args) => Some(args),
+        _ => None,
+    }
 }
 
 /// `hiprun inspekt k.co` reads as a run of the file `inspekt`.

@@ -8,6 +8,7 @@ use std::ffi::c_int;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsRawFd, RawFd};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -56,6 +57,19 @@ pub fn watch() -> io::Result<()> {
         low_level::exit(exit.code().into());
     })?;
     Ok(())
+}
+
+/// For a command that does not [`watch`]. A signal that comes during `work` ends the process
+/// afterwards, once `scratch` is removed.
+pub fn put_off_during<T>(scratch: &Path, work: impl FnOnce() -> T) -> io::Result<T> {
+    let ending = [SIGINT, SIGTERM, SIGHUP].into_iter().filter(|&signal| !is_ignored(signal));
+    let mut signals = Signals::new(ending)?;
+    let result = work();
+    if let Some(signal) = signals.pending().next() {
+        std::fs::remove_dir_all(scratch).ok();
+        low_level::emulate_default_handler(signal)?;
+    }
+    Ok(result)
 }
 
 /// From now on, the first signal triggers the result and leaves the process running.

@@ -10,7 +10,7 @@ use hiprun_object::Target;
 use crate::exit::usage;
 use crate::say;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[group(skip)]
 #[command(next_help_heading = "Compiling source")]
 pub struct Options {

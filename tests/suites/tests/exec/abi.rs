@@ -88,10 +88,8 @@ fn the_runtimes_constants_and_structs_are_hips() {
 #[ignore = "needs clang and ROCm"]
 fn our_host_header_is_hips() {
     let includes = root().join("host/src/compile/include");
-    let header = read(includes.join("hiprun_host.h"));
-    let (types, rest) =
-        header.split_once("extern \"C\" {").expect("the functions follow the types");
-    let (functions, _) = rest.split_once("\n}\n").expect("the functions end");
+    let types = read(includes.join("hiprun/host_types.h"));
+    let functions = read(includes.join("hiprun/host_calls.h"));
 
     let mut expressions = BTreeSet::new();
     for block in types.split("\nenum ").skip(1) {
@@ -99,9 +97,8 @@ fn our_host_header_is_hips() {
         expressions
             .extend(words(body).filter(|word| word.starts_with(['h', 'H'])).map(String::from));
     }
-    for line in types.lines().filter_map(|line| line.strip_prefix("#define hip")) {
-        let name = words(line).next().expect("a macro's name");
-        expressions.extend((!line.ends_with("R0600")).then(|| format!("hip{name}")));
+    for line in types.lines().filter_map(|line| line.strip_prefix("#define ")) {
+        expressions.insert(words(line).next().expect("a macro's name").to_owned());
     }
     for block in types.split("\nstruct ").skip(1) {
         let (name, body) = block.split_once(" {").expect("a struct's body");
@@ -117,12 +114,11 @@ fn our_host_header_is_hips() {
     let show = |fact: &String| format!("printf(\"{fact} == %ld\\n\", (long){fact});\n");
     let shows: String = expressions.iter().map(show).collect();
     let text = format!(
-        "#include <stddef.h>\n#include <stdio.h>\nstruct dim3 {{ unsigned x, y, z; }};\n{}\n\
-         int main() {{\n{shows}}}\n",
-        types.replace("#include <hiprun.h>", "").replace("#ifndef HIPRUN_HOST_H", "")
+        "#include <stddef.h>\n#include <stdio.h>\nstruct dim3 {{ unsigned x, y, z; }};\n{types}\n\
+         int main() {{\n{shows}}}\n"
     );
     let facts = output_of(Command::new(CLANG), "facts.cpp", &text, "");
     assert!(facts.lines().count() > 450, "{facts}");
     // Two declarations of one C function conflict unless their types agree.
-    hold_to_hip(&facts, &format!("#define HIPRUN_OR(value)\nextern \"C\" {{{functions}\n}}\n"));
+    hold_to_hip(&facts, &format!("#define HIPRUN_OR(value)\n{functions}"));
 }

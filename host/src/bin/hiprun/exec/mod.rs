@@ -7,6 +7,7 @@ mod child;
 mod libraries;
 mod options;
 mod outputs;
+mod source;
 
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
@@ -23,6 +24,7 @@ use crate::devices::Choice;
 use crate::exit::{self, Exit};
 use crate::say;
 pub use options::Args;
+pub use source::is_whole_program;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     if args.lib_dir {
@@ -40,7 +42,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut session = session(&args, &log)?;
     let folder = libraries::folder(scratch.path())?;
 
-    let mut command = Command::new(program);
+    let mut command = Command::new(source::program(&args, &folder, scratch.path())?);
     command.args(&args.command[1..]);
     libraries::redirect(&mut command, &folder, !args.no_audit);
     session.deadline = args.timeout.and_then(|limit| SystemTime::now().checked_add(limit));

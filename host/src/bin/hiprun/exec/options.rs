@@ -82,4 +82,6 @@ pub struct Args {
 
     #[command(flatten)]
     pub checks: crate::sanitize::Options,
+    #[command(flatten)]
+    pub compiler: crate::source::Options,
 }

@@ -3,6 +3,7 @@
 #pragma clang system_header
 
 #include <hip/hip_runtime.h>
+#include <hiprun/grid.h>
 
 namespace cooperative_groups {
 
@@ -86,22 +87,8 @@ struct grid_group {
   __device__ static unsigned size() { return num_blocks() * thread_block().size(); }
   __device__ static unsigned num_threads() { return size(); }
   __device__ static unsigned thread_rank() { return block_rank() * thread_block().size() + thread_block().thread_rank(); }
-  // A cooperative launch passes, as hidden argument 88, a record with a zeroed counter at its byte 32.
-  __device__ static unsigned *record() { return ((unsigned *const *)__builtin_amdgcn_implicitarg_ptr())[11]; }
-  __device__ static bool is_valid() { return record() != nullptr; }
-  // Each block takes a ticket, and waits until its whole round of tickets is taken.
-  __device__ static void sync() {
-    __threadfence();
-    __syncthreads();
-    if (thread_block().thread_rank() == 0) {
-      unsigned *tickets = record() + 8;
-      unsigned ticket = __hip_atomic_fetch_add(tickets, 1, __ATOMIC_ACQ_REL, __HIP_MEMORY_SCOPE_AGENT);
-      unsigned end = ticket - ticket % num_blocks() + num_blocks();
-      while (__hip_atomic_load(tickets, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT) < end) __builtin_amdgcn_s_sleep(1);
-    }
-    __syncthreads();
-    __threadfence();
-  }
+  __device__ static bool is_valid() { return __hiprun_grid_record() != nullptr; }
+  __device__ static void sync() { __hiprun_grid_sync(); }
 };
 __device__ inline grid_group this_grid() { return {}; }
 

@@ -1,4 +1,4 @@
-// What <hip/hip_runtime.h> gives a kernel, for compiling without ROCm.
+// What <hip/hip_runtime.h> gives, for compiling without ROCm.
 //
 // The maths functions, `min` and `max` are clang's own wrappers, which ROCm's headers use too, so
 // overloads resolve the same with and without ROCm.
@@ -15,6 +15,9 @@
 #define __shared__ __attribute__((shared))
 #define __constant__ __attribute__((constant))
 #define __managed__ __attribute__((managed))
+#define HIPRUN_HAS_HOST_INTERFACE
+
+#include <hiprun/heap.h>
 
 // The order is clang's: the host's declarations come before the device's overloads.
 #include <cmath>
@@ -35,6 +38,7 @@
 #include <hiprun.h>
 
 #include <hiprun/conversions.h>
+#include <hiprun/grid.h>
 #include <hiprun/intrinsics.h>
 #include <hiprun/vectors.h>
 #include <hiprun/waves.h>
@@ -42,9 +46,10 @@
 #include <hiprun/maths.h>
 #endif
 
-#if __has_include(<hiprun_program.h>)
-#include <hiprun_program.h>
-#endif
+#include <hiprun/host.h>
+
+#include <stdio.h>
+#include <string.h>
 
 #include <algorithm>
 #include <cstdint>

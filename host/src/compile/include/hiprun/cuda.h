@@ -3,19 +3,24 @@
 #pragma clang system_header
 
 #include <hip/hip_runtime.h>
-// `#define cudaX hipX` for each name of the host interface.
+// `#define cudaX hipX` for each name of the host interface, and `cudaDevAttrX` for each attribute.
 #include <hiprun/cuda_names.h>
 
 #define cudaDeviceProp hipDeviceProp_t
 #define cudaError hipError_t
 #define cudaThreadSynchronize hipDeviceSynchronize
-#define cudaHostAllocDefault hipHostMallocDefault
-#define cudaHostAllocMapped hipHostMallocMapped
-#define cudaHostAllocPortable hipHostMallocPortable
+#define cudaThreadExit hipDeviceReset
+#define cudaDeviceAttr hipDeviceAttribute_t
+#define cudaLimit hipLimit_t
+#define cudaFuncCache hipFuncCache_t
+#define cudaPointerAttributes hipPointerAttribute_t
+#define cudaErrorLaunchTimeout hipErrorLaunchTimeOut
 #define cudaDevAttrMultiProcessorCount hipDeviceAttributeMultiprocessorCount
-#define cudaDevAttrMaxThreadsPerBlock hipDeviceAttributeMaxThreadsPerBlock
-#define cudaDevAttrWarpSize hipDeviceAttributeWarpSize
-#define cudaDevAttrClockRate hipDeviceAttributeClockRate
+#define cudaDevAttrMaxSharedMemoryPerBlockOptin hipDeviceAttributeSharedMemPerBlockOptin
+#define cudaDevAttrGlobalMemoryBusWidth hipDeviceAttributeMemoryBusWidth
+#define make_cudaExtent make_hipExtent
+#define make_cudaPos make_hipPos
+#define make_cudaPitchedPtr make_hipPitchedPtr
 #undef cudaHostAlloc
 #define cudaHostAlloc hipHostMalloc
 #undef cudaMallocHost
@@ -23,6 +28,8 @@
 #undef cudaFreeHost
 #define cudaFreeHost hipHostFree
 
+#define CUDART_CB
+#define CUDARTAPI
 #define CUDART_INF_F __builtin_inff()
 #define CUDART_INF __builtin_inf()
 #define CUDART_NAN_F __builtin_nanf("")
