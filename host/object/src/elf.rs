@@ -419,22 +419,20 @@ impl Reader<'_> {
         // The sort is stable, so of a symbol that both tables have, the exported entry stays.
         symbols.sort_by(|a, b| (a.address, a.size, &a.name).cmp(&(b.address, b.size, &b.name)));
         symbols.dedup_by(|a, b| a.address == b.address && a.name == b.name);
-        size_functions(&mut symbols, table);
         Ok(symbols)
     }
 }
 
-/// Assembly often states no size for a function. It then reaches to the next symbol, or to the end of the code.
-fn size_functions(symbols: &mut [Symbol], table: &Sections<'_>) {
-    let code = table
-        .iter()
-        .filter(|section| is_loaded(section) && section.sh_flags(LE).0 & elf::SHF_EXECINSTR.0 != 0);
-    let end = code.map(|section| section.sh_addr(LE).saturating_add(section.sh_size(LE))).max();
-    let mut next = end.unwrap_or(0);
-    for symbol in symbols.iter_mut().rev() {
-        if symbol.size == 0 && symbol.kind == SymbolKind::Function {
-            symbol.size = next.saturating_sub(symbol.address);
+impl Elf {
+    /// Assembly often states no size for a function. It then reaches to the next symbol, or to the end of the code.
+    pub fn size_functions(&mut self) {
+        let code = self.sections.iter().filter(|section| section.executable);
+        let mut next = code.map(|section| section.range.end).max().unwrap_or(0);
+        for symbol in self.symbols.iter_mut().rev() {
+            if symbol.size == 0 && symbol.kind == SymbolKind::Function {
+                symbol.size = next.saturating_sub(symbol.address);
+            }
+            next = next.min(symbol.address);
         }
-        next = next.min(symbol.address);
     }
 }

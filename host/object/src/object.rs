@@ -29,7 +29,7 @@ impl Object {
     /// Reads a bare ELF file. [`Container`](crate::Container) finds those in other files.
     pub fn parse(file: impl AsRef<[u8]> + Send + 'static) -> Result<Self> {
         let file = Bytes::from_owner(file);
-        let elf = Elf::parse(&file)?;
+        let mut elf = Elf::parse(&file)?;
         let objects = elf.symbols.iter().filter(|symbol| symbol.kind == SymbolKind::Object);
         let addresses: HashMap<&str, u64> =
             objects.map(|symbol| (&*symbol.name, symbol.address)).collect();
@@ -50,6 +50,8 @@ impl Object {
         for kernel in &mut metadata.kernels {
             kernel.has_code = !lacks_code(kernel, &elf, &file);
         }
+        // Only now, since a kernel without code is known by its size.
+        elf.size_functions();
         let mut object = Self {
             target,
             kernels: metadata.kernels,
