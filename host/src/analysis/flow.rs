@@ -13,6 +13,8 @@ use super::spills::Spills;
 
 const STACK_POINTER: u32 = 32;
 const RETURN_ADDRESS: u32 = 30;
+/// The VGPR in which a function gets the thread's index.
+const INDEX_FOR_CALLEES: u32 = 31;
 /// Loops make a function's code be read a few times. Past this many, the file is taken to be damaged.
 const MAX_READINGS: u64 = 64;
 
@@ -144,8 +146,13 @@ impl<'a> Reader<'a> {
             if let Some(spills) = &mut walk.spills {
                 spills.step(address, &instruction);
             }
+            // A caller hands the index on whether or not the callee wants it.
+            let hands_on = matches!(
+                instruction.writes[..],
+                [TextOperand::Vgpr { first: INDEX_FOR_CALLEES, .. }]
+            );
             walk.function.reads_thread_index |=
-                instruction.reads.iter().any(|read| known.is_thread_index(read));
+                !hands_on && instruction.reads.iter().any(|read| known.is_thread_index(read));
             let first_source = instruction.reads.first();
             match mnemonic {
                 _ if mnemonic.starts_with("s_endpgm") || mnemonic == "s_code_end" => break,

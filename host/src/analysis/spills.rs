@@ -21,6 +21,8 @@ pub struct Spills {
     /// The address of each store, with the registers that it stores.
     stores: BTreeSet<(u64, u32)>,
     seen: BTreeSet<u64>,
+    /// The other SGPRs that hold a place in the frame.
+    derived: BTreeSet<u32>,
     has_frame_address: bool,
 }
 
@@ -35,8 +37,10 @@ impl Spills {
             };
             operands.iter().filter_map(vector).collect()
         };
+        let holds_frame =
+            |register: &u32| FRAME.contains(register) || self.derived.contains(register);
         let reads_frame = reads.iter().any(
-            |read| matches!(read, TextOperand::Sgpr { first, count: 1 } if FRAME.contains(first)),
+            |read| matches!(read, TextOperand::Sgpr { first, count: 1 } if holds_frame(first)),
         );
         let is_in_frame =
             mnemonic.starts_with("scratch_") || (mnemonic.starts_with("buffer_") && reads_frame);
@@ -56,6 +60,12 @@ impl Spills {
         }
         for (first, count) in vectors(writes) {
             self.written.extend(first..first + count);
+        }
+        for write in writes {
+            if let TextOperand::Sgpr { first, count } = *write {
+                self.derived.retain(|register| !(first..first + count).contains(register));
+                self.derived.extend((reads_frame && count == 1).then_some(first));
+            }
         }
     }
 
