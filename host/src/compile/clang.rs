@@ -82,7 +82,8 @@ impl<'a> Clang<'a> {
         let rocm = Rocm::find(flags, target);
         let work =
             tempfile::Builder::new().prefix("hiprun").tempdir().map_err(CompileError::Scratch)?;
-        headers::write(work.path(), |name| rocm.has_header(name)).map_err(CompileError::Scratch)?;
+        headers::write(work.path(), flags, |name| rocm.has_header(name))
+            .map_err(CompileError::Scratch)?;
         let uses_half = text.contains("__half") || text.contains("2half");
         Ok(Self {
             program,

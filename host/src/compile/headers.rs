@@ -1,6 +1,7 @@
 //! The headers that hiprun brings, written out for one compilation.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
@@ -48,8 +49,22 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("hip/hip_cooperative_groups.h", &["cooperative_groups.h", "cooperative_groups/reduce.h"]),
 ];
 
-/// Writes every header for which `is_installed` is false.
-pub fn write(folder: &Path, is_installed: impl Fn(&str) -> bool) -> io::Result<()> {
+/// The names of our templates' parameters, which source often defines as macros.
+const SHORT_NAMES: [&str; 5] = ["A", "B", "N", "T", "U"];
+
+/// Writes every header for which `is_installed` is false. The macros of `flags` do not reach into them.
+pub fn write(
+    folder: &Path,
+    flags: &[OsString],
+    is_installed: impl Fn(&str) -> bool,
+) -> io::Result<()> {
+    let macros: BTreeSet<&str> = private_macros(flags).chain(SHORT_NAMES).collect();
+    let hide: String = macros
+        .iter()
+        .map(|name| format!("#pragma push_macro(\"{name}\")\n#undef {name}\n"))
+        .collect();
+    let restore: String =
+        macros.iter().map(|name| format!("#pragma pop_macro(\"{name}\")\n")).collect();
     let write = |name: &str, text: &str| {
         if is_installed(name) {
             return Ok(());
@@ -59,7 +74,7 @@ pub fn write(folder: &Path, is_installed: impl Fn(&str) -> bool) -> io::Result<(
         fs::write(path, text)
     };
     for (name, text) in FILES {
-        write(name, text)?;
+        write(name, &format!("{hide}#line 1\n{text}{restore}"))?;
     }
     for (header, aliases) in ALIASES {
         aliases.iter().try_for_each(|alias| write(alias, &format!("#include <{header}>\n")))?;
@@ -67,10 +82,27 @@ pub fn write(folder: &Path, is_installed: impl Fn(&str) -> bool) -> io::Result<(
     write("hiprun/cuda_names.h", &cuda_names())
 }
 
+/// The macros that `flags` define, but for those that are meant for headers.
+fn private_macros(flags: &[OsString]) -> impl Iterator<Item = &str> {
+    let definitions = flags.iter().enumerate().filter_map(|(index, flag)| {
+        match flag.to_str()?.strip_prefix("-D")? {
+            "" => flags.get(index + 1)?.to_str(),
+            joined => Some(joined),
+        }
+    });
+    let names = definitions.filter_map(|text| text.split(is_not_in_name).next());
+    names.filter(|name| {
+        name.starts_with(char::is_alphabetic) && !name.starts_with("HIP") && *name != "NDEBUG"
+    })
+}
+
+fn is_not_in_name(character: char) -> bool {
+    !character.is_alphanumeric() && character != '_'
+}
+
 /// CUDA's host interface is HIP's with another prefix.
 fn cuda_names() -> String {
-    let words =
-        FILES.iter().flat_map(|(_, text)| text.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    let words = FILES.iter().flat_map(|(_, text)| text.split(is_not_in_name));
     let names = words.filter_map(|word| word.strip_prefix("hip"));
     let names: BTreeSet<&str> = names.filter(|name| name.starts_with(char::is_uppercase)).collect();
     let define = |name: &&str| match name.strip_prefix("DeviceAttribute") {

@@ -111,3 +111,17 @@ fn an_endless_source_is_refused() {
     std::os::unix::fs::symlink("/dev/zero", folder.path("k.hip")).unwrap();
     folder.run("k.hip").exits(1).says("plain file");
 }
+
+#[test]
+#[ignore = "needs clang and ROCm"]
+fn macros_with_common_names_do_not_reach_into_the_headers() {
+    let source = "#define U 4\n#include <hip/hip_fp16.h>\n\
+                  __global__ void k() { printf(\"%g\\n\", (T)(N + U + value + Size)); assert(false); }";
+    let folder = Folder::new();
+    folder.write("k.hip", source);
+    for rocm in ["/nonexistent".into(), rocm::rocm_path()] {
+        let mut command =
+            folder.command("k.hip -DN=1 -DT=float -Dvalue=2 -X -D -X Size=8 -DNDEBUG");
+        command.env("ROCM_PATH", rocm).run().exits(0).prints("15\n");
+    }
+}
