@@ -61,13 +61,14 @@ mod report_text;
 #[cfg(feature = "cli")]
 mod session;
 mod symbols;
+mod sync;
 #[allow(missing_docs, reason = "internal")]
 mod syntax;
 #[cfg(feature = "cli")]
 mod triton;
 mod words;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use sync::lock;
 
 pub use backend::hip::catch_hip_aborts;
 pub use bytemuck::Pod;
@@ -84,8 +85,3 @@ pub use hiprun_decoder as decoder;
 #[doc(inline)]
 pub use hiprun_decoder::{Output, Problem, Record};
 pub use launch::{Arg, Cancel, End, Launch, Local, Module, Report, Stack, StackUse, Value};
-
-/// Locks state that stays valid when a caller's callback panics.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -198,7 +198,7 @@ fn a_wrong_command_line_is_refused_before_compiling() {
     let project = Project::with("k.hip", HELLO);
     fs::write(project.path("k.txt"), HELLO).unwrap();
     project.run("build k.hip -o ./k.hip").exits(2).says("overwrite the input");
-    project.run("build k.txt -o k.co").exits(2).says("not a .hip file");
+    project.run("build k.txt -o k.co").exits(2).says("is not a .hip, .cu");
     project.run("build k.hip -o k.co --target sm_80").exits(2).says("sm_80");
     project.run("build gone.hip -o k.co").exits(1).says("gone.hip");
     project.run("build k.hip -o gone/k.co").exits(1).says("cannot write gone/k.co");

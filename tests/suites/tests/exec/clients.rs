@@ -6,7 +6,7 @@ const DEBIAN_LIBRARIES: &str = "usr/lib/x86_64-linux-gnu";
 
 fn installed(name: &str) -> PathBuf {
     let path = tool_dir(name);
-    assert!(path.exists(), "{} is missing; run tests/setup.d/clients.sh --all", path.display());
+    assert!(path.exists(), "{} is missing; run tests/setup.d/clients.sh", path.display());
     path
 }
 

@@ -90,7 +90,7 @@ fn a_shape_left_at_one_thread_is_noted_only_if_the_kernel_reads_its_index() {
     for line in [
         "conv 4xf32 --block 1",
         "mixed '{i32=1 f32=1}' 1xf32",
-        "padded '{i8=1 f64=1 i16=1 {str= [null 4xf32]}}'",
+        "padded '{i8=1 f64=1 i16=1 {str=a [null 4xf32]}}'",
     ] {
         assert_eq!(folder.run(&format!("k.co -k {line}")).exits(0).stderr, "");
     }

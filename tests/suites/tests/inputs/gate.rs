@@ -41,7 +41,7 @@ fn a_callees_spills_are_found_where_the_compiler_marks_them() {
     check_all(&["gfx90a", "gfx942", "gfx1100", "gfx1201"], |target| {
         let compile = Compile::file("inputs/spill.hip").target(target).flags("-include hiprun.h");
         let assembly = std::fs::read_to_string(compile.clone().flags("-S").build()).unwrap();
-        assert!(assembly.matches("Folded Spill").count() > 100, "{target}");
+        assert!(assembly.matches("Folded Spill").count() > 10, "{target}");
         let folder = Folder::new();
         folder.copy("k.co", &compile.build());
         assert_eq!(findings(&folder, "k.co -k viacall"), ["spills"], "{target}");

@@ -37,6 +37,12 @@ fn everyday_idioms_give_rocms_values() {
     check_all(&kernels, |kernel| {
         let [ours, rocms] = objects.each_ref().map(|object| {
             let line = format!("-k k{kernel} 4xf32=0.25,1234567.75,70000.5,3 --block 1 --show 0");
+            // ROCm's `_sync` functions trap unless all the lanes of their mask are there.
+            let line = if (18..=19).contains(kernel) {
+                line.replace("--block 1", "--block 64")
+            } else {
+                line
+            };
             let line = if (3..=9).contains(kernel) || *kernel == 27 {
                 line.replace("1234567", "0")
             } else {
