@@ -24,6 +24,6 @@ fi
 
 if [ -n "${HIPRUN_TEST_FULL:-}" ] && [ ! -e "$tools/pytorch/.installed" ]; then
   micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$tools/pytorch" \
-    "python=$release" pytorch-cpu=2.14.1
+    "python=$release" 'pytorch-cpu>=2.8'
   touch "$tools/pytorch/.installed"
 fi

@@ -90,7 +90,9 @@ fn the_library_example_runs() {
 /// The files that a page links to.
 fn links(page: &Path) -> Vec<PathBuf> {
     let text = std::fs::read_to_string(page).unwrap();
-    let targets = text.split("](").skip(1);
+    // In code, `kernel[grid](x)` is no link.
+    let prose: String = text.split("```").step_by(2).collect();
+    let targets = prose.split("](").skip(1);
     let targets = targets.map(|rest| rest.split([')', '#']).next().unwrap());
     let local = targets.filter(|target| !target.is_empty() && !target.contains("://"));
     local.map(|target| page.with_file_name(target)).collect()
