@@ -55,7 +55,7 @@ pub struct Args {
     /// Threads per block [default: the kernel's required block, or 1]
     #[arg(long, value_name = "X[,Y[,Z]]", value_parser = values::dimensions, help_heading = "Launch")]
     pub block: Option<[u32; 3]>,
-    /// Dynamic shared memory (LDS) per block, such as 4096 or 16K [default: 0, or what Triton recorded]
+    /// Dynamic shared memory (LDS) per block, such as 4096 or 16K, where Triton has not recorded it [default: 0]
     #[arg(long, value_name = "SIZE", value_parser = values::size, help_heading = "Launch")]
     pub shared: Option<u64>,
     /// `auto` takes a GPU that fits the file, else the emulator; `hip` never falls back
