@@ -11,9 +11,9 @@ __global__ void add(const float *a, const float *b, float *sums) {
 int main(int argc, char **argv) {
   int count = argc > 1 ? atoi(argv[1]) : 1024;
   float *a, *b, *sums;
-  hipMallocManaged(&a, count * sizeof(float));
-  hipMallocManaged(&b, count * sizeof(float));
-  hipMallocManaged(&sums, count * sizeof(float));
+  if (hipMallocManaged(&a, count * sizeof(float)) != hipSuccess) return 1;
+  if (hipMallocManaged(&b, count * sizeof(float)) != hipSuccess) return 1;
+  if (hipMallocManaged(&sums, count * sizeof(float)) != hipSuccess) return 1;
   for (int i = 0; i < count; i++) a[i] = i, b[i] = 2 * i;
   add<<<(count + 255) / 256, 256>>>(a, b, sums);
   if (hipDeviceSynchronize() != hipSuccess) return 1;

@@ -180,8 +180,8 @@ impl Object {
     }
 }
 
-/// Whether the kernel's symbol ends where its code should start, and another function or padding
-/// is there. The size alone does not tell, since assembly source often states none.
+/// Whether the kernel's symbol ends where its code should start, and another function, padding
+/// or no more code is there. The size alone does not tell, since assembly source often states none.
 fn lacks_code(kernel: &Kernel, elf: &Elf, file: &[u8]) -> bool {
     /// `s_nop 0` and `s_code_end`, the same in every family.
     const PADDING: [[u8; 4]; 2] = [[0, 0, 0x80, 0xbf], [0, 0, 0x9f, 0xbf]];
@@ -194,8 +194,11 @@ fn lacks_code(kernel: &Kernel, elf: &Elf, file: &[u8]) -> bool {
         let first = elf.symbols.partition_point(|symbol| symbol.address < address);
         elf.symbols[first..].iter().take_while(move |symbol| symbol.address == address)
     };
-    let mut words =
-        (0..PADDING_WORDS).map_while(|index| elf.file_range(start.checked_add(4 * index)?, 4));
+    let is_code = |address: &u64| {
+        elf.sections.iter().any(|section| section.executable && section.range.contains(address))
+    };
+    let mut words = (0..PADDING_WORDS)
+        .map_while(|index| elf.file_range(start.checked_add(4 * index).filter(is_code)?, 4));
     symbols_at(entry).any(|symbol| symbol.name == kernel.name && entry + symbol.size == start)
         && (symbols_at(start).any(|symbol| symbol.size != 0)
             || words.all(|word| PADDING.iter().any(|padding| *padding == file[word.clone()])))

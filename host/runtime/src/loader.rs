@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use hiprun::internal::session::LIBRARY_NAMES;
+use hiprun::internal::session::{LIBRARY_NAMES, Session};
 
 /// The name as the program gave it, before any folder was tried.
 const LA_SER_ORIG: c_uint = 1;
@@ -50,7 +50,9 @@ extern "C" fn la_objsearch(
 /// The major version of HIP that the program asked for. It decides where releases differ.
 pub fn release() -> u32 {
     static RELEASE: OnceLock<u32> = OnceLock::new();
-    *RELEASE.get_or_init(|| release_in(file_name(own_path())).unwrap_or(7))
+    *RELEASE.get_or_init(|| {
+        Session::inherited().release.or(release_in(file_name(own_path()))).unwrap_or(7)
+    })
 }
 
 /// The 6 of `libamdhip64.so.6.3.42134`.

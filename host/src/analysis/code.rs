@@ -14,7 +14,8 @@ pub const FIND_REMOVED: &str = "LLVM removes a function that was built for anoth
 pub fn check(picked: &Picked, graph: &mut CallGraph) -> Vec<Hazard> {
     let object = picked.object;
     let mut found = Vec::new();
-    let reach = graph.reach(&picked.kernels);
+    let reach = graph
+        .reach(&Vec::from_iter(picked.kernels.iter().copied().filter(|kernel| kernel.has_code)));
     found.extend(reach.calls_to(Callee::Null).map(|address| Hazard {
         kind: HazardKind::NullCall,
         place: Site::instruction(object, address),

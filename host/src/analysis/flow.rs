@@ -147,10 +147,10 @@ impl<'a> Reader<'a> {
                 spills.step(address, &instruction);
             }
             // A caller hands the index on whether or not the callee wants it.
-            let hands_on = matches!(
-                instruction.writes[..],
-                [TextOperand::Vgpr { first: INDEX_FOR_CALLEES, .. }]
-            );
+            let hands_on = instruction
+                .writes
+                .iter()
+                .any(|write| matches!(write, TextOperand::Vgpr { first: INDEX_FOR_CALLEES, .. }));
             walk.function.reads_thread_index |=
                 !hands_on && instruction.reads.iter().any(|read| known.is_thread_index(read));
             let first_source = instruction.reads.first();

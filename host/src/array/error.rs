@@ -21,7 +21,7 @@ pub enum ArrayError {
     #[error("{text} is out of the range of {element}")]
     FloatRange { text: String, element: Element },
     #[error(
-        "there is no {size}-byte {kind}; give a struct's fields in braces, as in '{{i32=4 f32=0.5}}'"
+        "there is no {size}-byte {kind}; give a struct's fields in braces, as in '{{i32=4 f32=0.5}}', or its memory as bytes=0a0b"
     )]
     NoSuchSize { size: usize, kind: &'static str },
     #[error("the buffer's size does not fit in 63 bits")]

@@ -52,6 +52,9 @@ const ALIASES: &[(&str, &[&str])] = &[
 /// The names of our templates' parameters, which source often defines as macros.
 const SHORT_NAMES: [&str; 5] = ["A", "B", "N", "T", "U"];
 
+/// How the macros start that configure headers, beside those that start with `_`.
+const FOR_HEADERS: [&str; 4] = ["HIP", "NDEBUG", "OCML_", "ROCM_"];
+
 /// Writes every header for which `is_installed` is false. The macros of `flags` do not reach into them.
 pub fn write(
     folder: &Path,
@@ -92,7 +95,8 @@ fn private_macros(flags: &[OsString]) -> impl Iterator<Item = &str> {
     });
     let names = definitions.filter_map(|text| text.split(is_not_in_name).next());
     names.filter(|name| {
-        name.starts_with(char::is_alphabetic) && !name.starts_with("HIP") && *name != "NDEBUG"
+        name.starts_with(char::is_alphabetic)
+            && !FOR_HEADERS.iter().any(|start| name.starts_with(start))
     })
 }
 

@@ -30,6 +30,8 @@ const PREFIX: &str = "HIPRUN_EXEC_";
 pub struct Session {
     /// `None` is the best that the program has code for.
     pub target: Option<String>,
+    /// The major version of HIP to behave as, in place of the one that the program asks for.
+    pub release: Option<u32>,
     /// In place of the program's own limit.
     pub stack: Option<Stack>,
     /// In bytes.
@@ -106,6 +108,7 @@ impl Session {
         });
         let single = [
             ("TARGET", text(self.target.as_ref())),
+            ("RELEASE", text(self.release)),
             ("STACK", stack),
             ("PRINTF_BUFFER", text(self.printf_buffer)),
             ("THREADS", text(self.threads)),
@@ -149,6 +152,7 @@ impl Session {
         let get = |name: &str| variable(&format!("{PREFIX}{name}"));
         Self {
             target: parsed(get("TARGET")),
+            release: parsed(get("RELEASE")),
             stack: get("STACK").map(|text| parsed(Some(text)).map_or(Stack::Auto, Stack::Bytes)),
             printf_buffer: parsed(get("PRINTF_BUFFER")),
             threads: parsed(get("THREADS")),
@@ -188,6 +192,7 @@ mod tests {
             dump: Some(OsString::from_vec(b"/a \xff".into()).into()),
             report: Some("/r.%p".into()),
             stats: true,
+            release: Some(6),
             sanitize: FindingKind::DEFAULT.to_vec(),
             allow: vec!["race:a b.hip:3".parse().unwrap(), FindingKind::Wait.into()],
             profile: true,

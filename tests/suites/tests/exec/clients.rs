@@ -43,6 +43,7 @@ fn debians_binary_libraries_give_right_numbers() {
         let is_normal = number("mean ").abs() < 0.04 && (number("variance ") - 1.0).abs() < 0.05;
         assert!(number("status ") == 0.0 && is_normal, "{line}");
     }
+    assert_eq!(run(&["--sanitize"]), text);
     if is_full() {
         assert_eq!(run(&["--target", "gfx1030"]), text);
         let mut product = debian_client(&[], "sparse.c", "rocsparse", "librocsparse.so.0");
@@ -62,11 +63,10 @@ fn rocprim_reduces_scans_and_sorts() {
     );
     let program = build(CLANG_19, "clients/primitives.hip", "primitives", &flags);
     let count = if is_full() { "100000" } else { "10000" };
-    exec(&[], program)
-        .arg(count)
-        .run()
-        .exits(0)
-        .prints("reduce agrees\nscan agrees\nsort agrees\n");
+    for options in [&[][..], &["--sanitize"]] {
+        let ran = exec(options, &program).arg(count).run();
+        ran.exits(0).prints("reduce agrees\nscan agrees\nsort agrees\n");
+    }
 }
 
 /// Runs a script with some installed folders on its path.

@@ -16,9 +16,10 @@ pub fn builds() -> Vec<(&'static str, &'static str)> {
 
 #[test]
 #[ignore = "needs clang and ROCm"]
-fn each_program_prints_its_text() {
-    check_all(&builds(), |&(name, target)| {
-        let mut command = exec(&[], program(name, target, ""));
+fn each_program_prints_its_text_and_draws_no_finding() {
+    let runs = builds().into_iter().flat_map(|build| [(build, &[][..]), (build, &["--sanitize"])]);
+    check_all(&Vec::from_iter(runs), |&((name, target), options)| {
+        let mut command = exec(options, program(name, target, ""));
         if name == "4_module" {
             command.current_dir(module_folder(target));
         }

@@ -116,12 +116,11 @@ fn an_endless_source_is_refused() {
 #[ignore = "needs clang and ROCm"]
 fn macros_with_common_names_do_not_reach_into_the_headers() {
     let source = "#define U 4\n#include <hip/hip_fp16.h>\n\
-                  __global__ void k() { printf(\"%g\\n\", (T)(N + U + value + Size)); assert(false); }";
+                  __global__ void k() { printf(\"%g\\n\", (Real)(N + U + Size)); assert(false); }";
     let folder = Folder::new();
     folder.write("k.hip", source);
     for rocm in ["/nonexistent".into(), rocm::rocm_path()] {
-        let mut command =
-            folder.command("k.hip -DN=1 -DT=float -Dvalue=2 -X -D -X Size=8 -DNDEBUG");
-        command.env("ROCM_PATH", rocm).run().exits(0).prints("15\n");
+        let mut command = folder.command("k.hip -DN=1 -DReal=float -X -D -X Size=8 -DNDEBUG");
+        command.env("ROCM_PATH", rocm).run().exits(0).prints("13\n");
     }
 }

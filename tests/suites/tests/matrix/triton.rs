@@ -25,7 +25,7 @@ fn batches() -> Vec<Batch> {
 
 #[test]
 #[ignore = "needs Triton and NumPy"]
-fn kernels_match_numpy() {
+fn kernels_match_numpy_and_draw_no_finding() {
     let script = root().join("tests/kernels/matrix/make_cases.py");
     let packages = std::env::join_paths(["triton", "numpy"].map(tool_dir)).unwrap();
     let inputs = [script.clone(), tool_dir("triton/.installed"), tool_dir("numpy/.installed")];
@@ -44,9 +44,12 @@ fn kernels_match_numpy() {
         for case in cases {
             let command = std::fs::read_to_string(case.join("command")).unwrap();
             assert!(command.contains("--expect"));
-            let ran = hiprun().current_dir(&case).args(command.split_whitespace().skip(1)).run();
-            if ran.code != 0 {
-                complaints.push(ran.to_string());
+            for options in [&[][..], &["--sanitize"]] {
+                let words = command.split_whitespace().skip(1);
+                let ran = hiprun().current_dir(&case).args(words).args(options).run();
+                if ran.code != 0 {
+                    complaints.push(ran.to_string());
+                }
             }
         }
         if complaints.is_empty() { Ok(()) } else { Err(complaints.join("\n")) }

@@ -31,7 +31,11 @@ fn printf_in_each_dialect() {
     let objects = [
         rocm::clang_hip(CLANG, HIP, "gfx942", ""),
         rocm::clang_hip(CLANG, HIP, "gfx1100", "-mprintf-kind=buffered"),
-        rocm::clang_opencl("decode/opencl.cl", "gfx90a", ""),
+        rocm::clang_opencl(
+            "decode/opencl.cl",
+            "gfx90a",
+            &format!("-I{}", root().join("device/include").display()),
+        ),
     ];
     check_all(&objects, |object| {
         let ran = hiprun().arg(object).args(["--grid", "3", "--block", "70", "--sanitize"]).run();

@@ -64,6 +64,7 @@ fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
     }
     let session = Session {
         target,
+        release: source::release(args.command[0].as_ref()),
         stack: args.stack,
         printf_buffer: args.printf_buffer,
         threads: args.jobs.map(|jobs| jobs.get().into()),

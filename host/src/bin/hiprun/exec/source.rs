@@ -24,6 +24,13 @@ pub fn program(args: &Args, libraries: &Path, scratch: &Path) -> anyhow::Result<
     Ok(program)
 }
 
+/// Source asks for no release of HIP. It gets the one that the runtime is tested against, but CUDA
+/// gets the first whose last error stays until it is read, as CUDA's does.
+pub fn release(file: &Path) -> Option<u32> {
+    let is_cuda = file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cu"));
+    is_source(file).then_some(if is_cuda { 7 } else { 6 })
+}
+
 /// Whether the command line is only options and one source file with a `main`.
 pub fn is_whole_program(args: &Args) -> bool {
     let [file] = args.command.as_slice() else { return false };
