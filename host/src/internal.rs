@@ -7,6 +7,8 @@ pub use crate::backend::emulator::figures;
 pub use crate::device::{AddressSpace, Call, Label, MemoryKind, Span};
 use crate::launch::Inner;
 pub use crate::launch::delivery::Waits;
+#[cfg(feature = "cli")]
+pub use crate::launch::listener::{Listener, Listening, Speaker};
 pub use crate::launch::{Company, DirectModule, LaunchExt, Progress};
 use crate::{Arg, Buffer, CodeObject, Launch, Module};
 
@@ -27,6 +29,11 @@ pub mod capture {
 #[cfg(feature = "compile")]
 pub mod compile {
     pub use crate::compile::*;
+}
+
+#[cfg(feature = "cli")]
+pub mod hosted {
+    pub use crate::backend::hip::hosted::*;
 }
 
 pub mod host_code {

@@ -378,6 +378,13 @@ impl Entry {
         Ok(file)
     }
 
+    /// Whether its metadata holds `text`, which is much quicker to find out than what the metadata means.
+    pub fn mentions(&self, text: &[u8]) -> bool {
+        let Ok(file) = self.bytes() else { return false };
+        let notes = elf::Elf::parse(&file).map(|elf| elf.notes).unwrap_or_default();
+        notes.into_iter().any(|note| file[note].windows(text.len()).any(|window| window == text))
+    }
+
     /// Reads the code object. Each call reads it anew.
     pub fn object(&self) -> Result<Object> {
         Object::parse(self.bytes()?)

@@ -7,6 +7,8 @@ pub(crate) mod delivery;
 mod direct;
 mod execution;
 mod explain;
+#[cfg(feature = "cli")]
+pub(crate) mod listener;
 mod measure;
 mod module;
 mod monitor;

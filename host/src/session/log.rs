@@ -91,6 +91,16 @@ impl Log {
         Ok(SharedOutput { path: path.to_owned(), out, list })
     }
 
+    /// Lists a file that one process is to write alone. Returns false if another has listed it.
+    pub fn claim(&self, kind: OutputKind, path: &Path) -> io::Result<bool> {
+        let mut list = File::options().create(true).append(true).open(self.list_of(kind))?;
+        list.lock()?;
+        if self.outputs(kind).iter().any(|listed| listed == path) {
+            return Ok(false);
+        }
+        list.write_all(&[path.as_os_str().as_bytes(), b"\0"].concat()).map(|()| true)
+    }
+
     /// The regular files that have been opened.
     pub fn outputs(&self, kind: OutputKind) -> Vec<PathBuf> {
         let list = fs::read(self.list_of(kind)).unwrap_or_default();
@@ -110,6 +120,8 @@ pub enum OutputKind {
     Dump,
     /// `--report`.
     Report,
+    /// `--capture`.
+    Capture,
 }
 
 /// An output file that other processes of the session may be writing too.

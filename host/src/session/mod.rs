@@ -28,6 +28,10 @@ const PREFIX: &str = "HIPRUN_EXEC_";
 /// The options of one `hiprun exec`. A program that links the runtime itself has the defaults.
 #[derive(Debug, Default, PartialEq)]
 pub struct Session {
+    /// Whether calls are passed on to AMD's runtime.
+    pub is_on_gpu: bool,
+    /// That runtime, for a program that does not lead to one itself.
+    pub hip_library: Option<PathBuf>,
     /// `None` is the best that the program has code for.
     pub target: Option<String>,
     /// The major version of HIP to behave as, in place of the one that the program asks for.
@@ -48,6 +52,12 @@ pub struct Session {
     pub dump: Option<PathBuf>,
     /// Likewise.
     pub report: Option<PathBuf>,
+    /// Likewise: the folder of `--capture`.
+    pub capture: Option<PathBuf>,
+    /// Each `-k`.
+    pub capture_kernels: Vec<String>,
+    /// Each `--launch`.
+    pub capture_launches: Vec<u64>,
     /// Whether counters are printed at the end.
     pub stats: bool,
     /// The checkers that every launch runs with.
@@ -107,6 +117,9 @@ impl Session {
             _ => "auto".into(),
         });
         let single = [
+            ("GPU", text(self.is_on_gpu.then_some(1))),
+            ("HIP_LIBRARY", self.hip_library.clone().map(Into::into)),
+            ("CAPTURE", self.capture.clone().map(Into::into)),
             ("TARGET", text(self.target.as_ref())),
             ("RELEASE", text(self.release)),
             ("STACK", stack),
@@ -127,7 +140,10 @@ impl Session {
         }
         let sanitize = self.sanitize.iter().map(ToString::to_string).collect();
         let allow = self.allow.iter().map(ToString::to_string).collect();
+        let launches = self.capture_launches.iter().map(ToString::to_string).collect();
         let lists = [
+            ("KERNEL", &self.capture_kernels),
+            ("LAUNCH", &launches),
             ("ONLY", &self.only),
             ("MATCH", &self.matches),
             ("SANITIZE", &sanitize),
@@ -151,6 +167,11 @@ impl Session {
         }
         let get = |name: &str| variable(&format!("{PREFIX}{name}"));
         Self {
+            is_on_gpu: get("GPU").is_some(),
+            hip_library: get("HIP_LIBRARY").map(Into::into),
+            capture: get("CAPTURE").map(Into::into),
+            capture_kernels: list(get, "KERNEL"),
+            capture_launches: list(get, "LAUNCH"),
             target: parsed(get("TARGET")),
             release: parsed(get("RELEASE")),
             stack: get("STACK").map(|text| parsed(Some(text)).map_or(Stack::Auto, Stack::Bytes)),
@@ -182,6 +203,11 @@ mod tests {
     #[test]
     fn options_survive_the_environment() {
         let session = Session {
+            is_on_gpu: true,
+            hip_library: Some("/opt/rocm/lib/libamdhip64.so".into()),
+            capture: Some("/saved.%p".into()),
+            capture_kernels: vec!["scale<float, 2>".into()],
+            capture_launches: vec![0, 7],
             target: Some("gfx90a:xnack-".into()),
             stack: Some(Stack::Bytes(2048)),
             printf_buffer: Some(4096),

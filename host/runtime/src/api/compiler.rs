@@ -31,7 +31,7 @@ fn find(name: &'static str) -> Option<Forwarded> {
 
 macro_rules! forwarded {
     ($otherwise:expr; $($name:ident)*) => {$(
-        #[unsafe(no_mangle)]
+        export!($name);
         extern "C" fn $name(a: usize, b: usize, c: usize, d: usize, e: usize, f: usize, g: usize, h: usize) -> usize {
             find(stringify!($name)).map_or($otherwise, |function| function(a, b, c, d, e, f, g, h))
         }

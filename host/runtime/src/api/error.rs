@@ -5,7 +5,7 @@ use std::ffi::c_char;
 use crate::abi::*;
 use crate::state::{process, thread};
 
-#[unsafe(no_mangle)]
+export!(hipPeekAtLastError);
 extern "C" fn hipPeekAtLastError() -> Status {
     match process::check_device() {
         Ok(()) => thread::current().last_error.get().unwrap_or(hipSuccess),
@@ -13,35 +13,35 @@ extern "C" fn hipPeekAtLastError() -> Status {
     }
 }
 
-#[unsafe(no_mangle)]
+export!(hipGetLastError);
 extern "C" fn hipGetLastError() -> Status {
     let status = hipPeekAtLastError();
     thread::current().last_error.set(None);
     status
 }
 
-#[unsafe(no_mangle)]
+export!(hipExtGetLastError);
 extern "C" fn hipExtGetLastError() -> Status {
     hipGetLastError()
 }
 
-#[unsafe(no_mangle)]
+export!(hipGetErrorName);
 extern "C" fn hipGetErrorName(status: Status) -> *const c_char {
     status.name().as_ptr()
 }
 
-#[unsafe(no_mangle)]
+export!(hipGetErrorString);
 extern "C" fn hipGetErrorString(status: Status) -> *const c_char {
     status.text().as_ptr()
 }
 
-#[unsafe(no_mangle)]
+export!(hipDrvGetErrorName);
 extern "C" fn hipDrvGetErrorName(status: Status, name: Out<*const c_char>) -> Status {
     name.set_if_wanted(status.name().as_ptr());
     if status.words().is_none() || name.is_null() { hipErrorInvalidValue } else { hipSuccess }
 }
 
-#[unsafe(no_mangle)]
+export!(hipDrvGetErrorString);
 extern "C" fn hipDrvGetErrorString(status: Status, text: Out<*const c_char>) -> Status {
     text.set_if_wanted(status.text().as_ptr());
     if status.words().is_none() || text.is_null() { hipErrorInvalidValue } else { hipSuccess }

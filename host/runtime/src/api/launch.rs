@@ -3,7 +3,7 @@
 use super::Call;
 use crate::abi::*;
 use crate::state::event::EVENTS;
-use crate::state::launch::{Arguments, KernelLaunch, Shape};
+use crate::state::launch::{Arguments, KernelLaunch, Shape, is_cooperative};
 use crate::state::thread::{self, Configuration};
 use crate::state::work::Work;
 use crate::state::{Result, require};
@@ -93,7 +93,7 @@ functions!(
         launch(
             call,
             function,
-            shape([gx, gy, gz], [bx, by, bz], shared.into()),
+            Shape::of_blocks([gx, gy, gz], [bx, by, bz], shared.into()),
             Arguments::either(each, extra)?,
             stream,
         )
@@ -115,7 +115,7 @@ functions!(
         launch(
             call,
             function,
-            shape([gx, gy, gz], [bx, by, bz], shared.into()).cooperative(true),
+            Shape::of_blocks([gx, gy, gz], [bx, by, bz], shared.into()).cooperative(true),
             Arguments::Each(each),
             stream,
         )
@@ -129,7 +129,7 @@ functions!(
         extra: Pointers,
     ) -> Result {
         let it = config.get()?;
-        let shape = shape(
+        let shape = Shape::of_blocks(
             [it.gridDimX, it.gridDimY, it.gridDimZ],
             [it.blockDimX, it.blockDimY, it.blockDimZ],
             it.sharedMemBytes.into(),
@@ -201,7 +201,7 @@ functions!(
 
 // These two cannot fail for a stopped device, or the launch itself would not be made and not say so.
 
-#[unsafe(no_mangle)]
+export!(__hipPushCallConfiguration);
 extern "C" fn __hipPushCallConfiguration(
     grid: dim3,
     block: dim3,
@@ -213,7 +213,7 @@ extern "C" fn __hipPushCallConfiguration(
     hipSuccess
 }
 
-#[unsafe(no_mangle)]
+export!(__hipPopCallConfiguration);
 extern "C" fn __hipPopCallConfiguration(
     grid: Out<dim3>,
     block: Out<dim3>,
@@ -228,11 +228,6 @@ extern "C" fn __hipPopCallConfiguration(
     shared.set_if_wanted(configuration.shared);
     stream.set_if_wanted(configuration.stream);
     hipSuccess
-}
-
-fn shape(grid: [u32; 3], block: [u32; 3], shared: u64) -> Shape {
-    let [grid, block] = [grid, block].map(|[x, y, z]| dim3 { x, y, z });
-    Shape::new(grid, block, shared)
 }
 
 fn launch(
@@ -254,12 +249,6 @@ fn between_events(call: Call, work: Work, stream: Handle, start: Handle, stop: H
     all.into_iter()
         .filter(|work| !matches!(work, Work::Empty))
         .try_for_each(|work| stream.submit(work))
-}
-
-/// The other attributes are hints.
-fn is_cooperative(attributes: In<hipLaunchAttribute>, count: u32) -> Result<bool> {
-    let attributes = attributes.to_vec(count as usize)?;
-    Ok(attributes.iter().any(|it| it.id == hipLaunchAttributeCooperative && it.val[0] != 0))
 }
 
 fn set_up_argument(value: &[u8], offset: usize) -> Result {

@@ -16,7 +16,7 @@ fn refuse(name: &'static str, lacking: &str) -> Status {
 /// Functions that ignore their arguments, which the C calling convention allows.
 macro_rules! missing {
     ($lacking:literal: $($name:ident)*) => {$(
-        #[unsafe(no_mangle)]
+        export!($name);
         extern "C" fn $name() -> Status {
             refuse(stringify!($name), $lacking)
         }
@@ -26,7 +26,7 @@ macro_rules! missing {
 /// The same, for those that return text.
 macro_rules! missing_text {
     ($($name:ident)*) => {$(
-        #[unsafe(no_mangle)]
+        export!($name);
         extern "C" fn $name() -> *const c_char {
             refuse(stringify!($name), "this function");
             c"".as_ptr()
@@ -34,8 +34,8 @@ macro_rules! missing_text {
     )*};
 }
 
+export!(hipCreateChannelDesc);
 /// Declaring a texture calls this, before any is used. It only gathers its arguments in a struct.
-#[unsafe(no_mangle)]
 extern "C" fn hipCreateChannelDesc(x: i32, y: i32, z: i32, w: i32, f: u32) -> hipChannelFormatDesc {
     hipChannelFormatDesc { x, y, z, w, f }
 }

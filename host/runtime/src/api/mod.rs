@@ -2,6 +2,9 @@
 //!
 //! They convert their arguments and call `state`. [`enter`] does what all have in common.
 
+#![allow(non_snake_case, reason = "the functions have their names in HIP")]
+#![allow(clippy::too_many_arguments, reason = "they are HIP's")]
+
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
@@ -18,7 +21,7 @@ macro_rules! functions {
         $($(functions!(@export $other $parameters $body);)+)*
     )*};
     (@export $name:ident ($call:ident: Call $(, $parameter:ident: $type:ty)* $(,)?) $body:block) => {
-        #[unsafe(no_mangle)]
+        export!($name);
         extern "C" fn $name($($parameter: $type),*) -> Status {
             super::enter(stringify!($name), &|$call: super::Call| -> Result { $body })
         }

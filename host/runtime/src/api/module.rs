@@ -108,13 +108,13 @@ functions!(
     }
 );
 
+export!(hipKernelNameRef);
 /// The name is good until its module is unloaded.
-#[unsafe(no_mangle)]
 extern "C" fn hipKernelNameRef(function: Handle) -> *const c_char {
     FUNCTIONS.get(function).map_or(std::ptr::null(), |function| function.name.as_ptr())
 }
 
-#[unsafe(no_mangle)]
+export!(hipKernelNameRefByPtr);
 extern "C" fn hipKernelNameRefByPtr(key: Address, _stream: Handle) -> *const c_char {
     hipKernelNameRef(key)
 }

@@ -2,33 +2,16 @@
 
 use super::guarded;
 use crate::abi::*;
-use crate::state::registry::{BINARIES, Binary, Origin};
+use crate::state::registry::{BINARIES, Binary, Origin, Wrapper};
 use crate::state::{Failure, process};
 
-/// What the compiler wraps a bundle in.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct Wrapper {
-    magic: u32,
-    _version: u32,
-    bundle: In<u8>,
-}
-
-const BUNDLE: u32 = u32::from_be_bytes(*b"HIPF");
-const ARCHIVED: u32 = u32::from_le_bytes(*b"HIPK");
-
-#[unsafe(no_mangle)]
+export!(__hipRegisterFatBinary);
 extern "C" fn __hipRegisterFatBinary(wrapper: In<Wrapper>) -> Handle {
-    Binary::register(match wrapper.get() {
-        Ok(Wrapper { magic: BUNDLE, bundle, .. }) => Origin::Registered(bundle),
-        Ok(Wrapper { magic: ARCHIVED, .. }) => {
-            Origin::Refused(Failure::lacking("a reader for code in .kpack archives"))
-        }
-        _ => Origin::Refused(Failure::lacking("a reader for this program's kind of device code")),
-    })
+    let bundle = wrapper.get().map_err(Failure::from).and_then(Wrapper::bundle);
+    Binary::register(bundle.map_or_else(Origin::Refused, Origin::Registered))
 }
 
-#[unsafe(no_mangle)]
+export!(__hipUnregisterFatBinary);
 extern "C" fn __hipUnregisterFatBinary(binary: Handle) {
     // A forked child has none of the threads that it would wait for.
     if process::is_forked() {
@@ -44,7 +27,7 @@ extern "C" fn __hipUnregisterFatBinary(binary: Handle) {
     });
 }
 
-#[unsafe(no_mangle)]
+export!(__hipRegisterFunction);
 extern "C" fn __hipRegisterFunction(binary: Handle, key: Address, _name: Text, name: Text) {
     guarded("__hipRegisterFunction", &|| {
         BINARIES.get(binary)?.add_function(key, name.get()?);
@@ -52,7 +35,7 @@ extern "C" fn __hipRegisterFunction(binary: Handle, key: Address, _name: Text, n
     });
 }
 
-#[unsafe(no_mangle)]
+export!(__hipRegisterVar);
 extern "C" fn __hipRegisterVar(binary: Handle, key: Address, _name: Text, name: Text) {
     guarded("__hipRegisterVar", &|| {
         BINARIES.get(binary)?.add_variable(key, name.to_string()?);
@@ -60,7 +43,7 @@ extern "C" fn __hipRegisterVar(binary: Handle, key: Address, _name: Text, name: 
     });
 }
 
-#[unsafe(no_mangle)]
+export!(__hipRegisterManagedVar);
 extern "C" fn __hipRegisterManagedVar(
     binary: Handle,
     pointer: Out<Address>,
@@ -80,8 +63,8 @@ extern "C" fn __hipRegisterManagedVar(
 
 // Declaring a texture or a surface does no harm. Binding one is refused.
 
-#[unsafe(no_mangle)]
+export!(__hipRegisterTexture);
 extern "C" fn __hipRegisterTexture() {}
 
-#[unsafe(no_mangle)]
+export!(__hipRegisterSurface);
 extern "C" fn __hipRegisterSurface() {}

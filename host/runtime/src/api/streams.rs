@@ -143,7 +143,7 @@ functions!(
     }
 );
 
-#[unsafe(no_mangle)]
+export!(hipGetStreamDeviceId);
 extern "C" fn hipGetStreamDeviceId(_stream: Handle) -> i32 {
     0
 }

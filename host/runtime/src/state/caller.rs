@@ -41,6 +41,14 @@ impl CallStack {
         self.0.iter().copied().skip_while(|&address| loader::is_own(address))
     }
 
+    /// The innermost address outside the C library, such as that of a call of `abort`.
+    pub fn first_outside_libc(&self) -> Option<usize> {
+        let is_libc = |module: loader::HostModule| {
+            loader::as_path(module.path).ends_with("libc.so.6")
+        };
+        self.0.iter().copied().find(|&address| !loader::module_at(address).is_some_and(is_libc))
+    }
+
     /// The frames up to `main`. They are read only as far as the caller goes.
     fn frames(&self) -> impl Iterator<Item = Frame> {
         let mut last: Option<(PathBuf, Option<HostFile>)> = None;

@@ -3,9 +3,8 @@
 use std::sync::Arc;
 
 use hiprun::internal::report_text::{self, Setting};
-use hiprun::internal::{Company, LaunchExt, ROCM_STACK_CUT, host_code};
-use hiprun::{End, Fault, FaultKind, Launch, Report, Stack};
-use hiprun_object::Kernel;
+use hiprun::internal::{Company, LaunchExt, host_code};
+use hiprun::{End, Fault, FaultKind, Launch, Stack};
 
 use super::caller::CallStack;
 use super::console::Hold;
@@ -19,7 +18,8 @@ pub struct StackLimit {
 }
 
 /// A fault is reported here and stops the device. An error is something that hiprun could not do.
-pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> Result {
+/// `number` is the launch's, if the program asked for it.
+pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>, number: Option<u64>) -> Result<End> {
     let kernel = hiprun::internal::kernel(&launch);
     let object = hiprun::internal::object(&launch);
     let outcome = output::run(checks::apply(with_options(launch)), hold)?;
@@ -31,16 +31,22 @@ pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> 
         has_line_tables: object.has_line_tables(),
     };
     checks::add(&outcome, setting());
-    match outcome.end() {
-        End::Finished => {
-            if let Some(fault) = stack_limit.and_then(|limit| overflow(&outcome, kernel, limit)) {
-                report::fault(&fault, Some(kernel), setting(), None);
-                process::stop_device(status_of(&fault));
-            }
-        }
+    let overflow = stack_limit.filter(|_| *outcome.end() == End::Finished).and_then(|limit| {
+        let mut fault = host_code::stack_overflow(&outcome, kernel, limit.bytes)?;
+        fault.backtrace = limit.launched_at.backtrace();
+        Some(End::Fault(Box::new(fault)))
+    });
+    let end = overflow.unwrap_or_else(|| outcome.end().clone());
+    match &end {
+        End::Finished => {}
         End::Fault(fault) => {
             hold.wait();
-            report::fault(fault, Some(kernel), setting(), option_to_try(fault));
+            report::fault(fault, Some(kernel), number, setting(), option_to_try(fault));
+            if let Some(number) = number.filter(|_| process::session().capture.is_none()) {
+                report::note(format_args!(
+                    "this was launch {number}; `--capture DIR --launch {number}` saves it for `hiprun replay`"
+                ));
+            }
             process::stop_device(status_of(fault));
         }
         End::TimedOut(waves) | End::Cancelled(waves) => {
@@ -49,7 +55,7 @@ pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>) -> 
         }
         _ => return Err(Failure::lacking("a report for this end of a launch")),
     }
-    Ok(())
+    Ok(end)
 }
 
 fn with_options(launch: Launch<'_>) -> Launch<'_> {
@@ -63,28 +69,6 @@ fn with_options(launch: Launch<'_>) -> Launch<'_> {
         Some(bytes) => launch.printf_buffer(bytes),
         None => launch,
     }
-}
-
-/// A kernel gets all the stack that it asks for, and is held to the program's limit afterwards.
-/// Only so can the report say which limit would do.
-fn overflow(outcome: &Report, kernel: &Kernel, limit: &StackLimit) -> Option<Fault> {
-    let stack = outcome.stack();
-    // HIP gives at least the part that the compiler could count.
-    let allowed = limit.bytes.max(stack.fixed.into());
-    let peak = stack.peak.filter(|&peak| u64::from(peak) > allowed)?;
-    let message = format!(
-        "stack overflow in `{}`: it needs {peak} bytes per thread, and the limit is {allowed}",
-        kernel.plain_name()
-    );
-    let mut help = format!(
-        "before this launch, call\n  hipDeviceSetLimit(hipLimitStackSize, {peak});\n\
-         This is measured for this input and is no bound."
-    );
-    if peak > ROCM_STACK_CUT {
-        help +=
-            &format!("\nROCm up to 6.3 silently cuts a dynamic stack to {ROCM_STACK_CUT} bytes.");
-    }
-    Some(host_code::fault(FaultKind::StackOverflow, message, limit.launched_at.backtrace(), help))
 }
 
 fn option_to_try(fault: &Fault) -> Option<&'static str> {

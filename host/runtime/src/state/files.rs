@@ -25,6 +25,7 @@ pub fn open() -> Result {
         let file = match kind {
             OutputKind::Report => &REPORT,
             OutputKind::Dump => &DUMP,
+            OutputKind::Capture => unreachable!("each capture has a file of its own"),
         };
         *lock(file) = Some(opened);
     }
@@ -68,13 +69,14 @@ pub fn write_json(mut object: Value) {
     write_lines(format!("{object}\n").as_bytes());
 }
 
-pub fn write_fault(fault: &Fault, kernel: Option<&Kernel>) {
+pub fn write_fault(fault: &Fault, kernel: Option<&Kernel>, launch: Option<u64>) {
     let location = fault.location();
     write_json(json!({
         "type": "fault",
         "kind": fault.kind.name(),
         "message": fault.message,
         "kernel": kernel.map(|kernel| kernel.plain_name()),
+        "launch": launch,
         "block": fault.block,
         "thread": fault.thread,
         "file": location.map(|location| &location.file),

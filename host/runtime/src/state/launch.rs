@@ -4,15 +4,17 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use hiprun::internal::LaunchExt;
-use hiprun::{Dim3, Error, Misfit};
+use hiprun::internal::capture::{Ended, Ending, Head, Pinned, Subject};
+use hiprun::{Dim3, End, Error, Misfit, Stack};
 use hiprun_object::{ArgumentKind, Kernel};
 
 use super::caller::CallStack;
 use super::console::Hold;
 use super::execution::{self, StackLimit};
 use super::registry::{FUNCTIONS, Function};
+use super::saving::{self, Keep, Saving};
 use super::work::Work;
-use super::{Failure, Result, device, process, require};
+use super::{Failure, Result, device, process, require, turns};
 use crate::abi::*;
 use crate::loader;
 
@@ -21,15 +23,19 @@ pub struct Shape {
     /// In blocks, of which the last in each dimension may be partial.
     grid: Dim3,
     block: Dim3,
-    has_partial_blocks: bool,
+    /// The grid in threads, if it has a partial block.
+    threads: Option<Dim3>,
     shared: u64,
     is_cooperative: bool,
 }
 
 impl Shape {
     pub fn new(grid: dim3, block: dim3, shared: u64) -> Self {
-        let [grid, block] = [grid, block].map(|dim3 { x, y, z }| Dim3 { x, y, z });
-        Self { grid, block, has_partial_blocks: false, shared, is_cooperative: false }
+        Self::of_blocks([grid.x, grid.y, grid.z], [block.x, block.y, block.z], shared)
+    }
+
+    pub fn of_blocks(grid: [u32; 3], block: [u32; 3], shared: u64) -> Self {
+        Self { grid: grid.into(), block: block.into(), threads: None, shared, is_cooperative: false }
     }
 
     /// As in HIP, a block shrinks to a grid that is smaller than it.
@@ -40,7 +46,7 @@ impl Shape {
         Self {
             grid: grid.into(),
             block: block.into(),
-            has_partial_blocks,
+            threads: has_partial_blocks.then(|| threads.into()),
             shared,
             is_cooperative: false,
         }
@@ -49,6 +55,36 @@ impl Shape {
     pub fn cooperative(self, is_cooperative: bool) -> Self {
         Self { is_cooperative, ..self }
     }
+
+    /// The grid and the block.
+    pub fn extents(&self) -> [[u32; 3]; 2] {
+        [self.grid.into(), self.block.into()]
+    }
+
+    /// What a capture says of a launch of this shape, before any address is known.
+    pub fn head(&self, launch: u64, kernel: &Kernel, device: String, target: String, stack: Option<u64>) -> Head {
+        Head {
+            launch,
+            program: saving::program_name(),
+            device,
+            target,
+            kernel: kernel.name.clone(),
+            grid: self.grid,
+            block: self.block,
+            threads: self.threads,
+            shared: self.shared,
+            stack,
+            is_cooperative: self.is_cooperative,
+            base: None,
+            heap: None,
+        }
+    }
+}
+
+/// The other attributes are hints.
+pub fn is_cooperative(attributes: In<hipLaunchAttribute>, count: u32) -> Result<bool> {
+    let attributes = attributes.to_vec(count as usize)?;
+    Ok(attributes.iter().any(|it| it.id == hipLaunchAttributeCooperative && it.val[0] != 0))
 }
 
 /// The ways in which a program passes a kernel's arguments.
@@ -80,7 +116,7 @@ impl Arguments<'_> {
         }
     }
 
-    fn copy_for(&self, kernel: &Kernel) -> Result<Vec<u8>> {
+    pub fn copy_for(&self, kernel: &Kernel) -> Result<Vec<u8>> {
         let end = kernel.args.iter().map(|argument| argument.offset + argument.size).max();
         let mut packed = vec![0; end.unwrap_or(0) as usize];
         for (index, argument) in kernel.args.iter().enumerate() {
@@ -114,6 +150,8 @@ pub struct KernelLaunch {
 /// A launch in a stream.
 pub struct QueuedLaunch {
     launch: Arc<KernelLaunch>,
+    /// Counts the launches of the process from 0.
+    number: u64,
     /// For a kernel with a dynamic stack, unless `--stack` decides.
     stack_limit: Option<StackLimit>,
     hold: Hold,
@@ -132,7 +170,7 @@ impl KernelLaunch {
         let (module, index) = function.locate()?;
         let kernel = function.kernel()?;
         module.check(index, shape.grid, shape.block, shape.shared).map_err(refusal)?;
-        if shape.has_partial_blocks {
+        if shape.threads.is_some() {
             if !kernel.uniform_blocks {
                 return Err(Failure::lacking("grids that end in a partial block"));
             }
@@ -187,12 +225,55 @@ impl KernelLaunch {
             bytes: device::STACK_LIMIT.load(Relaxed),
             launched_at: CallStack::capture(),
         });
-        QueuedLaunch { launch: self, stack_limit, hold: Hold::now() }
+        QueuedLaunch { launch: self, number: saving::count_launch(), stack_limit, hold: Hold::now() }
     }
 }
 
 impl QueuedLaunch {
     pub fn run(self) -> Result {
+        match saving::wish(self.number, self.launch.function.kernel()?) {
+            Some(keep) => self.run_and_save(keep),
+            None => {
+                let _turn = turns::shared();
+                self.execute().map(drop)
+            }
+        }
+    }
+
+    fn run_and_save(&self, keep: Keep) -> Result {
+        let turn = if keep == Keep::Always { turns::alone() } else { turns::unguarded() };
+        let begun = turn.reading(|| {
+            let (subject, memory) = self.subject()?;
+            let saving = Saving::begin(keep, subject, &mut |area, at, into| memory.read(area, at, into));
+            Ok::<_, Failure>(saving.map(|saving| (saving, memory)))
+        })?;
+        let end = self.execute();
+        if let Some((saving, memory)) = begun {
+            turn.reading(|| {
+                let ended = end.as_ref().map_or(Ended::Stopped, Ended::from);
+                let is_overlapped = ended == Ended::Finished && turn.is_overlapped();
+                let ending = Ending { ended, is_overlapped };
+                saving.finish(&ending, &mut |area, at, into| memory.read(area, at, into));
+            });
+        }
+        end.map(drop)
+    }
+
+    fn subject(&self) -> Result<(Subject, Pinned)> {
+        let KernelLaunch { function, shape, arguments, .. } = &*self.launch;
+        let (module, _) = function.locate()?;
+        let kernel = function.kernel()?;
+        let stack = match process::session().stack {
+            Some(Stack::Bytes(bytes)) => kernel.descriptor.dynamic_stack.then_some(bytes),
+            _ => self.stack_limit.as_ref().map(|limit| limit.bytes),
+        };
+        let device = module.device();
+        let head = shape.head(self.number, kernel, device.id().into(), device.target().into(), stack);
+        Subject::on_emulator(head, arguments.clone(), module)
+            .map_err(|error| Failure::ours(hipErrorSharedObjectInitFailed, error))
+    }
+
+    fn execute(&self) -> Result<End> {
         let KernelLaunch { function, shape, arguments, .. } = &*self.launch;
         let (module, index) = function.locate()?;
         let launch = module
@@ -201,7 +282,7 @@ impl QueuedLaunch {
             .block(shape.block)
             .shared(shape.shared)
             .cooperative(shape.is_cooperative);
-        execution::run(launch, self.hold, self.stack_limit.as_ref())
+        execution::run(launch, self.hold, self.stack_limit.as_ref(), Some(self.number))
     }
 }
 

@@ -3,7 +3,7 @@
 pub mod caller;
 pub mod capture;
 mod checks;
-mod console;
+pub mod console;
 mod crash;
 pub mod device;
 pub mod event;
@@ -14,15 +14,17 @@ pub mod graph;
 pub mod handles;
 pub mod launch;
 pub mod memory;
-mod output;
+pub mod output;
 pub mod process;
 pub mod registry;
 pub mod report;
+pub mod saving;
 pub mod scheduler;
 mod stats;
 pub mod stream;
 pub mod thread;
 pub mod transfer;
+pub mod turns;
 pub mod work;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -48,25 +48,42 @@ pub fn run(launch: Launch<'_>, hold: Hold) -> Result<Report> {
         || !session.only.is_empty()
         || session.report.is_some()
         || session.dump.is_some();
-    let mut recording = Recording::default();
-    let mut tally = Tally::default();
+    let mut outlet = Outlet::default();
     let launch = launch.origins(wants_origins).print_with(&Waits::default(), |piece| {
         hold.wait();
-        recording.push(&piece);
-        tally.merge(print(piece));
+        outlet.take(piece);
     });
-    let outcome = match launch.run() {
-        Ok(outcome) => outcome,
-        Err(error) => {
-            recording.finish(&Output::default(), true);
-            return Err(Failure::ours(hipErrorNotSupported, error));
+    match launch.run() {
+        Ok(outcome) => {
+            outlet.finish(&outcome);
+            Ok(outcome)
         }
-    };
-    let has_ended_well = *outcome.end() == End::Finished && outcome.loss().is_none();
-    recording.finish(outcome.output(), has_ended_well);
-    warn_of_doubts(&outcome, &tally);
-    stats::add(&outcome, tally);
-    Ok(outcome)
+        Err(error) => {
+            outlet.recording.finish(&Output::default(), true);
+            Err(Failure::ours(hipErrorNotSupported, error))
+        }
+    }
+}
+
+/// Where the records of one launch go.
+#[derive(Default)]
+pub struct Outlet {
+    recording: Recording,
+    tally: Tally,
+}
+
+impl Outlet {
+    pub fn take(&mut self, piece: Output) {
+        self.recording.push(&piece);
+        self.tally.merge(print(piece));
+    }
+
+    pub fn finish(self, outcome: &Report) {
+        let has_ended_well = *outcome.end() == End::Finished && outcome.loss().is_none();
+        self.recording.finish(outcome.output(), has_ended_well);
+        warn_of_doubts(outcome, &self.tally);
+        stats::add(outcome, self.tally);
+    }
 }
 
 fn print(piece: Output) -> Tally {

@@ -22,6 +22,8 @@ static IS_TIMED_OUT: AtomicBool = AtomicBool::new(false);
 static STOPPED: OnceLock<Status> = OnceLock::new();
 /// The gravest event, with the process that had it.
 static WORST: Mutex<Option<(u32, Event)>> = Mutex::new(None);
+/// Ends the launches on a GPU, which the scheduler does not know.
+static AT_TIME_LIMIT: OnceLock<fn()> = OnceLock::new();
 
 /// Runs after the destructors of the program, and of the libraries that use this one.
 #[used]
@@ -67,6 +69,10 @@ pub fn start() -> Result {
         Ok(())
     };
     STARTED.get_or_init(start).clone()
+}
+
+pub fn on_time_limit(stop: fn()) {
+    AT_TIME_LIMIT.get_or_init(|| stop);
 }
 
 pub fn is_forked() -> bool {
@@ -147,6 +153,7 @@ extern "C" fn at_exit() {
 pub fn end_now() -> ! {
     sum_up();
     console::flush();
+    hiprun::internal::files::remove_temporaries();
     // SAFETY: it only ends the process.
     unsafe { libc::_exit(exit_code().unwrap_or(1).into()) }
 }
@@ -163,5 +170,6 @@ fn enforce_deadline() {
     CANCEL.cancel();
     console::release();
     scheduler::everything().iter().for_each(Mark::wait);
+    AT_TIME_LIMIT.get().inspect(|stop| stop());
     end_now();
 }

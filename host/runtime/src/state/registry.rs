@@ -22,6 +22,32 @@ pub static FUNCTIONS: Table<Function> = Table::new(hipErrorInvalidDeviceFunction
 /// By the address of the host's stand-in for the variable.
 static VARIABLES: Table<Variable> = Table::new(hipErrorInvalidSymbol);
 
+/// What the compiler wraps a bundle in.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Wrapper {
+    magic: u32,
+    version: u32,
+    bundle: In<u8>,
+    unused: Address,
+}
+
+impl Wrapper {
+    pub fn bundle(self) -> Result<In<u8>> {
+        const BUNDLE: u32 = u32::from_be_bytes(*b"HIPF");
+        const ARCHIVED: u32 = u32::from_le_bytes(*b"HIPK");
+        match self.magic {
+            BUNDLE => Ok(self.bundle),
+            ARCHIVED => Err(Failure::lacking("a reader for code in .kpack archives")),
+            _ => Err(Failure::lacking("a reader for this program's kind of device code")),
+        }
+    }
+
+    pub fn with_bundle(self, bundle: In<u8>) -> Self {
+        Self { bundle, ..self }
+    }
+}
+
 /// One source file's code, or one module.
 pub struct Binary {
     origin: Origin,
@@ -99,7 +125,7 @@ impl Binary {
 
     pub fn load_image(image: In<u8>) -> Result<Handle> {
         super::require(!image.is_null(), hipErrorInvalidValue)?;
-        Self::load_now(&open_image(image, &readable_ranges())?)
+        Self::load_now(&container_at(image)?)
     }
 
     fn load_now(container: &Container) -> Result<Handle> {
@@ -116,7 +142,7 @@ impl Binary {
             for kernel in module.destructors() {
                 if process::check_device().is_ok()
                     && let Err(failure) =
-                        execution::run(module.launch(kernel, Vec::new()), Hold::none(), None)
+                        execution::run(module.launch(kernel, Vec::new()), Hold::none(), None, None)
                 {
                     report::failed_later(&failure);
                 }
@@ -224,7 +250,7 @@ impl Binary {
 
     fn loaded(&self) -> Result<&Loaded> {
         let load = || match &self.origin {
-            Origin::Registered(image) => self.load(&open_image(*image, &readable_ranges())?),
+            Origin::Registered(image) => self.load(&container_at(*image)?),
             Origin::Refused(failure) => Err(failure.clone()),
             Origin::Module => unreachable!("a module is loaded at once"),
         };
@@ -315,6 +341,11 @@ fn bad_image(error: hiprun_object::Error) -> Failure {
 
 fn cannot_load(error: hiprun::Error) -> Failure {
     Failure::ours(hipErrorSharedObjectInitFailed, error)
+}
+
+/// The image must stay in place while the container is used.
+pub fn container_at(image: In<u8>) -> Result<Container> {
+    open_image(image, &readable_ranges())
 }
 
 /// An image has no stated length, so its headers are followed as far as memory can be read.

@@ -3,8 +3,10 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::Write;
+use std::path::Path;
 use std::sync::Mutex;
 
+use hiprun::internal::capture::Ending;
 use hiprun::internal::host_code;
 use hiprun::internal::notice::Notice;
 use hiprun::internal::report_text::{self, Setting};
@@ -28,6 +30,32 @@ pub fn plain(text: impl Display) {
     }
     // A failed write to stderr has nowhere left to be reported.
     drop(Console::Error.write_all(text.as_bytes()));
+}
+
+/// Something worth knowing; `-q` drops it.
+pub fn note(message: impl Display) {
+    if process::session().notes {
+        plain(Notice::Note.with(message));
+    }
+}
+
+/// Something that may be wrong, and leaves the exit code alone.
+pub fn warning(message: impl Display) {
+    plain(Notice::Warning.with(message));
+}
+
+/// Tells of a capture that is now whole.
+pub fn captured(launch: u64, path: &Path, ending: &Ending) {
+    files::write_json(json!({
+        "type": "capture",
+        "launch": launch,
+        "file": path.to_string_lossy(),
+        "end": ending.ended.name(),
+    }));
+    note(format_args!("saved launch {launch} as {}", path.display()));
+    if ending.is_overlapped {
+        warning(format_args!("other work ran beside launch {launch}, so a replay may have another result"));
+    }
 }
 
 /// A reason to doubt the output. The run then exits 4.
@@ -82,9 +110,9 @@ pub fn failed_later(failure: &Failure) {
 }
 
 /// The run then exits 3. `help` is advice that names an option.
-pub fn fault(fault: &Fault, kernel: Option<&Kernel>, setting: Setting, help: Option<&str>) {
+pub fn fault(fault: &Fault, kernel: Option<&Kernel>, launch: Option<u64>, setting: Setting, help: Option<&str>) {
     process::record(Event::Fault);
-    files::write_fault(fault, kernel);
+    files::write_fault(fault, kernel, launch);
     plain(report_text::fault(fault, setting, help));
 }
 
@@ -97,5 +125,5 @@ pub fn host_access(address: u64, stack: &CallStack) {
 }
 
 fn host_fault(found: &Fault) {
-    fault(found, None, Setting { grid: 1.into(), block: 1.into(), has_line_tables: false }, None);
+    fault(found, None, None, Setting { grid: 1.into(), block: 1.into(), has_line_tables: false }, None);
 }

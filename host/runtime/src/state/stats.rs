@@ -76,11 +76,15 @@ pub fn close(is_timed_out: bool) {
     }
     if session.report.is_some() {
         let mut run = Run::default();
-        run.device = "emu".to_owned();
-        run.target = target;
         run.loss = sums.loss;
-        run.stack_peak = Some(sums.all.stack_peak.into());
-        run.wave_instructions = Some(sums.all.wave_instructions);
+        if session.is_on_gpu {
+            run.device = "hip".to_owned();
+        } else {
+            run.device = "emu".to_owned();
+            run.target = target;
+            run.stack_peak = Some(sums.all.stack_peak.into());
+            run.wave_instructions = Some(sums.all.wave_instructions);
+        }
         run.stop = is_timed_out.then_some(Stop::Timeout);
         let mut line = Vec::new();
         json::summary(&mut line, &run, &sums.tally, None);

@@ -111,6 +111,7 @@ impl Stream {
             },
             // With nothing before it, doing it here is quicker than handing it over.
             Work::Transfer(transfer) if scheduler::before(self).is_empty() => {
+                let _turn = super::turns::shared();
                 return transfer.run();
             }
             Work::Transfer(transfer) => Task::Transfer(transfer),

@@ -20,6 +20,8 @@ pub struct Thread {
     pub capture_mode: Cell<u32>,
     /// Whether it is one of the runtime's own, on which host functions run.
     pub is_worker: Cell<bool>,
+    /// Whether it is in a call that is being passed on to AMD's runtime.
+    pub is_relaying: Cell<bool>,
 }
 
 pub struct Configuration {
@@ -62,30 +64,36 @@ pub fn current() -> &'static Thread {
 }
 
 /// Starts a thread of the runtime's own. The emulator's threads descend from these.
-///
-/// It takes none of the program's signals, and none of its floating-point settings: `-ffast-math`
-/// makes a program's threads flush denormals, which would change what kernels compute.
 pub fn spawn(body: fn()) -> std::io::Result<std::thread::JoinHandle<()>> {
-    unsafe extern "C" {
-        fn fesetenv(environment: *const c_void) -> i32;
-    }
-    const FE_DFL_ENV: *const c_void = std::ptr::without_provenance(usize::MAX);
     /// Host functions are the program's code, and expect a thread's usual stack.
     const STACK_BYTES: usize = 8 << 20;
 
     std::thread::Builder::new().name(NAME.to_owned()).stack_size(STACK_BYTES).spawn(move || {
-        // SAFETY: these change only this thread, with a set that is filled before it is read.
-        unsafe {
-            let mut signals = std::mem::zeroed();
-            libc::sigfillset(&mut signals);
-            libc::sigdelset(&mut signals, libc::SIGSEGV);
-            libc::sigdelset(&mut signals, libc::SIGPIPE);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &signals, std::ptr::null_mut());
-            fesetenv(FE_DFL_ENV);
-        }
-        current().is_worker.set(true);
+        make_own();
         body();
     })
+}
+
+/// Makes a new thread one of the runtime's own.
+///
+/// It takes none of the program's signals, and none of its floating-point settings: `-ffast-math`
+/// makes a program's threads flush denormals, which would change what kernels compute.
+pub fn make_own() {
+    unsafe extern "C" {
+        fn fesetenv(environment: *const c_void) -> i32;
+    }
+    const FE_DFL_ENV: *const c_void = std::ptr::without_provenance(usize::MAX);
+
+    // SAFETY: these change only this thread, with a set that is filled before it is read.
+    unsafe {
+        let mut signals = std::mem::zeroed();
+        libc::sigfillset(&mut signals);
+        libc::sigdelset(&mut signals, libc::SIGSEGV);
+        libc::sigdelset(&mut signals, libc::SIGPIPE);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &signals, std::ptr::null_mut());
+        fesetenv(FE_DFL_ENV);
+    }
+    current().is_worker.set(true);
 }
 
 const NAME: &str = "hiprun";

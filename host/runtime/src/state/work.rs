@@ -108,7 +108,10 @@ impl Task {
             Self::Wait(_) => {}
             _ if device.is_err() => {}
             Self::Kernel(launch) => launch.run()?,
-            Self::Transfer(transfer) => transfer.run()?,
+            Self::Transfer(transfer) => {
+                let _turn = super::turns::shared();
+                transfer.run()?;
+            }
             Self::Host(HostFunction::Plain(function, data)) => function(data),
             Self::Claim(memory) => memory.claim(),
             Self::Free(address, caller) => memory::free(address, caller)?,

@@ -8,9 +8,6 @@ use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
 use std::sync::{Once, OnceLock};
 
-use libloading::Library;
-use libloading::os::unix;
-
 use super::api::Api;
 use crate::FaultKind;
 use crate::backend::Halt;
@@ -23,6 +20,9 @@ static FAULT_ADDRESS: AtomicU64 = AtomicU64::new(NO_ADDRESS);
 const NO_ADDRESS: u64 = u64::MAX;
 /// What the program had chosen for SIGABRT. Set before our handler is installed.
 static PREVIOUS: OnceLock<libc::sigaction> = OnceLock::new();
+/// Decides in place of this module, in a program that launches its own kernels.
+static HOOK: OnceLock<fn()> = OnceLock::new();
+static INSTALL: Once = Once::new();
 
 thread_local! {
     /// A thread that launches is not the runtime's, and nobody would report its abort.
@@ -45,7 +45,6 @@ pub unsafe fn catch_hip_aborts() {
 
 /// A kernel is about to start.
 pub(super) fn expect(api: &Api) {
-    static INSTALL: Once = Once::new();
     LAUNCHES.set(true);
     KERNELS.fetch_add(1, SeqCst);
     if ENABLED.load(SeqCst) {
@@ -58,6 +57,17 @@ pub(super) fn expect_no_more() {
     KERNELS.fetch_sub(1, SeqCst);
 }
 
+#[cfg(feature = "cli")]
+pub(super) fn divert(api: &Api, hook: fn()) {
+    HOOK.get_or_init(|| hook);
+    INSTALL.call_once(|| install(api));
+}
+
+#[cfg(feature = "cli")]
+pub(super) fn give_up() {
+    ABORTED.store(true, SeqCst);
+}
+
 pub(super) fn happened() -> bool {
     ABORTED.load(SeqCst)
 }
@@ -67,6 +77,14 @@ pub(super) fn memory_fault() -> Option<Halt> {
     let address = Some(FAULT_ADDRESS.load(SeqCst)).filter(|&address| address != NO_ADDRESS)?;
     let message = format!("the GPU reported a memory fault in the page of {address:#x}");
     Some(Halt::Reported { kind: FaultKind::OutOfBounds, message })
+}
+
+/// Why the runtime has aborted.
+pub(super) fn cause() -> Halt {
+    memory_fault().unwrap_or_else(|| Halt::Reported {
+        kind: FaultKind::Trap,
+        message: "the kernel trapped or raised an exception, and the HIP runtime gave up".into(),
+    })
 }
 
 fn install(api: &Api) {
@@ -84,11 +102,8 @@ fn install(api: &Api) {
         action.sa_sigaction = on_abort as *const () as usize;
         action.sa_flags = action.sa_flags & !libc::SA_RESETHAND | libc::SA_SIGINFO;
         libc::sigaction(libc::SIGABRT, &raw const action, std::ptr::null_mut());
-        // The order in which HIP's own imports are bound, so that this reaches the same HSA runtime.
-        let scopes = [&Library::from(unix::Library::this()), &api.library];
-        let name = "hsa_amd_register_system_event_handler";
-        if let Some(register) = scopes.iter().find_map(|scope| scope.get::<Register>(name).ok()) {
-            register(on_event, std::ptr::null_mut());
+        if let Some(register) = api.driver_function("hsa_amd_register_system_event_handler") {
+            std::mem::transmute::<usize, Register>(register)(on_event, std::ptr::null_mut());
         }
     }
 }
@@ -97,7 +112,9 @@ unsafe extern "C" fn on_abort(signal: c_int, info: *mut libc::siginfo_t, context
     // SAFETY: the kernel passes a valid `info`, and all these functions are async-signal-safe.
     unsafe {
         let ours = (*info).si_pid() == libc::getpid();
-        if ours && KERNELS.load(SeqCst) > 0 && !LAUNCHES.get() {
+        if let Some(hook) = HOOK.get().filter(|_| ours) {
+            hook();
+        } else if ours && KERNELS.load(SeqCst) > 0 && !LAUNCHES.get() {
             ABORTED.store(true, SeqCst);
             loop {
                 libc::pause();

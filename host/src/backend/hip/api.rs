@@ -14,7 +14,7 @@ pub(super) type Handle = usize;
 pub(super) const STACK_LIMIT: c_int = 0;
 
 /// The one function that ROCm 5.2 lacks.
-#[cfg(not(feature = "link"))]
+#[cfg(any(feature = "cli", not(feature = "link")))]
 const OPTIONAL: &str = "hipDeviceSetLimit";
 
 /// Declares the table, with a method for each function that turns its status into a `Result`.
@@ -40,7 +40,12 @@ macro_rules! functions {
             #[cfg(not(feature = "link"))]
             fn find() -> Result<Self, HipError> {
                 let (library, path) = super::locate::runtime()?;
-                let missing = |function| HipError::MissingFunction { path: path.clone(), function };
+                Self::of_library(library, &path)
+            }
+
+            #[cfg(any(feature = "cli", not(feature = "link")))]
+            fn of_library(library: Library, path: &std::path::Path) -> Result<Self, HipError> {
+                let missing = |function| HipError::MissingFunction { path: path.into(), function };
                 Ok(Self {
                     // SAFETY: the type is the function's in hip_runtime_api.h, and the table keeps the library.
                     $($name: match unsafe { library.get(stringify!($name)) } {
@@ -104,11 +109,28 @@ functions! {
     );
 }
 
+static API: OnceLock<Result<Api, HipError>> = OnceLock::new();
+
 impl Api {
     /// The process's one runtime, loaded on first use.
     pub fn get() -> Result<&'static Self, HipError> {
-        static API: OnceLock<Result<Api, HipError>> = OnceLock::new();
         API.get_or_init(Self::find).as_ref().map_err(HipError::clone)
+    }
+
+    /// Makes `library` that runtime, unless there is one already.
+    #[cfg(feature = "cli")]
+    pub fn adopt(library: Library, path: &std::path::Path) -> Result<(), HipError> {
+        API.get_or_init(|| Self::of_library(library, path));
+        Self::get().map(drop)
+    }
+
+    /// The address of a function in the driver's library.
+    pub fn driver_function(&self, name: &str) -> Option<usize> {
+        // The order in which HIP's own imports are bound, so that this reaches the same HSA runtime.
+        let scopes = [&Library::from(libloading::os::unix::Library::this()), &self.library];
+        // SAFETY: only the address is taken.
+        let found = scopes.iter().find_map(|scope| unsafe { scope.get::<*const ()>(name) }.ok());
+        found.map(|function| function.expose_provenance())
     }
 }
 

@@ -214,7 +214,7 @@ fn unusable_temp_dir() -> Option<PathBuf> {
     (unsafe { libc::access(inside.as_ptr(), libc::W_OK) } != 0).then_some(path)
 }
 
-fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
+pub(super) fn describe(api: &Api, index: c_int) -> Result<Description, HipError> {
     // Values of hipDeviceAttribute_t, the same from ROCm 5 to 7 where they exist.
     const HOST_ATOMICS: c_int = 15;
     const GRID: [c_int; 3] = [29, 30, 31];

@@ -115,11 +115,7 @@ fn serve(gpu: &Arc<Gpu>, call: Call, host: &mut Host) -> Result<Halt, Failure> {
     loop {
         let status = ended.recv_timeout(pause);
         if abort::happened() {
-            return Ok(abort::memory_fault().unwrap_or_else(|| Halt::Reported {
-                kind: FaultKind::Trap,
-                message: "the kernel trapped or raised an exception, and the HIP runtime gave up"
-                    .into(),
-            }));
+            return Ok(abort::cause());
         }
         match status {
             Ok(Ok(())) => return Ok(Halt::Finished),
@@ -141,7 +137,7 @@ fn serve(gpu: &Arc<Gpu>, call: Call, host: &mut Host) -> Result<Halt, Failure> {
 }
 
 /// From HIP 7 on, a fault does not abort. It becomes the error of every later call.
-fn as_fault(error: HipError) -> Result<Halt, HipError> {
+pub(super) fn as_fault(error: HipError) -> Result<Halt, HipError> {
     let HipError::Call { code, .. } = error else { return Err(error) };
     let (kind, what) = match code {
         code::ILLEGAL_ADDRESS => (FaultKind::OutOfBounds, meaning(code)),

@@ -15,22 +15,14 @@ const SONAMES: [&str; 4] =
 /// The file in `HIPRUN_HIP_LIBRARY`; else the copy that the process has loaded; else the first in `ROCM_PATH`, in
 /// `LD_LIBRARY_PATH`, on the loader's own path, or in `/opt/rocm`.
 pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
-    let setting =
-        |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    if let Some(path) = setting("HIPRUN_HIP_LIBRARY") {
+    if let Some(path) = named_file() {
         return load(path);
     }
     if let Some(found) = SONAMES.into_iter().find_map(already_loaded) {
         return Ok(found);
     }
     // A file that is there but does not load is the user's runtime, and broken: another must not hide that.
-    if let Some(path) = setting("ROCM_PATH").and_then(|root| installed(&root)) {
-        return load(path);
-    }
-    // The loader would look for the newest soname in every folder before it looked for an older one in the first.
-    let listed = setting("LD_LIBRARY_PATH").unwrap_or_default();
-    let mut folders = std::env::split_paths(&listed).filter(|folder| folder.is_absolute());
-    if let Some(path) = folders.find_map(|folder| newest_in(&folder)) {
+    if let Some(path) = in_users_folders() {
         return load(path);
     }
     let mut failure = HipError::NoLibrary;
@@ -42,7 +34,29 @@ pub(super) fn runtime() -> Result<(Library, PathBuf), HipError> {
             Err(reason) => failure = HipError::BadLibrary { path: name.into(), reason },
         }
     }
-    load(installed(Path::new("/opt/rocm")).ok_or(failure)?)
+    load(in_usual_folder().ok_or(failure)?)
+}
+
+fn setting(name: &str) -> Option<PathBuf> {
+    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The file that the user insists on.
+pub fn named_file() -> Option<PathBuf> {
+    setting("HIPRUN_HIP_LIBRARY")
+}
+
+pub(super) fn in_users_folders() -> Option<PathBuf> {
+    setting("ROCM_PATH").and_then(|root| installed(&root)).or_else(|| {
+        // The loader would look for the newest soname in every folder before it looked for an older one in the first.
+        let listed = setting("LD_LIBRARY_PATH").unwrap_or_default();
+        let mut folders = std::env::split_paths(&listed).filter(|folder| folder.is_absolute());
+        folders.find_map(|folder| newest_in(&folder))
+    })
+}
+
+pub(super) fn in_usual_folder() -> Option<PathBuf> {
+    installed(Path::new("/opt/rocm"))
 }
 
 fn installed(root: &Path) -> Option<PathBuf> {

@@ -3,8 +3,10 @@
 mod abort;
 mod api;
 mod gpu;
+#[cfg(feature = "cli")]
+pub(crate) mod hosted;
 mod launch;
-#[cfg(not(feature = "link"))]
+#[cfg(any(feature = "cli", not(feature = "link")))]
 mod locate;
 mod memory;
 mod module;

@@ -66,25 +66,12 @@ impl Module {
 
     /// Reads from the image. HIP knows its exported variables alone, but what cannot change is in our copy too.
     fn peek_image(&self, address: u64, into: &mut [u8]) -> Option<usize> {
-        let section =
-            self.object.sections().iter().find(|section| section.range.contains(&address))?;
-        let before = |end: u64| into.len().min((end - address) as usize);
-        match self.object.symbol_at(address).filter(|symbol| is_variable(symbol)) {
-            Some(symbol) => {
-                let count = before(symbol.address + symbol.size);
-                self.variable(symbol)
-                    .ok()?
-                    .read(address - symbol.address, &mut into[..count])
-                    .ok()?;
-                Some(count)
-            }
-            None if section.writable => None,
-            None => {
-                let count = before(section.range.end);
-                into[..count].copy_from_slice(self.object.read(address, count as u64)?);
-                Some(count)
-            }
-        }
+        let Some(symbol) = self.object.symbol_at(address).filter(|symbol| is_variable(symbol)) else {
+            return peek_constants(&self.object, address, into);
+        };
+        let count = into.len().min((symbol.address + symbol.size - address) as usize);
+        self.variable(symbol).ok()?.read(address - symbol.address, &mut into[..count]).ok()?;
+        Some(count)
     }
 
     fn peek_allocation(&self, address: Handle, into: &mut [u8]) -> Result<usize, HipError> {
@@ -97,6 +84,17 @@ impl Module {
             api.hipMemcpyDtoH(into.as_mut_ptr(), address, count).map(|()| count)
         }
     }
+}
+
+/// Reads from our copy of the image what neither a kernel nor the host can have changed.
+pub(super) fn peek_constants(object: &Object, address: u64, into: &mut [u8]) -> Option<usize> {
+    let section = object.section_at(address).filter(|section| !section.writable)?;
+    if object.symbol_at(address).is_some_and(is_variable) {
+        return None;
+    }
+    let count = into.len().min((section.range.end - address) as usize);
+    into[..count].copy_from_slice(object.read(address, count as u64)?);
+    Some(count)
 }
 
 fn is_variable(symbol: &Symbol) -> bool {

@@ -54,7 +54,7 @@ struct Cli {
 enum Command {
     /// Launch a kernel and print what it prints (the default)
     Run(Box<run::Args>),
-    /// Run a whole HIP program on the emulator, with no GPU and no ROCm
+    /// Run a whole HIP program on the emulator, with no GPU and no ROCm, or watch it on a GPU
     Exec(Box<exec::Args>),
     /// Run a launch that `exec --capture` saved again, on the emulator
     Replay(Box<replay::Args>),

@@ -73,8 +73,11 @@ fn link_all(runtime: &Path, folder: PathBuf) -> anyhow::Result<PathBuf> {
     Ok(folder)
 }
 
-pub fn redirect(command: &mut Command, folder: &Path, audit: bool) {
-    prepend(command, "LD_LIBRARY_PATH", folder.as_os_str());
+/// For a GPU, the search is left to find AMD's library, so that the auditor learns which the program wants.
+pub fn redirect(command: &mut Command, folder: &Path, audit: bool, is_on_gpu: bool) {
+    if !(audit && is_on_gpu) {
+        prepend(command, "LD_LIBRARY_PATH", folder.as_os_str());
+    }
     if audit {
         prepend(command, "LD_AUDIT", folder.join(LIBRARY_NAMES[0]).as_os_str());
         // The last setting counts, so the user's own wins.

@@ -1,9 +1,10 @@
 //! `hiprun exec`: runs a whole program with hiprun's runtime in place of AMD's.
 //!
-//! The emulator runs inside the program's own processes. This one starts them, keeps the time
+//! The emulator, or the relay to a GPU, runs inside the program's own processes. This one starts them, keeps the time
 //! limit, and works out the exit code from what they have logged.
 
 mod child;
+mod gpu;
 mod libraries;
 mod options;
 mod outputs;
@@ -16,8 +17,9 @@ use std::path::Path;
 use std::process::{Command, ExitStatus};
 use std::time::SystemTime;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use hiprun::Device;
+use hiprun::internal::hosted;
 use hiprun::internal::session::{Event, Log, Session};
 
 use crate::devices::Choice;
@@ -33,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         return Ok(Exit::Success);
     }
     if let Choice::Hip(_) = args.device {
-        bail!("`exec` has only the emulator; to use a GPU, start the program without hiprun");
+        gpu::check(&args)?;
     }
     let program = Path::new(&args.command[0]);
     let scratch = tempfile::Builder::new().prefix("hiprun").tempdir();
@@ -44,7 +46,10 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
     let mut command = Command::new(source::program(&args, &folder, scratch.path())?);
     command.args(&args.command[1..]);
-    libraries::redirect(&mut command, &folder, !args.no_audit);
+    libraries::redirect(&mut command, &folder, !args.no_audit, session.is_on_gpu);
+    if let Choice::Hip(index) = args.device {
+        gpu::select(&mut command, index)?;
+    }
     session.deadline = args.timeout.and_then(|limit| SystemTime::now().checked_add(limit));
     session.export(&mut command);
     let status = child::run(&mut command, session.deadline, &log);
@@ -52,17 +57,23 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 
     let events = log.events().context("cannot read what the program's processes have logged")?;
     let exit = judge(&args, status, events.into_iter().map(|(_, event)| event).max());
-    outputs::finish(&log)?;
+    outputs::finish(&session, &log)?;
     Ok(exit)
 }
 
 /// Checks the options, so that no mistake in them waits for the program's first call.
 fn session(args: &Args, log: &Log) -> anyhow::Result<Session> {
     let target = args.target.as_ref().map(ToString::to_string);
-    if let Some(target) = &target {
+    let is_on_gpu = matches!(args.device, Choice::Hip(_));
+    if let Some(target) = target.as_ref().filter(|_| !is_on_gpu) {
         Device::emulator(target)?;
     }
     let session = Session {
+        is_on_gpu,
+        hip_library: is_on_gpu.then(hosted::installed_file).flatten(),
+        capture: args.capture.as_deref().map(outputs::absolute_folder).transpose()?,
+        capture_kernels: args.kernels.clone(),
+        capture_launches: args.launches.clone(),
         target,
         release: source::release(args.command[0].as_ref()),
         stack: args.stack,
@@ -114,9 +125,8 @@ fn judge(args: &Args, status: Option<ExitStatus>, gravest: Option<Event>) -> Exi
         Some(Event::Failure) => Exit::Failure,
         _ => {
             if gravest.is_none() {
-                say::warning(format_args!(
-                    "{name} never called HIP, so nothing ran on the emulator"
-                ));
+                let device = if let Choice::Hip(_) = args.device { "a GPU" } else { "the emulator" };
+                say::warning(format_args!("{name} never called HIP, so nothing ran on {device}"));
             }
             let code = status.code().or(status.signal().map(|signal| 128 + signal));
             Exit::Program(code.unwrap_or(1) as u8)

@@ -12,12 +12,13 @@ use hiprun::internal::syntax::values;
 use crate::devices;
 
 const AFTER_HELP: &str = "\
-In the FILE of --dump and --report, %p is the process id and %q{NAME} an environment variable.
+In the names for --dump, --report and --capture, %p is the process id and %q{NAME} an environment variable.
 
 Examples:
   hiprun exec -- ./app --size 100
   hiprun exec vadd.hip
   hiprun exec --target gfx1100 --timeout 10m -- ctest -j4
+  hiprun exec --device hip --capture saved -- ./app
   hiprun exec --report 'rank%q{PMI_RANK}.jsonl' -- mpirun -n 2 ./solver
 
 Exit codes: the program's own, but even if it ignored the error,
@@ -40,8 +41,8 @@ pub struct Args {
     #[arg(long, value_name = "TIME", value_parser = values::duration, help_heading = "Launch")]
     pub timeout: Option<Duration>,
 
-    /// Only the emulator runs whole programs
-    #[arg(long, value_name = "emu", default_value = "emu", help_heading = "Device")]
+    /// `hip` passes every call on to AMD's runtime, and takes over buffered printf
+    #[arg(long, value_name = "emu|hip[:N]", default_value = "emu", help_heading = "Device")]
     pub device: devices::Choice,
     /// The GPU to emulate [default: the best that the program has code for, else gfx942]
     #[arg(long, value_name = "gfxNNN", help_heading = "Device")]
@@ -55,6 +56,17 @@ pub struct Args {
     /// Print the folder of hiprun's libamdhip64, to link with, and run nothing
     #[arg(long, conflicts_with = "command", help_heading = "Device")]
     pub lib_dir: bool,
+
+    /// Save launches as DIR/N.capture, for `hiprun replay`; with no filter, the one that faults
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Capture")]
+    pub capture: Option<PathBuf>,
+    /// Save the launches of this kernel; may be repeated
+    #[arg(short, long = "kernel", value_name = "NAME", requires = "capture", help_heading = "Capture")]
+    pub kernels: Vec<String>,
+    /// Save the launch with this number, counting all launches from 0; may be a list
+    #[arg(long = "launch", value_name = "N", value_delimiter = ',', requires = "capture")]
+    #[arg(help_heading = "Capture")]
+    pub launches: Vec<u64>,
 
     /// Also write what the kernels print to a dump, for `hiprun decode`
     #[arg(long, value_name = "FILE", help_heading = "Output")]
