@@ -57,7 +57,8 @@ pub fn wish(number: u64, kernel: &Kernel) -> Option<Keep> {
 
 /// What a capture calls this process.
 pub fn program_name() -> String {
-    std::env::args_os().next().unwrap_or_default().to_string_lossy().into_owned()
+    let path = std::env::current_exe().unwrap_or_default();
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// A launch whose memory has been read, and which has yet to end. A failure is reported, makes the

@@ -15,7 +15,7 @@ pub struct AnyNode {
     kind: u32,
     _reserved: [u32; 3],
     kernel: hipKernelNodeParams,
-    _rest: [u8; 240 - size_of::<hipKernelNodeParams>()],
+    _rest: [u64; 22],
 }
 
 watched!(
