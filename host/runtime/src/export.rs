@@ -15,17 +15,15 @@ macro_rules! export {
     ($name:ident) => {
         #[cfg(target_arch = "x86_64")]
         const _: () = {
-            static ENTRY: $crate::export::Entry = $crate::export::Entry::new(
-                c_name!($name),
-                $name as *const (),
-            );
+            static ENTRY: $crate::export::Entry =
+                $crate::export::Entry::new(c_name!($name), $name as *const ());
 
             #[unsafe(naked)]
             #[unsafe(export_name = stringify!($name))]
             extern "C" fn jump() {
                 std::arch::naked_asm!("lea r11, [rip + {}]", "jmp [r11]", sym ENTRY)
             }
-        };
+};
         #[cfg(target_arch = "aarch64")]
         const _: () = {
             #[unsafe(naked)]
@@ -33,7 +31,7 @@ macro_rules! export {
             extern "C" fn jump() {
                 std::arch::naked_asm!("b {}", sym $name)
             }
-        };
+};
     };
 }
 

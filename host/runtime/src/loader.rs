@@ -100,7 +100,8 @@ fn amds_file() -> Option<&'static CStr> {
 pub fn is_auditor() -> bool {
     unsafe extern "C" fn first(object: *mut libc::dl_phdr_info, _: usize, _: *mut c_void) -> i32 {
         // SAFETY: the loader passes a valid record, and `getauxval` only reads.
-        let is_program = unsafe { (*object).dlpi_phdr.addr() as u64 == libc::getauxval(libc::AT_PHDR) };
+        let is_program =
+            unsafe { (*object).dlpi_phdr.addr() as u64 == libc::getauxval(libc::AT_PHDR) };
         if is_program { 1 } else { 2 }
     }
     // SAFETY: the callback uses no data, and any result but 0 ends the walk.
@@ -161,7 +162,8 @@ pub fn name_at(address: usize) -> Option<&'static CStr> {
     unsafe {
         let mut info: libc::Dl_info = std::mem::zeroed();
         libc::dladdr(std::ptr::without_provenance(address), &mut info);
-        (info.dli_saddr.addr() == address && !info.dli_sname.is_null()).then(|| CStr::from_ptr(info.dli_sname))
+        (info.dli_saddr.addr() == address && !info.dli_sname.is_null())
+            .then(|| CStr::from_ptr(info.dli_sname))
     }
 }
 

@@ -57,7 +57,8 @@ pub fn stand_in_for(name: &CStr) -> *const () {
 
 pub fn function(name: &CStr) -> Option<*const ()> {
     // SAFETY: the handle stays open, and the name is a C string.
-    let address = unsafe { libc::dlsym(std::ptr::with_exposed_provenance_mut(library()), name.as_ptr()) };
+    let address =
+        unsafe { libc::dlsym(std::ptr::with_exposed_provenance_mut(library()), name.as_ptr()) };
     (!address.is_null()).then_some(address.cast_const().cast())
 }
 
@@ -103,7 +104,10 @@ fn load() -> Result<*mut c_void, String> {
     // SAFETY: the handle is open, and the name is a C string.
     let probe = unsafe { libc::dlsym(handle, c"hipInit".as_ptr()) }.addr();
     if loader::is_own(probe) {
-        return Err("the HIP runtime that was found is hiprun's own; name AMD's in HIPRUN_HIP_LIBRARY".into());
+        return Err(
+            "the HIP runtime that was found is hiprun's own; name AMD's in HIPRUN_HIP_LIBRARY"
+                .into(),
+        );
     }
     let path = loader::module_at(probe).map_or(c"libamdhip64", |module| module.path);
     // SAFETY: it is the runtime that the program or the user asked for, and is never closed.
@@ -127,8 +131,10 @@ fn open(name: &CStr, flags: i32) -> Result<*mut c_void, String> {
 /// Whether the code at `address` is AMD's runtime or the driver's library below it.
 pub fn is_amds(address: usize) -> bool {
     let bias_of = |address| loader::module_at(address).map(|module| module.bias);
-    let landmarks = [function(c"hipInit").map(<*const ()>::addr), hosted::driver_function("hsa_init")];
-    bias_of(address).is_some_and(|bias| landmarks.into_iter().flatten().any(|it| bias_of(it) == Some(bias)))
+    let landmarks =
+        [function(c"hipInit").map(<*const ()>::addr), hosted::driver_function("hsa_init")];
+    bias_of(address)
+        .is_some_and(|bias| landmarks.into_iter().flatten().any(|it| bias_of(it) == Some(bias)))
 }
 
 /// The calling thread's GPU.
@@ -164,6 +170,7 @@ pub fn cuts_stacks() -> bool {
 pub fn kernel_name(kernel: Handle) -> Option<String> {
     let original = function(c"hipKernelNameRef")?;
     // SAFETY: that is its type in hip_runtime_api.h.
-    let name_of = unsafe { std::mem::transmute::<*const (), extern "C" fn(Handle) -> Text>(original) };
+    let name_of =
+        unsafe { std::mem::transmute::<*const (), extern "C" fn(Handle) -> Text>(original) };
     name_of(kernel).to_string().ok()
 }

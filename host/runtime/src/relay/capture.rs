@@ -28,7 +28,10 @@ pub fn synchronize() -> Status {
 pub fn begin(keep: Keep, mut head: Head, arguments: Vec<u8>, known: &Known, turn: &Turn) {
     if graphs::is_any_recording() {
         if keep == Keep::Always {
-            saving::failed(head.launch, &"a stream is being recorded, which a wait for the GPU would end");
+            saving::failed(
+                head.launch,
+                &"a stream is being recorded, which a wait for the GPU would end",
+            );
         }
         return;
     }

@@ -148,7 +148,9 @@ fn object_for(container: &Container, target: &Target) -> Option<Arc<Object>> {
 
 fn target_of(device: i32) -> Option<Target> {
     static TARGETS: Mutex<BTreeMap<i32, Option<Target>>> = Mutex::new(BTreeMap::new());
-    let ask = || amd::aside(device, || hiprun::internal::hosted::target(device as usize).ok()?.parse().ok());
+    let ask = || {
+        amd::aside(device, || hiprun::internal::hosted::target(device as usize).ok()?.parse().ok())
+    };
     lock(&TARGETS).entry(device).or_insert_with(ask).clone()
 }
 
@@ -236,7 +238,16 @@ impl Binary {
             let key = *variables.entry(symbol.name.clone()).or_insert_with(|| {
                 // The name's own address serves as the key, and HIP may keep both.
                 let name = name.into_raw();
-                amd!(__hipRegisterVar(self.handle, name, name, name, 0_i32, symbol.size, 0_i32, 0_i32));
+                amd!(__hipRegisterVar(
+                    self.handle,
+                    name,
+                    name,
+                    name,
+                    0_i32,
+                    symbol.size,
+                    0_i32,
+                    0_i32
+                ));
                 name.addr() as Address
             });
             amd!(hipGetSymbolAddress(&raw mut address, key))
@@ -253,8 +264,10 @@ impl Image {
             let managed = self.object.managed_variables();
             let mut symbols = Vec::from_iter(self.object.symbols());
             symbols.retain(|symbol| {
-                let is_variable = symbol.kind == SymbolKind::Object && !symbol.name.ends_with(".kd");
-                let is_moved = managed.iter().any(|(pointer, _)| pointer.name == symbol.variable_name());
+                let is_variable =
+                    symbol.kind == SymbolKind::Object && !symbol.name.ends_with(".kd");
+                let is_moved =
+                    managed.iter().any(|(pointer, _)| pointer.name == symbol.variable_name());
                 symbol.exported && symbol.size > 0 && is_variable && !is_moved
             });
             let (symbol, address) = amd::aside(self.device, || binary.locate(&symbols))?;

@@ -62,7 +62,8 @@ fn on_abort() {
 
 /// Looks for a fault in what a call has returned.
 pub fn check(status: Status) -> Status {
-    let is_fault = [hipErrorIllegalAddress, hipErrorAssert, hipErrorLaunchFailure].contains(&status);
+    let is_fault =
+        [hipErrorIllegalAddress, hipErrorAssert, hipErrorLaunchFailure].contains(&status);
     if let Some(fault) = hosted::memory_fault() {
         conclude(fault, hipErrorIllegalAddress);
     } else if is_fault {
@@ -107,7 +108,10 @@ pub fn stop_at_time_limit() {
         let running = flight::running();
         printing::end_all(End::TimedOut(Vec::new()));
         if !running.is_empty() {
-            report::note(format_args!("the time limit has passed; the GPU's last work was{}", place(&running).trim_start_matches(", in")));
+            report::note(format_args!(
+                "the time limit has passed; the GPU's last work was{}",
+                place(&running).trim_start_matches(", in")
+            ));
         }
         capture::finish_standing(only_launch(&running), Ended::Stopped);
         hipErrorLaunchTimeOut
@@ -131,7 +135,9 @@ fn describe(group: &Group) -> String {
     let names = group.kernels.iter().map(|known| format!("`{}`", known.kernel().plain_name()));
     let mut names = Vec::from_iter(names);
     if group.has_other_kernels {
-        names.push(if names.is_empty() { "of code that hiprun has not read" } else { "others" }.to_owned());
+        names.push(
+            if names.is_empty() { "of code that hiprun has not read" } else { "others" }.to_owned(),
+        );
     }
     let launches = group.numbers.map(|(first, last)| match group.launches {
         1 => format!("launch {first} ({})", names.join(", ")),

@@ -42,7 +42,11 @@ impl Stream {
         let is_own = handle == hipStreamPerThread || handle == 0 && function.ends_with("_spt");
         // SAFETY: it only returns the thread's id.
         let owner = if is_own { unsafe { libc::pthread_self() as usize } } else { 0 };
-        Self { device: amd::device(), handle: if is_own { hipStreamPerThread } else { handle }, owner }
+        Self {
+            device: amd::device(),
+            handle: if is_own { hipStreamPerThread } else { handle },
+            owner,
+        }
     }
 }
 
@@ -78,7 +82,8 @@ impl Group {
         self.numbers = Some((self.numbers.map_or(number, |numbers| numbers.0), number));
         self.launches += 1;
         match known {
-            Some(known) if self.kernels.iter().any(|it| std::ptr::eq(it.kernel(), known.kernel())) => {}
+            Some(known)
+                if self.kernels.iter().any(|it| std::ptr::eq(it.kernel(), known.kernel())) => {}
             Some(known) if self.kernels.len() < MOST_KERNELS => self.kernels.push(known),
             _ => self.has_other_kernels = true,
         }

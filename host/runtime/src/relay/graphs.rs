@@ -51,14 +51,17 @@ pub fn add_node(known: &Known) -> Result<Option<Address>, Status> {
     if saving::is_named(known.kernel()) {
         WARNING.call_once(|| {
             let name = known.kernel().plain_name();
-            report::warning(format_args!("`{name}` is in a graph, whose launches only `--device emu` can capture"));
+            report::warning(format_args!(
+                "`{name}` is in a graph, whose launches only `--device emu` can capture"
+            ));
         });
     }
     if !known.takes_buffer() {
         return Ok(None);
     }
     let mut buffers = lock(&BUFFERS);
-    if let Some((_, listener)) = buffers.iter().find(|(it, _)| Arc::ptr_eq(&it.image, &known.image)) {
+    if let Some((_, listener)) = buffers.iter().find(|(it, _)| Arc::ptr_eq(&it.image, &known.image))
+    {
         return Ok(Some(listener.address()));
     }
     let listener = printing::take_listener(&known.image)?;
@@ -75,7 +78,9 @@ pub fn launch(stream: Stream, pass_on: &dyn Fn() -> Status) -> Result<Status, St
     fault::watch()?;
     let _turn = turns::shared();
     let mut buffers = lock(&BUFFERS);
-    let listen = |(known, listener): &mut (Known, Listener)| printing::listen(listener, known, [0; 3], [0; 3]);
+    let listen = |(known, listener): &mut (Known, Listener)| {
+        printing::listen(listener, known, [0; 3], [0; 3])
+    };
     let listening = buffers.iter_mut().map(listen).collect::<Result<Vec<_>, _>>()?;
     let ticket = flight::take_off(stream, Work::Graph);
     if listening.is_empty() {

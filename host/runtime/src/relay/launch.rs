@@ -66,7 +66,13 @@ fn try_launch(request: &Request<'_>, pass_on: PassOn<'_>) -> Result<Status, Stat
         && let Some(packed) = packed(&known, arguments)
     {
         let device = format!("hip:{}", stream.device);
-        let head = request.shape.head(number, known.kernel(), device, known.image.target.clone(), stack_limit);
+        let head = request.shape.head(
+            number,
+            known.kernel(),
+            device,
+            known.image.target.clone(),
+            stack_limit,
+        );
         capture::begin(keep, head, packed, &known, turn);
     }
 
@@ -170,7 +176,10 @@ fn remark_on_printing(known: &Known) {
                 kernel.plain_name()
             ));
         });
-    } else if has_options && !code::prints(kernel) && kernel.hidden_offset(Hidden::HostcallBuffer).is_some() {
+    } else if has_options
+        && !code::prints(kernel)
+        && kernel.hidden_offset(Hidden::HostcallBuffer).is_some()
+    {
         HOSTCALL.call_once(|| {
             report::warning(format_args!(
                 "`{}` uses hostcall, which AMD's runtime serves, so hiprun does not see what it prints\n\

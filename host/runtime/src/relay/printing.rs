@@ -49,7 +49,12 @@ fn failed(error: hiprun::Error) -> Status {
 }
 
 /// Empties the buffer for a launch of `known`.
-pub fn listen(listener: &mut Listener, known: &Known, grid: [u32; 3], block: [u32; 3]) -> Result<Listening, Status> {
+pub fn listen(
+    listener: &mut Listener,
+    known: &Known,
+    grid: [u32; 3],
+    block: [u32; 3],
+) -> Result<Listening, Status> {
     let mut run = Run::default();
     run.kernel.clone_from(&known.kernel().name);
     run.device = format!("hip:{}", known.image.device);

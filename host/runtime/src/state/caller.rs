@@ -43,9 +43,8 @@ impl CallStack {
 
     /// The innermost address outside the C library, such as that of a call of `abort`.
     pub fn first_outside_libc(&self) -> Option<usize> {
-        let is_libc = |module: loader::HostModule| {
-            loader::as_path(module.path).ends_with("libc.so.6")
-        };
+        let is_libc =
+            |module: loader::HostModule| loader::as_path(module.path).ends_with("libc.so.6");
         self.0.iter().copied().find(|&address| !loader::module_at(address).is_some_and(is_libc))
     }
 

@@ -19,7 +19,12 @@ pub struct StackLimit {
 
 /// A fault is reported here and stops the device. An error is something that hiprun could not do.
 /// `number` is the launch's, if the program asked for it.
-pub fn run(launch: Launch<'_>, hold: Hold, stack_limit: Option<&StackLimit>, number: Option<u64>) -> Result<End> {
+pub fn run(
+    launch: Launch<'_>,
+    hold: Hold,
+    stack_limit: Option<&StackLimit>,
+    number: Option<u64>,
+) -> Result<End> {
     let kernel = hiprun::internal::kernel(&launch);
     let object = hiprun::internal::object(&launch);
     let outcome = output::run(checks::apply(with_options(launch)), hold)?;

@@ -35,7 +35,13 @@ impl Shape {
     }
 
     pub fn of_blocks(grid: [u32; 3], block: [u32; 3], shared: u64) -> Self {
-        Self { grid: grid.into(), block: block.into(), threads: None, shared, is_cooperative: false }
+        Self {
+            grid: grid.into(),
+            block: block.into(),
+            threads: None,
+            shared,
+            is_cooperative: false,
+        }
     }
 
     /// As in HIP, a block shrinks to a grid that is smaller than it.
@@ -62,7 +68,14 @@ impl Shape {
     }
 
     /// What a capture says of a launch of this shape, before any address is known.
-    pub fn head(&self, launch: u64, kernel: &Kernel, device: String, target: String, stack: Option<u64>) -> Head {
+    pub fn head(
+        &self,
+        launch: u64,
+        kernel: &Kernel,
+        device: String,
+        target: String,
+        stack: Option<u64>,
+    ) -> Head {
         Head {
             launch,
             program: saving::program_name(),
@@ -225,7 +238,12 @@ impl KernelLaunch {
             bytes: device::STACK_LIMIT.load(Relaxed),
             launched_at: CallStack::capture(),
         });
-        QueuedLaunch { launch: self, number: saving::count_launch(), stack_limit, hold: Hold::now() }
+        QueuedLaunch {
+            launch: self,
+            number: saving::count_launch(),
+            stack_limit,
+            hold: Hold::now(),
+        }
     }
 }
 
@@ -244,7 +262,8 @@ impl QueuedLaunch {
         let turn = if keep == Keep::Always { turns::alone() } else { turns::unguarded() };
         let begun = turn.reading(|| {
             let (subject, memory) = self.subject()?;
-            let saving = Saving::begin(keep, subject, &mut |area, at, into| memory.read(area, at, into));
+            let saving =
+                Saving::begin(keep, subject, &mut |area, at, into| memory.read(area, at, into));
             Ok::<_, Failure>(saving.map(|saving| (saving, memory)))
         })?;
         let end = self.execute();
@@ -268,7 +287,8 @@ impl QueuedLaunch {
             _ => self.stack_limit.as_ref().map(|limit| limit.bytes),
         };
         let device = module.device();
-        let head = shape.head(self.number, kernel, device.id().into(), device.target().into(), stack);
+        let head =
+            shape.head(self.number, kernel, device.id().into(), device.target().into(), stack);
         Subject::on_emulator(head, arguments.clone(), module)
             .map_err(|error| Failure::ours(hipErrorSharedObjectInitFailed, error))
     }

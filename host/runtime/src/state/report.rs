@@ -54,7 +54,9 @@ pub fn captured(launch: u64, path: &Path, ending: &Ending) {
     }));
     note(format_args!("saved launch {launch} as {}", path.display()));
     if ending.is_overlapped {
-        warning(format_args!("other work ran beside launch {launch}, so a replay may have another result"));
+        warning(format_args!(
+            "other work ran beside launch {launch}, so a replay may have another result"
+        ));
     }
 }
 
@@ -110,7 +112,13 @@ pub fn failed_later(failure: &Failure) {
 }
 
 /// The run then exits 3. `help` is advice that names an option.
-pub fn fault(fault: &Fault, kernel: Option<&Kernel>, launch: Option<u64>, setting: Setting, help: Option<&str>) {
+pub fn fault(
+    fault: &Fault,
+    kernel: Option<&Kernel>,
+    launch: Option<u64>,
+    setting: Setting,
+    help: Option<&str>,
+) {
     process::record(Event::Fault);
     files::write_fault(fault, kernel, launch);
     plain(report_text::fault(fault, setting, help));
@@ -125,5 +133,11 @@ pub fn host_access(address: u64, stack: &CallStack) {
 }
 
 fn host_fault(found: &Fault) {
-    fault(found, None, None, Setting { grid: 1.into(), block: 1.into(), has_line_tables: false }, None);
+    fault(
+        found,
+        None,
+        None,
+        Setting { grid: 1.into(), block: 1.into(), has_line_tables: false },
+        None,
+    );
 }

@@ -110,7 +110,8 @@ pub fn failed(number: u64, why: &dyn std::fmt::Display) {
 /// `N.capture`, or `N.PID.capture` if another process of the session has taken that name.
 fn create(number: u64) -> io::Result<(OutputFile, PathBuf)> {
     let session = process::session();
-    let (pattern, log) = session.capture.as_ref().zip(session.log.as_ref()).ok_or(io::ErrorKind::NotFound)?;
+    let (pattern, log) =
+        session.capture.as_ref().zip(session.log.as_ref()).ok_or(io::ErrorKind::NotFound)?;
     let process = std::process::id();
     let folder = session::expand(pattern, process, &|name| std::env::var_os(name));
     let folder = folder.map_err(io::Error::other)?;

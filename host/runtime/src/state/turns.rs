@@ -11,8 +11,7 @@ use super::{lock, process, saving};
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
-static STATE: Mutex<State> =
-    Mutex::new(State { running: 0, alone: 0, reading: 0, overlaps: 0 });
+static STATE: Mutex<State> = Mutex::new(State { running: 0, alone: 0, reading: 0, overlaps: 0 });
 static CHANGED: Condvar = Condvar::new();
 
 struct State {

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use hiprun_object::{Object, Symbol};
 
-use super::{abort, locate};
-pub use super::locate::named_file;
 use super::api::{Api, fetch};
 use super::launch::as_fault;
+pub use super::locate::named_file;
+use super::{abort, locate};
 use crate::backend::{Dispatch, Dispatched, Halt, Host, Memory, Program};
 use crate::{Fault, HipError, Result};
 
@@ -96,8 +96,9 @@ pub unsafe fn copy_from_gpu(address: u64, into: &mut [u8]) -> io::Result<()> {
     type Copy = unsafe extern "C" fn(*mut u8, u64, usize) -> c_int;
     let copy = driver_function("hsa_memory_copy").ok_or(io::ErrorKind::Unsupported)?;
     // SAFETY: that is its type in hsa.h, and both ranges are valid.
-    match unsafe { std::mem::transmute::<usize, Copy>(copy)(into.as_mut_ptr(), address, into.len()) }
-    {
+    match unsafe {
+        std::mem::transmute::<usize, Copy>(copy)(into.as_mut_ptr(), address, into.len())
+    } {
         0 => Ok(()),
         status => Err(io::Error::other(format!("hsa_memory_copy failed with {status:#x}"))),
     }
@@ -112,7 +113,8 @@ pub(crate) struct HostedProgram {
 impl HostedProgram {
     /// Where the section or the allocation that holds `address` ends.
     fn end_of(&self, address: u64) -> Option<u64> {
-        let in_image = |base| Some(base + self.object.section_at(address.checked_sub(base)?)?.range.end);
+        let in_image =
+            |base| Some(base + self.object.section_at(address.checked_sub(base)?)?.range.end);
         self.base.and_then(in_image).or_else(|| {
             let api = Api::get().ok()?;
             let mut size = 0;
@@ -137,7 +139,8 @@ impl Program for HostedProgram {
     fn peek(&self, address: u64, into: &mut [u8]) -> usize {
         if abort::happened() {
             let offset = self.base.and_then(|base| address.checked_sub(base));
-            let constants = offset.and_then(|offset| super::module::peek_constants(&self.object, offset, into));
+            let constants =
+                offset.and_then(|offset| super::module::peek_constants(&self.object, offset, into));
             return constants.unwrap_or(0);
         }
         let Some(end) = self.end_of(address) else { return 0 };

@@ -66,7 +66,8 @@ impl Module {
 
     /// Reads from the image. HIP knows its exported variables alone, but what cannot change is in our copy too.
     fn peek_image(&self, address: u64, into: &mut [u8]) -> Option<usize> {
-        let Some(symbol) = self.object.symbol_at(address).filter(|symbol| is_variable(symbol)) else {
+        let Some(symbol) = self.object.symbol_at(address).filter(|symbol| is_variable(symbol))
+        else {
             return peek_constants(&self.object, address, into);
         };
         let count = into.len().min((symbol.address + symbol.size - address) as usize);

@@ -4,10 +4,12 @@ mod abi;
 mod clients;
 mod faults;
 mod functions;
+mod gpu;
 mod loading;
 mod oracle;
 mod output;
 mod programs;
+mod replay;
 mod source;
 
 use std::collections::BTreeMap;

@@ -2,11 +2,17 @@
 
 use super::*;
 
-fn on_amd(program: &Path, target: &str) -> Command {
+pub fn on_amd(program: &Path, target: &str) -> Command {
     let mut command = Command::new(program);
     rocm::over_standin(&mut command, target).env("LD_LIBRARY_PATH", tool_dir("runtime/lib"));
     command.current_dir(module_folder(target));
     command
+}
+
+/// A program that prints the answer to each of many calls.
+pub fn calls() -> PathBuf {
+    let flags = format!("-D__HIP_PLATFORM_AMD__ -I$TOOLS/rocm/include {LINK_HIP}");
+    build(CLANG, "calls.cpp", "calls", &flags)
 }
 
 /// The lines that only `text` has, in order.
@@ -45,8 +51,7 @@ fn the_programs_print_the_same() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn calls_get_the_same_answers() {
-    let flags = format!("-D__HIP_PLATFORM_AMD__ -I$TOOLS/rocm/include {LINK_HIP}");
-    let program = build(CLANG, "calls.cpp", "calls", &flags);
+    let program = calls();
     let amd = on_amd(&program, "gfx942").run().exits(0).stdout;
     let ours = exec(&[], &program).current_dir(module_folder("gfx942")).run().exits(0).stdout;
     assert!(ours.lines().count() > 250, "{ours}");

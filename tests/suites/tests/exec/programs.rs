@@ -76,7 +76,6 @@ fn the_exit_code_is_the_programs_own() {
 fn a_program_that_cannot_start_is_named() {
     exec(&[], "./absent").run().exits(1).says("cannot start ./absent: No such file");
     exec(&[], "README.md").run().exits(1).says("write ./README.md");
-    exec(&["--device", "hip"], "true").run().exits(1).says("only the emulator");
     exec(&["--only", "wave=1"], "true").run().exits(2).says("block=RANGE");
     exec(&["--report", "a%z"], "true").run().exits(2).says("`%` must be followed by");
     exec(&["--report", "absent/r.%p"], "true").run().exits(1).says("absent");

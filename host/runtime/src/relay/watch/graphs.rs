@@ -84,7 +84,9 @@ fn with_kernel(node: KernelNode, next: &dyn Fn(KernelNode) -> Status) -> Status 
     };
     let arguments = Arguments::either(given.kernelParams, given.extra).ok();
     with_buffer(&known, arguments.as_ref(), buffer, &|each| match each {
-        Some(each) => next(In::lend(&[hipKernelNodeParams { kernelParams: each, extra: In::NULL, ..given }])),
+        Some(each) => {
+            next(In::lend(&[hipKernelNodeParams { kernelParams: each, extra: In::NULL, ..given }]))
+        }
         None => next(node),
     })
 }

@@ -138,6 +138,7 @@ fn with_either(
     extra: Pointers,
     next: &dyn Fn(Pointers, Pointers) -> Status,
 ) -> Status {
-    let pass_on: PassOn<'_> = &|ours| ours.map_or_else(|| next(each, extra), |it| next(it, In::NULL));
+    let pass_on: PassOn<'_> =
+        &|ours| ours.map_or_else(|| next(each, extra), |it| next(it, In::NULL));
     launch(&Request { arguments: Arguments::either(each, extra).ok(), ..request }, pass_on)
 }

@@ -73,7 +73,13 @@ watched!(
     }
 );
 
-fn note(name: &'static str, kind: MemoryKind, status: Status, address: Out<Address>, bytes: u64) -> Status {
+fn note(
+    name: &'static str,
+    kind: MemoryKind,
+    status: Status,
+    address: Out<Address>,
+    bytes: u64,
+) -> Status {
     if let Some(address) = written(status, address) {
         memory::add(name, kind, address, bytes);
     }
@@ -81,7 +87,13 @@ fn note(name: &'static str, kind: MemoryKind, status: Status, address: Out<Addre
 }
 
 /// An allocation that is recorded into a graph has an address, but no memory yet.
-fn note_ordered(name: &'static str, stream: Handle, address: Out<Address>, bytes: u64, next: &dyn Fn() -> Status) -> Status {
+fn note_ordered(
+    name: &'static str,
+    stream: Handle,
+    address: Out<Address>,
+    bytes: u64,
+    next: &dyn Fn() -> Status,
+) -> Status {
     if graphs::is_recording(Stream::new(stream, name)) {
         return next();
     }

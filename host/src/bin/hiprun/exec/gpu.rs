@@ -26,9 +26,9 @@ pub fn check(args: &Args) -> anyhow::Result<()> {
         ("--jobs", args.jobs.is_some(), "a GPU uses no host threads", ""),
     ];
     match options.into_iter().find(|option| option.1) {
-        Some((option, _, reason, way)) => {
-            Err(usage(format!("`{option}` cannot be used on a GPU: {reason}\nuse `--device emu`{way}")))
-        }
+        Some((option, _, reason, way)) => Err(usage(format!(
+            "`{option}` cannot be used on a GPU: {reason}\nuse `--device emu`{way}"
+        ))),
         None => Ok(()),
     }
 }

@@ -125,7 +125,8 @@ fn judge(args: &Args, status: Option<ExitStatus>, gravest: Option<Event>) -> Exi
         Some(Event::Failure) => Exit::Failure,
         _ => {
             if gravest.is_none() {
-                let device = if let Choice::Hip(_) = args.device { "a GPU" } else { "the emulator" };
+                let device =
+                    if let Choice::Hip(_) = args.device { "a GPU" } else { "the emulator" };
                 say::warning(format_args!("{name} never called HIP, so nothing ran on {device}"));
             }
             let code = status.code().or(status.signal().map(|signal| 128 + signal));

@@ -61,7 +61,13 @@ pub struct Args {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Capture")]
     pub capture: Option<PathBuf>,
     /// Save the launches of this kernel; may be repeated
-    #[arg(short, long = "kernel", value_name = "NAME", requires = "capture", help_heading = "Capture")]
+    #[arg(
+        short,
+        long = "kernel",
+        value_name = "NAME",
+        requires = "capture",
+        help_heading = "Capture"
+    )]
     pub kernels: Vec<String>,
     /// Save the launch with this number, counting all launches from 0; may be a list
     #[arg(long = "launch", value_name = "N", value_delimiter = ',', requires = "capture")]

@@ -70,7 +70,9 @@ pub fn absolute_folder(pattern: &Path) -> anyhow::Result<PathBuf> {
 pub fn finish(session: &Session, log: &Log) -> anyhow::Result<()> {
     if session.capture.is_some() && log.outputs(OutputKind::Capture).is_empty() {
         if session.capture_kernels.is_empty() && session.capture_launches.is_empty() {
-            say::note("nothing was captured: without `-k` or `--launch`, only a launch that faults is");
+            say::note(
+                "nothing was captured: without `-k` or `--launch`, only a launch that faults is",
+            );
         } else {
             say::warning("nothing was captured: no launch fits `-k` and `--launch`");
         }
