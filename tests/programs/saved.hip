@@ -55,7 +55,7 @@ __global__ void last_words(int *data, int how) {
 }
 
 __global__ void spin(volatile int *data) { for (;;) *data += 1; }
-__global__ void racy(int *data) { *data = threadIdx.x; } // @racy
+__global__ void racy(int *data) { *data = blockIdx.x; } // @racy
 
 __device__ __attribute__((noinline)) int descend(int depth) {
   volatile int frame[16];

@@ -2,7 +2,7 @@
 //!
 //! An exported name is only a jump through a pointer, so it passes on arguments that it knows nothing
 //! of. The first call sets the pointer: to our own function, or under `--device hip` to AMD's or to
-//! one of the relay's. ROCm is built for x86-64, and elsewhere the jump leads straight to ours.
+//! one of the relay's. ROCm is built for x86-64, and on AArch64 the jump leads straight to ours.
 
 use std::ffi::CStr;
 use std::sync::atomic::{AtomicPtr, Ordering::Release};

@@ -2,17 +2,21 @@
 //!
 //! Symbols are matched by name. Any aligned word of memory or of the arguments that holds an address
 //! inside a matched symbol is taken for a pointer, and moved. That misses a pointer that is packed or
-//! encoded, which then still leads into the captured code.
+//! encoded, which then still leads into the captured code. So does one to a function or a table of
+//! virtual functions that has no namesake; those are noted.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 use std::ops::Range;
 
-use hiprun_object::{Object, Symbol};
+use hiprun_object::{Object, Symbol, SymbolKind};
 
 /// A symbol of the captured code, and where its namesake lies.
 struct Move {
     from: Range<u64>,
-    to: Range<u64>,
+    /// Or its name, for code that has none.
+    to: Result<Range<u64>, String>,
+    is_pointed_to: Cell<bool>,
 }
 
 /// In the order of the old addresses. There are none if the code is the captured one.
@@ -42,12 +46,15 @@ impl Moves {
             |base: u64, symbol: &Symbol| base + symbol.address..base + symbol.address + symbol.size;
         let namesakes = by_name(new);
         let matched = by_name(old).into_iter().filter_map(|(name, symbol)| {
-            let namesake =
-                (*namesakes.get(name)?).filter(|it| it.kind == symbol.unwrap_or(it).kind);
-            Some(Move { from: place(old_base, symbol?), to: place(new_base, namesake?) })
+            let symbol = symbol?;
+            let namesake = namesakes.get(name).copied().flatten().filter(|it| it.kind == symbol.kind);
+            let is_code = symbol.kind == SymbolKind::Function || name.starts_with("_ZTV");
+            let to = namesake.map(|it| place(new_base, it)).ok_or_else(|| name.to_owned());
+            let from = place(old_base, symbol);
+            (to.is_ok() || is_code).then(|| Move { from, to, is_pointed_to: Cell::new(false) })
         });
         let mut moves = Vec::from_iter(matched);
-        moves.sort_by_key(|it| (it.from.start, it.to.start));
+        moves.sort_by_key(|it| (it.from.start, it.to.as_ref().ok().map(|to| to.start)));
         Self(moves)
     }
 
@@ -59,11 +66,18 @@ impl Moves {
 
     /// Where the symbol that was at `range` now lies.
     pub fn home_of(&self, range: &Range<u64>) -> Option<Range<u64>> {
-        self.find(range.start).filter(|it| it.from == *range).map(|it| it.to.clone())
+        self.find(range.start).filter(|it| it.from == *range)?.to.clone().ok()
     }
 
-    pub fn pointer(&self, address: u64) -> u64 {
-        self.find(address).map_or(address, |it| it.to.start + (address - it.from.start))
+    fn pointer(&self, address: u64) -> u64 {
+        let Some(found) = self.find(address) else { return address };
+        found.is_pointed_to.set(true);
+        found.to.as_ref().map_or(address, |to| to.start + (address - found.from.start))
+    }
+
+    /// The captured code that pointers have been left leading to.
+    pub fn strays(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|it| it.is_pointed_to.get()).filter_map(|it| it.to.as_ref().err())
     }
 
     /// Moves the pointers in `bytes`, which were at `address`.

@@ -14,6 +14,7 @@ use super::block::PIECE_BYTES;
 use super::fields::{Area, AreaKind};
 use super::moves::{Moves, lasting_name};
 use super::read::{Capture, Moment};
+use super::subject::has_variables;
 use crate::array::{Element, Mismatch, Tolerance};
 use crate::backend::Program;
 use crate::device::{AddressSpace, Call, RawBuffer};
@@ -38,6 +39,7 @@ pub struct Replay<'a> {
     pub doubts: Vec<String>,
     space: Arc<AddressSpace>,
     kernel: String,
+    arguments: Vec<u8>,
     moves: Moves,
     _captured_image: Arc<dyn Program>,
 }
@@ -71,6 +73,7 @@ impl<'a> Replay<'a> {
             doubts: Vec::new(),
             space,
             kernel,
+            arguments: capture.arguments.clone(),
             moves: moves.unwrap_or_default(),
             _captured_image: captured_image,
         };
@@ -79,6 +82,15 @@ impl<'a> Replay<'a> {
                 replay.doubts.extend(replay.doubt_about(area, &captured, &object));
             }
             replay.restore(area)?;
+        }
+        replay.moves.apply(0, &mut replay.arguments);
+        let strays = replay.moves.strays().map(|name| {
+            format!("the rebuilt code has no `{}`, so pointers to it run the captured code", demangle(name))
+        });
+        replay.doubts.extend(strays);
+        if head.base.is_none() && has_variables(&captured) {
+            let doubt = "HIP did not tell where the code lay, so its static variables have their initial values";
+            replay.doubts.push(doubt.to_owned());
         }
         Ok(replay)
     }
@@ -165,9 +177,7 @@ impl<'a> Replay<'a> {
     /// The launch, with its shape and arguments.
     pub fn launch(&self) -> Launch<'_> {
         let head = &self.capture.head;
-        let mut arguments = self.capture.arguments.clone();
-        self.moves.apply(0, &mut arguments);
-        let launch = self.module.launch_packed(&self.kernel, arguments);
+        let launch = self.module.launch_packed(&self.kernel, self.arguments.clone());
         launch
             .grid(head.grid)
             .block(head.block)

@@ -106,6 +106,10 @@ impl Pinned {
     }
 }
 
+pub(super) fn has_variables(object: &Object) -> bool {
+    variables(object, 0).iter().any(|area| area.bytes > 0)
+}
+
 /// All of an image that kernels or the host may have changed. `__constant__` variables are read-only
 /// for kernels alone.
 fn variables(object: &Object, base: u64) -> Vec<Area> {

@@ -53,13 +53,15 @@ fn replay(file: &[u8]) -> Ran {
 fn the_stored_capture_replays() {
     // The squares of 0 to 7 add up to 140, and the bias was 100.
     let ran = hiprun().args(["replay", STORED, "--show", "0,bias:i32"]).run();
-    ran.exits(0).prints("30\n101\n").says("the result equals the captured one");
+    ran.exits(0).prints("30.0\n101\n").says("the result equals the captured one");
     let described = hiprun().args(["inspect", STORED]).run().exits(0).stdout;
     assert!(described.starts_with("capture of launch 1: total(float*, Span)\n"), "{described}");
     assert!(
         described.contains("1.1 points to offset 0 of the allocation from hipMalloc"),
         "{described}"
     );
+    let kernel = hiprun().args(["inspect", STORED, "-k", "fill"]).run().exits(0).stdout;
+    assert!(kernel.contains("fill(int*)"), "{kernel}");
     hiprun().arg(STORED).run().exits(1).says("run it with `hiprun replay`");
     assert_eq!(file_of(&blocks(&stored())), stored());
 }
@@ -144,7 +146,7 @@ fn a_capture_that_lies_causes_no_panic() {
 fn a_result_that_the_kernel_does_not_give_is_no_pass() {
     let mut all = blocks(&stored());
     all.retain(|block| block.0 != *b"POST");
-    replay(&file_of(&all)).exits(4).says("[0] is 30, expected 0").says("global `bias` differs");
+    replay(&file_of(&all)).exits(4).says("[0] is 30.0, expected 0.0").says("global `bias` differs");
 
     let pair = |key: &str, value: &str| {
         [key, value]

@@ -4,11 +4,15 @@
 //! the host. The launch then stands until its end is known: at once if its result is wanted, and
 //! otherwise at the next launch or at a fault.
 
-use std::sync::Mutex;
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::sync::{Arc, Mutex};
 
-use hiprun::internal::capture::{Ended, Ending, Head, Subject};
+use hiprun::internal::MemoryKind;
+use hiprun::internal::capture::{Area, AreaKind, Ended, Ending, Head, Subject};
+use hiprun_object::demangle;
 
-use super::code::Known;
+use super::code::{Image, Known};
 use super::{amd, fault, flight, graphs, memory};
 use crate::abi::*;
 use crate::state::lock;
@@ -43,12 +47,34 @@ pub fn begin(keep: Keep, mut head: Head, arguments: Vec<u8>, known: &Known, turn
     let image = &known.image;
     head.base = image.base();
     let read = || {
-        let live = memory::live(&arguments);
+        let managed = managed_variables(image);
+        let mut live = memory::live(&arguments);
+        live.splice(0..0, managed.values().cloned());
         let subject = Subject::new(head, arguments, image.object.clone(), live, &memory::freed);
-        Saving::begin(keep, subject, &mut memory::read)
+        // HIP sets the pointers to managed variables only inside the first launch.
+        Saving::begin(keep, subject, &mut |area, offset, into| match managed.get(&area.address) {
+            Some(value) => (&value.address.to_le_bytes()[..]).read_exact(into),
+            None => memory::read(area, offset, into),
+        })
     };
     let saving = turn.reading(|| amd::aside(image.device, read));
     *lock(&STANDING) = saving;
+}
+
+/// The image's managed variables, by the address of the pointer through which kernels reach each.
+fn managed_variables(image: &Image) -> BTreeMap<Address, Area> {
+    let found = image.object.managed_variables().into_iter().filter_map(|(pointer, value)| {
+        let place = Area::new(image.base()? + pointer.address, 8, AreaKind::Variable, None);
+        let address = image.managed(&pointer.name).or_else(|| {
+            let mut word = [0; 8];
+            memory::read(&place, 0, &mut word).ok()?;
+            Some(u64::from_le_bytes(word)).filter(|&address| address != 0)
+        })?;
+        let kind = AreaKind::Labelled(MemoryKind::ManagedGlobal);
+        let name = Arc::new(demangle(&pointer.name).into_owned());
+        Some((place.address, Area::new(address, value.size, kind, Some(name))))
+    });
+    found.collect()
 }
 
 pub fn is_standing(number: u64) -> bool {

@@ -29,6 +29,8 @@ struct Binary {
     code: Code,
     /// The registered variables, by symbol.
     variables: Mutex<BTreeMap<String, Address>>,
+    /// Where the registered managed variables lie, by symbol.
+    managed: Mutex<BTreeMap<String, Address>>,
     /// For each GPU.
     images: Mutex<BTreeMap<i32, Option<Arc<Image>>>>,
 }
@@ -136,7 +138,7 @@ impl Code {
     /// Notes that HIP has taken it.
     pub fn add(self, handle: Handle) {
         let binary =
-            Binary { handle, code: self, variables: Mutex::default(), images: Mutex::default() };
+            Binary { handle, code: self, variables: Mutex::default(), managed: Mutex::default(), images: Mutex::default() };
         lock(&BINARIES).insert(handle, binary.into());
     }
 }
@@ -181,6 +183,12 @@ pub fn add_alias(key: Handle, alias: Handle) {
 pub fn add_variable(binary: Handle, key: Address, name: String) {
     if let Some(binary) = lock(&BINARIES).get(&binary) {
         lock(&binary.variables).insert(name, key);
+    }
+}
+
+pub fn add_managed(binary: Handle, name: String, address: Address) {
+    if let Some(binary) = lock(&BINARIES).get(&binary) {
+        lock(&binary.managed).insert(name, address);
     }
 }
 
@@ -273,6 +281,11 @@ impl Image {
             let (symbol, address) = amd::aside(self.device, || binary.locate(&symbols))?;
             address.checked_sub(symbol.address)
         })
+    }
+
+    /// Where a managed variable of registered code lies.
+    pub fn managed(&self, symbol: &str) -> Option<Address> {
+        lock(&self.binary.upgrade()?.managed).get(symbol).copied()
     }
 
     pub fn speaker(&self) -> &Speaker {

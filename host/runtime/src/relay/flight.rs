@@ -66,6 +66,8 @@ pub struct Group {
     /// The first and the last launch, and how many there are.
     pub numbers: Option<(u64, u64)>,
     pub launches: u64,
+    /// What `numbers` was before the last work, if that was a launch.
+    earlier_numbers: Option<Option<(u64, u64)>>,
     pub kernels: Vec<Known>,
     /// Whether `kernels` leaves some out.
     pub has_other_kernels: bool,
@@ -75,6 +77,7 @@ pub struct Group {
 impl Group {
     fn add(&mut self, work: Work, ticket: u64) {
         self.last_ticket = ticket;
+        self.earlier_numbers = matches!(work, Work::Launch(..)).then_some(self.numbers);
         let Work::Launch(number, known) = work else {
             self.has_graph = true;
             return;
@@ -127,14 +130,14 @@ impl Flights {
     }
 
     /// Where `stream` is to write a mark now, if it needs one and can have it.
-    fn slot_for_mark(&mut self, stream: Stream) -> Option<&'static AtomicU64> {
+    fn slot_for_mark(&mut self, stream: Stream, slots: &'static [AtomicU64]) -> Option<&'static AtomicU64> {
         let is_busy = self.streams.get(&stream).is_some_and(|queue| !queue.groups.is_empty());
         if !is_busy || !self.can_afford_mark() {
             return None;
         }
         let queue = self.streams.get_mut(&stream)?;
         if queue.slot.is_none() {
-            queue.slot = Some(slots(stream.device).get(self.slots)?);
+            queue.slot = Some(slots.get(self.slots)?);
             self.slots += 1;
         }
         queue.slot
@@ -162,11 +165,12 @@ fn slots(device: i32) -> &'static [AtomicU64] {
 
 /// Notes work that is about to be given to `stream`, and returns its ticket.
 pub fn take_off(stream: Stream, work: Work) -> u64 {
+    let slots = slots(stream.device);
     let mut flights = lock(&FLIGHTS);
     flights.ticket += 1;
     let ticket = flights.ticket;
     let mut mark = None;
-    if let Some(slot) = flights.slot_for_mark(stream) {
+    if let Some(slot) = flights.slot_for_mark(stream, slots) {
         // HIP may wait here, and a fault needs the lock.
         drop(flights);
         if amd!(hipStreamWriteValue64(stream.handle, slot.as_ptr(), ticket, 0_u32)) == hipSuccess {
@@ -183,12 +187,18 @@ pub fn take_off(stream: Stream, work: Work) -> u64 {
     ticket
 }
 
-/// Forgets work that HIP has refused, if it is a group of its own.
+/// Forgets a launch that HIP has refused, unless other work has followed it.
 pub fn cancel(stream: Stream, ticket: u64) {
-    if let Some(queue) = lock(&FLIGHTS).streams.get_mut(&stream) {
-        let is_alone = |group: &Group| group.launches + u64::from(group.has_graph) == 1;
-        queue.groups.pop_back_if(|group| group.last_ticket == ticket && is_alone(group));
+    let mut flights = lock(&FLIGHTS);
+    let Some(queue) = flights.streams.get_mut(&stream) else { return };
+    if let Some(group) = queue.groups.back_mut().filter(|group| group.last_ticket == ticket)
+        && let Some(earlier) = group.earlier_numbers.take()
+    {
+        group.numbers = earlier;
+        group.launches -= 1;
+        group.kernels.truncate(group.launches as usize);
     }
+    queue.groups.pop_back_if(|group| group.launches == 0 && !group.has_graph);
 }
 
 /// Runs `wait`. If that succeeds, all earlier work in the streams that it `covers` has ended.

@@ -137,11 +137,15 @@ fn launch_unknown(stream: Stream, pass_on: PassOn<'_>) -> Status {
 pub fn submit(stream: Stream, ticket: u64, must_wait: bool, call: &dyn Fn() -> Status) -> Status {
     let status = call();
     if status != hipSuccess {
+        // A launch that blocks may return its own kernel's fault, and any launch an earlier one's.
+        let has_run = flight::launches_block() && is_lasting(stream);
+        if !has_run {
+            flight::cancel(stream, ticket);
+        }
         // HIP gives this code to a block that is too large as well.
-        if status != hipErrorLaunchFailure || flight::launches_block() && is_lasting(stream) {
+        if has_run || status != hipErrorLaunchFailure {
             fault::check(status);
         }
-        flight::cancel(stream, ticket);
         return status;
     }
     if !must_wait && !flight::launches_block() {

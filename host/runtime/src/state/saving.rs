@@ -109,6 +109,8 @@ pub fn failed(number: u64, why: &dyn std::fmt::Display) {
 
 /// `N.capture`, or `N.PID.capture` if another process of the session has taken that name.
 fn create(number: u64) -> io::Result<(OutputFile, PathBuf)> {
+    static LAST_CLAIMED: AtomicU64 = AtomicU64::new(u64::MAX);
+
     let session = process::session();
     let (pattern, log) =
         session.capture.as_ref().zip(session.log.as_ref()).ok_or(io::ErrorKind::NotFound)?;
@@ -118,7 +120,11 @@ fn create(number: u64) -> io::Result<(OutputFile, PathBuf)> {
     std::fs::create_dir_all(&folder)
         .map_err(|cause| io::Error::other(FileError::Unwritable { path: folder.clone(), cause }))?;
     let mut path = folder.join(format!("{number}.capture"));
-    if !log.claim(OutputKind::Capture, &path)? {
+    // A launch that HIP refuses hands its number on to the next.
+    let is_own = LAST_CLAIMED.load(Relaxed) == number;
+    if is_own || log.claim(OutputKind::Capture, &path)? {
+        LAST_CLAIMED.store(number, Relaxed);
+    } else {
         path.set_extension(format!("{process}.capture"));
     }
     Ok((files::create(&path).map_err(io::Error::other)?, path))

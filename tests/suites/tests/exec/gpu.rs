@@ -32,14 +32,14 @@ fn the_programs_print_what_they_do_without_hiprun() {
         let parts: &[&str] = match name {
             "3_memory" if is_full() => &["pinned", "managed", "variable", "pool"],
             "3_memory" => &["variable"],
-            _ => &["all"],
+            _ => &[""],
         };
         for part in parts {
             let mut command = on_gpu(&[], &program, target);
-            let ran = command.arg(part).current_dir(module_folder(target)).run();
+            let ran = command.args(part.split_whitespace()).current_dir(module_folder(target)).run();
             let (code, text) = match name {
                 "3_memory" | "6_cooperative" => {
-                    let alone = oracle::on_amd(&program, target).arg(part).run();
+                    let alone = oracle::on_amd(&program, target).args(part.split_whitespace()).run();
                     (if alone.code < 0 { 128 - alone.code } else { alone.code }, alone.stdout)
                 }
                 _ => (0, read(source(&format!("{name}.expected")))),
@@ -159,12 +159,15 @@ fn a_fault_names_its_launch_among_those_in_flight() {
 #[test]
 #[ignore = "needs clang and ROCm"]
 fn a_fault_that_is_only_an_error_code_is_reported_too() {
-    let flags =
-        format!("-shared -fPIC -Wl,--no-as-needed {LINK_HIP} -Wl,-rpath,$TOOLS/runtime/lib");
+    // The shim links AMD's library under another name, since its own leads to hiprun's.
+    let stub = build(CLANG, "sticky.c", "amds.so", "-shared -fPIC -Wl,-soname,amds.so");
+    let flags = format!("-shared -fPIC -Wl,--no-as-needed {}", stub.display());
     let shim = build(CLANG, "sticky.c", "sticky.so", &flags);
     let folder = temp_dir();
+    std::os::unix::fs::symlink(rocm::hip_library(), folder.path().join("amds.so")).unwrap();
+    let path = std::env::join_paths([folder.path(), &tool_dir("runtime/lib")]).unwrap();
     let mut command = gpu_case(&["--capture", folder.path().to_str().unwrap()], "dying");
-    command.env("HIPRUN_HIP_LIBRARY", shim);
+    command.env("HIPRUN_HIP_LIBRARY", shim).env("LD_LIBRARY_PATH", path);
     let text = "the host's words\nlast words\nhipErrorIllegalAddress\n";
     command.run().exits(3).prints(text).says("launch 0 (`last_words`)").says("saved launch 0");
 }

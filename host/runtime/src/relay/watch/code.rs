@@ -62,8 +62,9 @@ watched!(
         if let (Ok(address), Ok(name)) = (pointer.as_input().get(), name.to_string())
             && process::session().capture.is_some()
         {
-            let name = Arc::new(demangle(&name).into_owned());
-            memory::add_named(name, MemoryKind::ManagedGlobal, address, bytes);
+            let shown = Arc::new(demangle(&name).into_owned());
+            memory::add_named(shown, MemoryKind::ManagedGlobal, address, bytes);
+            code::add_managed(binary, name, address);
         }
     }
 

@@ -1,16 +1,17 @@
 //! The file that `inspect`, `check` and `extract` read, and the objects and kernels they pick from it.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use hiprun::internal::analysis::{Picked, label};
+use hiprun::internal::capture::is_capture;
 use hiprun::internal::compile::{DEFAULT_TARGET, is_source};
 use hiprun::internal::words::printable;
 use hiprun::{CodeObject, Error, Misfit};
 use hiprun_object::{Entry, Target, find_kernels};
 
 use crate::exit::{Exit, usage};
-use crate::{say, source};
+use crate::{replay, say, source};
 
 #[derive(clap::Args)]
 pub struct Input {
@@ -33,7 +34,7 @@ impl Input {
             source::code_with(&self.compiler.compile(&self.file, target), kernel)?
         } else {
             self.compiler.refuse_for(&self.file)?;
-            (CodeObject::open(&self.file)?, kernel.map(String::from))
+            (open_code(&self.file)?, kernel.map(String::from))
         };
         let container = hiprun::internal::container(&code);
         for id in container.skipped() {
@@ -50,6 +51,14 @@ impl Input {
         let code = target.map_or(Ok(code.clone()), |target| code.for_target(&target))?;
         Ok(File { path: self.file.clone(), code, entries, several_units, kernel })
     }
+}
+
+/// A capture stands for the code object in it.
+fn open_code(path: &Path) -> anyhow::Result<CodeObject> {
+    if !is_capture(path) {
+        return Ok(CodeObject::open(path)?);
+    }
+    Ok(CodeObject::from_bytes(replay::open(path)?.object()?.bytes())?)
 }
 
 /// An open file, narrowed to `--target`.

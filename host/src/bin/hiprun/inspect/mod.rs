@@ -35,7 +35,7 @@ struct Document {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    if is_capture(&args.input.file) {
+    if is_capture(&args.input.file) && args.kernel.is_none() {
         return capture::describe(&args.input.file, args.json);
     }
     let file = args.input.open(args.kernel.as_deref())?;
