@@ -27,3 +27,21 @@ pub fn read_batches(reader: &mut Reader) -> usize {
         .map(|batch| batch.records().count())
         .sum()
 }
+
+/// The magic number and the version of a dump or a capture.
+pub const FILE_HEADER: usize = 12;
+/// A tag, the length and checksum of the body, and the checksum of those.
+pub const BLOCK_HEADER: usize = 20;
+
+/// Makes the checksums of these blocks right, and shows `visit` each header.
+pub fn mend_blocks(mut blocks: &mut [u8], mut visit: impl FnMut(&[u8])) {
+    while let Some((header, after)) = blocks.split_first_chunk_mut::<BLOCK_HEADER>() {
+        let length = usize::from_le_bytes(header[4..12].try_into().expect("eight bytes"));
+        let (body, after) = after.split_at_mut(length.min(after.len()));
+        header[12..16].copy_from_slice(&crc32fast::hash(body).to_le_bytes());
+        let checksum = crc32fast::hash(&header[..16]);
+        header[16..].copy_from_slice(&checksum.to_le_bytes());
+        visit(header);
+        blocks = after;
+    }
+}

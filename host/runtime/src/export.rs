@@ -21,17 +21,17 @@ macro_rules! export {
             #[unsafe(naked)]
             #[unsafe(export_name = stringify!($name))]
             extern "C" fn jump() {
-                std::arch::naked_asm!("lea r11, [rip + {}]", "jmp [r11]", sym ENTRY)
+        std::arch::naked_asm!("lea r11, [rip + {}]", "jmp [r11]", sym ENTRY)
             }
-};
+        };
         #[cfg(target_arch = "aarch64")]
         const _: () = {
             #[unsafe(naked)]
             #[unsafe(export_name = stringify!($name))]
             extern "C" fn jump() {
-                std::arch::naked_asm!("b {}", sym $name)
+        std::arch::naked_asm!("b {}", sym $name)
             }
-};
+        };
     };
 }
 

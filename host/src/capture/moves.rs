@@ -47,7 +47,8 @@ impl Moves {
         let namesakes = by_name(new);
         let matched = by_name(old).into_iter().filter_map(|(name, symbol)| {
             let symbol = symbol?;
-            let namesake = namesakes.get(name).copied().flatten().filter(|it| it.kind == symbol.kind);
+            let namesake =
+                namesakes.get(name).copied().flatten().filter(|it| it.kind == symbol.kind);
             let is_code = symbol.kind == SymbolKind::Function || name.starts_with("_ZTV");
             let to = namesake.map(|it| place(new_base, it)).ok_or_else(|| name.to_owned());
             let from = place(old_base, symbol);

@@ -85,7 +85,10 @@ impl<'a> Replay<'a> {
         }
         replay.moves.apply(0, &mut replay.arguments);
         let strays = replay.moves.strays().map(|name| {
-            format!("the rebuilt code has no `{}`, so pointers to it run the captured code", demangle(name))
+            format!(
+                "the rebuilt code has no `{}`, so pointers to it run the captured code",
+                demangle(name)
+            )
         });
         replay.doubts.extend(strays);
         if head.base.is_none() && has_variables(&captured) {

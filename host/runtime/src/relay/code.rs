@@ -137,8 +137,13 @@ impl Code {
 
     /// Notes that HIP has taken it.
     pub fn add(self, handle: Handle) {
-        let binary =
-            Binary { handle, code: self, variables: Mutex::default(), managed: Mutex::default(), images: Mutex::default() };
+        let binary = Binary {
+            handle,
+            code: self,
+            variables: Mutex::default(),
+            managed: Mutex::default(),
+            images: Mutex::default(),
+        };
         lock(&BINARIES).insert(handle, binary.into());
     }
 }

@@ -130,7 +130,11 @@ impl Flights {
     }
 
     /// Where `stream` is to write a mark now, if it needs one and can have it.
-    fn slot_for_mark(&mut self, stream: Stream, slots: &'static [AtomicU64]) -> Option<&'static AtomicU64> {
+    fn slot_for_mark(
+        &mut self,
+        stream: Stream,
+        slots: &'static [AtomicU64],
+    ) -> Option<&'static AtomicU64> {
         let is_busy = self.streams.get(&stream).is_some_and(|queue| !queue.groups.is_empty());
         if !is_busy || !self.can_afford_mark() {
             return None;

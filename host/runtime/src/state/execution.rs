@@ -47,11 +47,6 @@ pub fn run(
         End::Fault(fault) => {
             hold.wait();
             report::fault(fault, Some(kernel), number, setting(), option_to_try(fault));
-            if let Some(number) = number.filter(|_| process::session().capture.is_none()) {
-                report::note(format_args!(
-                    "this was launch {number}; `--capture DIR --launch {number}` saves it for `hiprun replay`"
-                ));
-            }
             process::stop_device(status_of(fault));
         }
         End::TimedOut(waves) | End::Cancelled(waves) => {

@@ -10,28 +10,55 @@ fn installed(name: &str) -> PathBuf {
     path
 }
 
+#[derive(Clone, Copy)]
+enum Way {
+    Emulated,
+    Sanitized,
+    /// On AMD's runtime over the stand-in.
+    OnGpu,
+}
+
+fn ways() -> impl Iterator<Item = Way> {
+    [Way::Emulated].into_iter().chain(is_full().then_some(Way::OnGpu))
+}
+
+/// Runs `program` as `target`, with more `folders` of libraries.
+fn client(way: Way, target: &str, program: impl AsRef<OsStr>, folders: &[PathBuf]) -> Command {
+    let mut folders = folders.to_vec();
+    let mut command = match way {
+        Way::Emulated => exec(&["--target", target], program),
+        Way::Sanitized => exec(&["--target", target, "--sanitize"], program),
+        Way::OnGpu => {
+            folders.push(installed("runtime/lib"));
+            gpu::on_gpu(&[], program, target)
+        }
+    };
+    if !folders.is_empty() {
+        command.env("LD_LIBRARY_PATH", std::env::join_paths(folders).unwrap());
+    }
+    command
+}
+
 /// Runs a C program against a binary library of Debian's, which asks for HIP 5.
-fn debian_client(options: &[&str], file: &str, package: &str, library: &str) -> Command {
+fn debian_client(way: Way, target: &str, file: &str, package: &str, library: &str) -> Command {
     let folder = installed(package).join(DEBIAN_LIBRARIES);
     let flags = format!(
         "$TOOLS/{package}/{DEBIAN_LIBRARIES}/{library} -fuse-ld=lld -Wl,--unresolved-symbols=ignore-all"
     );
-    let mut command = exec(options, build(CLANG, &format!("clients/{file}"), "client", &flags));
-    command.env("LD_LIBRARY_PATH", folder);
-    command
+    client(way, target, build(CLANG, &format!("clients/{file}"), "client", &flags), &[folder])
 }
 
 #[test]
-#[ignore = "needs clang and the clients"]
+#[ignore = "needs clang, ROCm and the clients"]
 fn debians_binary_libraries_give_right_numbers() {
     // The last three take minutes in a build without optimisation.
     let generators = ["philox", "sobol32", "mtgp32", "xorwow", "mrg32k3a"];
     let generators = &generators[..if is_full() { 5 } else { 2 }];
-    let run = |options| {
-        let mut command = debian_client(options, "rand.c", "debian-rocm", "librocrand.so.1");
+    let run = |way, target| {
+        let mut command = debian_client(way, target, "rand.c", "debian-rocm", "librocrand.so.1");
         command.args(generators).run().exits(0).stdout
     };
-    let text = run(&[]);
+    let text = run(Way::Emulated, "gfx90a");
     // Random123's test vector for Philox 4x32-10 with a zero key and counter.
     assert!(text.contains("philox: status 0, 6627e8d5 e169c58d bc57ac4c 9b00dbd8"), "{text}");
     assert_eq!(text.lines().count(), generators.len(), "{text}");
@@ -43,11 +70,15 @@ fn debians_binary_libraries_give_right_numbers() {
         let is_normal = number("mean ").abs() < 0.04 && (number("variance ") - 1.0).abs() < 0.05;
         assert!(number("status ") == 0.0 && is_normal, "{line}");
     }
-    assert_eq!(run(&["--sanitize"]), text);
+    assert_eq!(run(Way::Sanitized, "gfx90a"), text);
+    assert_eq!(run(Way::OnGpu, "gfx90a"), text);
     if is_full() {
-        assert_eq!(run(&["--target", "gfx1030"]), text);
-        let mut product = debian_client(&[], "sparse.c", "rocsparse", "librocsparse.so.0");
-        product.run().exits(0).prints("status 0: 201 30 504\n");
+        assert_eq!(run(Way::Emulated, "gfx1030"), text);
+        for way in ways() {
+            let mut product =
+                debian_client(way, "gfx90a", "sparse.c", "rocsparse", "librocsparse.so.0");
+            product.run().exits(0).prints("status 0: 201 30 504\n");
+        }
     }
 }
 
@@ -63,15 +94,15 @@ fn rocprim_reduces_scans_and_sorts() {
     );
     let program = build(CLANG_19, "clients/primitives.hip", "primitives", &flags);
     let count = if is_full() { "100000" } else { "10000" };
-    for options in [&[][..], &["--sanitize"]] {
-        let ran = exec(options, &program).arg(count).run();
+    for way in ways().chain([Way::Sanitized]) {
+        let ran = client(way, "gfx90a", &program, &[]).arg(count).run();
         ran.exits(0).prints("reduce agrees\nscan agrees\nsort agrees\n");
     }
 }
 
 /// Runs a script with some installed folders on its path.
-fn python(script: &str, packages: &[&str]) -> Command {
-    let mut command = exec(&[], "python3");
+fn python(way: Way, script: &str, packages: &[&str]) -> Command {
+    let mut command = client(way, "gfx942", "python3", &[]);
     let path = std::env::join_paths(packages.iter().map(|name| installed(name))).unwrap();
     command.arg(source("clients").join(script)).env("PYTHONPATH", path);
     command.env("PYTHONPYCACHEPREFIX", root().join("target/cache/python"));
@@ -81,26 +112,31 @@ fn python(script: &str, packages: &[&str]) -> Command {
 #[test]
 #[ignore = "needs Triton and the clients"]
 fn triton_launches_through_its_own_driver() {
-    let mut command = python("triton_plain.py", &["triton", "python"]);
-    let ran = command.env("TRITON_HOME", root().join("target")).run().exits(0);
-    assert!(ran.stdout.starts_with("gfx942\nsoftmax True\nmatmul True\n"), "{ran}");
-    assert_eq!(ran.stdout.lines().filter(|line| line.ends_with("first: 7")).count(), 64, "{ran}");
+    for way in ways() {
+        let mut command = python(way, "triton_plain.py", &["triton", "python"]);
+        let ran = command.env("TRITON_HOME", root().join("target")).run().exits(0);
+        assert!(ran.stdout.starts_with("gfx942\nsoftmax True\nmatmul True\n"), "{ran}");
+        assert_eq!(
+            ran.stdout.lines().filter(|line| line.ends_with("first: 7")).count(),
+            64,
+            "{ran}"
+        );
+    }
 }
 
 #[test]
 #[ignore = "needs ROCm and the clients"]
 fn packages_that_compile_with_amds_libraries_give_right_numbers() {
-    // tinygrad's compiler is AMD's comgr, which it looks for beside AMD's runtime.
-    let mut command = python("tinygrad_net.py", &["python"]);
-    command.env("DEV", "HIP").env("ROCM_PATH", installed("runtime"));
-    command.run().exits(0).prints("HIP\nmatmul True\nsoftmax True\ngradient True\n");
-    if is_full() {
-        let mut command = python("openmm_steps.py", &["openmm", "python"]);
-        command
-            .env("LD_LIBRARY_PATH", installed("runtime/lib"))
-            .run()
-            .exits(0)
-            .prints("forces True\n");
+    for way in ways() {
+        // tinygrad's compiler is AMD's comgr, which it looks for beside AMD's runtime.
+        let mut command = python(way, "tinygrad_net.py", &["python"]);
+        command.env("DEV", "HIP").env("ROCM_PATH", installed("runtime"));
+        command.run().exits(0).prints("HIP\nmatmul True\nsoftmax True\ngradient True\n");
+        if is_full() {
+            let mut command = python(way, "openmm_steps.py", &["openmm", "python"]);
+            command.env("LD_LIBRARY_PATH", installed("runtime/lib"));
+            command.run().exits(0).prints("forces True\n");
+        }
     }
 }
 

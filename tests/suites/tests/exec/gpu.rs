@@ -36,10 +36,12 @@ fn the_programs_print_what_they_do_without_hiprun() {
         };
         for part in parts {
             let mut command = on_gpu(&[], &program, target);
-            let ran = command.args(part.split_whitespace()).current_dir(module_folder(target)).run();
+            let ran =
+                command.args(part.split_whitespace()).current_dir(module_folder(target)).run();
             let (code, text) = match name {
                 "3_memory" | "6_cooperative" => {
-                    let alone = oracle::on_amd(&program, target).args(part.split_whitespace()).run();
+                    let alone =
+                        oracle::on_amd(&program, target).args(part.split_whitespace()).run();
                     (if alone.code < 0 { 128 - alone.code } else { alone.code }, alone.stdout)
                 }
                 _ => (0, read(source(&format!("{name}.expected")))),

@@ -9,6 +9,7 @@ use hiprun_suites::{hiprun, rocm, root};
 include!("example.rs");
 
 const README: &str = include_str!("../../../../README.md");
+const CAPTURE: &str = include_str!("../../../../docs/capture.md");
 const EXEC: &str = include_str!("../../../../docs/exec.md");
 const STACK: &str = include_str!("../../../../docs/stack.md");
 
@@ -55,7 +56,7 @@ fn replay(page: &'static str, compiling: bool) -> usize {
 
 #[test]
 fn the_first_run_is_as_shown() {
-    assert_eq!(replay(README, false), 1);
+    assert_eq!([replay(README, false), replay(CAPTURE, false)], [1, 1]);
 }
 
 #[test]
