@@ -24,6 +24,3 @@ int hipStreamSynchronize(void *stream) {
 }
 
 int hipDeviceSynchronize(void) { return hipStreamSynchronize(0); }
-
-// The real one would wait for the kernel.
-void __hipUnregisterFatBinary(void *binary) {}

@@ -63,6 +63,7 @@ fn the_stored_capture_replays() {
     let kernel = hiprun().args(["inspect", STORED, "-k", "fill"]).run().exits(0).stdout;
     assert!(kernel.contains("fill(int*)"), "{kernel}");
     hiprun().arg(STORED).run().exits(1).says("run it with `hiprun replay`");
+    hiprun().args(["decode", STORED]).run().exits(1).says("run it with `hiprun replay`");
     assert_eq!(file_of(&blocks(&stored())), stored());
 }
 

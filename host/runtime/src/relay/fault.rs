@@ -23,9 +23,16 @@ static STATUS: OnceLock<Status> = OnceLock::new();
 pub fn watch() -> Result<(), Status> {
     static ONCE: Once = Once::new();
 
+    // Exit handlers run last first, so this comes before the runtime's, which would wait for a lost GPU.
     extern "C" fn at_exit() {
-        if !process::is_forked() {
-            check(hipSuccess);
+        if process::is_forked() {
+            return;
+        }
+        check(hipSuccess);
+        if STATUS.get().is_some() {
+            // SAFETY: null means every stream.
+            unsafe { libc::fflush(std::ptr::null_mut()) };
+            process::end_now();
         }
     }
 

@@ -86,6 +86,10 @@ struct Decoding<'a> {
 impl Decoding<'_> {
     fn input(&mut self, path: &Path) -> anyhow::Result<Exit> {
         let name = if source::is_stdin(path) { "stdin".into() } else { path.display().to_string() };
+        anyhow::ensure!(
+            !hiprun::internal::capture::is_capture(path),
+            "{name} is a capture, not a dump; run it with `hiprun replay`"
+        );
         let source = Source::open(path).with_context(|| format!("cannot read {name}"))?;
         self.printer.input = (self.args.inputs.len() > 1).then(|| name.clone());
         let mut next = Some(match &self.table {

@@ -76,10 +76,10 @@ fn open(
         return source::code_with(&compile, args.kernel.as_deref());
     }
     let code = CodeObject::open(file).map_err(|error| {
-        if decode::is_dump(file) {
-            anyhow!("{} is a dump, not code; replay it with `hiprun decode`", file.display())
-        } else if is_capture(file) {
+        if is_capture(file) {
             anyhow!("{} is a capture, not code; run it with `hiprun replay`", file.display())
+        } else if decode::is_dump(file) {
+            anyhow!("{} is a dump, not code; replay it with `hiprun decode`", file.display())
         } else {
             error.into()
         }
