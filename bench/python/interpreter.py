@@ -3,14 +3,12 @@
 Compiling and tuning happen before the timed runs. Every result is compared with NumPy's.
 """
 
-import importlib
-import statistics
+import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
-from types import ModuleType
+from subprocess import PIPE, Popen
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +18,7 @@ import triton
 import hiprun.triton
 
 sys.path.insert(0, str(Path(__file__).parents[2] / "examples/python"))
+import kernels  # noqa: E402
 import reference  # noqa: E402
 
 TARGETS = ("gfx942", "gfx1100")
@@ -48,12 +47,7 @@ def cases() -> Iterator[Case]:
     yield Case("causal attention, 4 x 512 x 64", "attention", inputs, expected, {"causal": True})
 
 
-def import_kernels() -> ModuleType:
-    sys.modules.pop("kernels", None)
-    return importlib.import_module("kernels")
-
-
-def milliseconds(kernels: ModuleType, case: Case) -> float:
+def milliseconds(case: Case) -> float:
     out = torch.zeros(case.expected.shape)
     start = time.perf_counter()
     getattr(kernels, case.function)(*case.inputs, out, **case.keywords)
@@ -62,25 +56,35 @@ def milliseconds(kernels: ModuleType, case: Case) -> float:
     return 1000 * elapsed
 
 
-def main(runs: int) -> None:
-    compiled = import_kernels()
-    with triton.knobs.runtime.scope():
-        triton.knobs.runtime.interpret = True
-        interpreted = import_kernels()
+def interpret() -> None:
+    """The peer's process: times the case whose title comes on each line of stdin."""
     # The interpreter cannot tune, so it gets the largest tiles, with which it is fastest.
-    interpreted.matmul_kernel.configs = interpreted.matmul_kernel.configs[-1:]
-
-    print(f"| Kernel | Interpreter, ms | {' | '.join(f'{each}, ms | faster by' for each in TARGETS)} |")
-    print("|---" * (2 + 2 * len(TARGETS)) + "|")
-    for case in cases():
-        times: dict[str | None, list[float]] = {target: [] for target in (None, *TARGETS)}
-        for _ in range(runs + 1):
-            for target, taken in times.items():
-                with hiprun.triton.emulate(target) if target else nullcontext():
-                    taken.append(milliseconds(compiled if target else interpreted, case))
-        peer, *ours = (statistics.median(taken[1:]) for taken in times.values())
-        cells = " | ".join(f"{each:.1f} | {peer / each:.1f}" for each in ours)
-        print(f"| {case.title} | {peer:.0f} | {cells} |", flush=True)
+    kernels.matmul_kernel.configs = kernels.matmul_kernel.configs[-1:]
+    by_title = {case.title: case for case in cases()}
+    for title in sys.stdin:
+        print(milliseconds(by_title[title.strip()]), flush=True)
 
 
-main(int(sys.argv[1]))
+def compare(runs: int) -> None:
+    environment = {**os.environ, "TRITON_INTERPRET": "1"}
+    with Popen([sys.executable, __file__], env=environment, stdin=PIPE, stdout=PIPE, text=True) as peer:
+        print(f"| Kernel | Interpreter, ms | {' | '.join(f'{each}, ms | Times as fast' for each in TARGETS)} |")
+        print("|---" * (2 + 2 * len(TARGETS)) + "|")
+        for case in cases():
+            rounds = []
+            for _ in range(runs + 1):
+                print(case.title, file=peer.stdin, flush=True)
+                times = [float(peer.stdout.readline())]
+                for target in TARGETS:
+                    with hiprun.triton.emulate(target):
+                        times.append(milliseconds(case))
+                rounds.append(times)
+            theirs, *ours = np.median(rounds[1:], axis=0)
+            cells = " | ".join(f"{each:.1f} | {theirs / each:.1f}" for each in ours)
+            print(f"| {case.title} | {theirs:.0f} | {cells} |", flush=True)
+
+
+if triton.knobs.runtime.interpret:
+    interpret()
+else:
+    compare(int(sys.argv[1]))

@@ -16,7 +16,7 @@ struct Metadata {
     name: String,
     shared: u64,
     num_warps: u32,
-    /// Each is there from the release that added its pointer to the kernel's arguments.
+    /// Each has a pointer among the kernel's arguments. Triton 3.5 to 3.7 have both pointers, and only the second key.
     global_scratch_size: Option<u64>,
     profile_scratch_size: Option<u64>,
 }
@@ -43,10 +43,10 @@ impl Needs {
                 shared: metadata.shared,
                 threads: metadata.num_warps.checked_mul(kernel.wave_size),
                 lacks_json: false,
-                scratch: [metadata.global_scratch_size, metadata.profile_scratch_size]
-                    .into_iter()
-                    .flatten()
-                    .collect(),
+                scratch: match (metadata.global_scratch_size, metadata.profile_scratch_size) {
+                    (global, Some(profile)) => vec![global.unwrap_or(0), profile],
+                    (global, None) => Vec::from_iter(global),
+                },
             },
             None if object.is_from_triton() => {
                 Self { scratch: vec![0; 2], lacks_json: true, ..Self::default() }

@@ -21,7 +21,7 @@ from hiprun.triton import emulate
 def unmasked(x, out, count, BLOCK: tl.constexpr):
     places = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
     values = tl.load(x + places)  # line of the load
-    tl.store(out + places, values, places < count)
+    tl.store(out + places, values - tl.max(values), places < count)
 
 
 @triton.jit

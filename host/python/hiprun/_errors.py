@@ -73,4 +73,4 @@ class Loss(Error):
     __module__ = "hiprun"
 
     report: Report
-    """Missing if the loss is in a dump."""
+    """Only a launch sets it."""

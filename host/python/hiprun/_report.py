@@ -107,7 +107,7 @@ class Report:
 
     @cached_property
     def text(self) -> str:
-        """All that the kernel printed, also before a fault."""
+        """All that the kernel printed, also before a fault. Past 256 MiB of packets, reading it raises `Loss`."""
         return self._outcome.text().decode(errors="replace")
 
     @cached_property
@@ -142,8 +142,8 @@ class Report:
             return None
         text = self._failure[1]
         # A failed assertion prints its message, and then traps.
-        if self._fault_facts["kind"] == "trap" and (messages := self._last_messages()):
-            text += f"\nthe kernel's last message: {messages}"
+        if self._fault_facts["kind"] == "trap" and self._last_message:
+            text += f"\nthe kernel's last message: {self._last_message.strip()}"
         fault = Fault(text)
         vars(fault).update(self._fault_facts, report=self)
         return fault
@@ -168,11 +168,13 @@ class Report:
     def _fault_facts(self) -> dict[str, Any] | None:
         return self._outcome.fault()
 
-    def _last_messages(self) -> str:
-        return next((record.text.strip() for record in reversed(self.records) if record.stream == "stderr"), "")
+    @cached_property
+    def _last_message(self) -> str | None:
+        return self._outcome.last_message()
 
     def __getstate__(self) -> dict[str, Any]:
-        lazy = {name: getattr(self, name) for name in ("text", "records", "findings", "profile", "_fault_facts")}
+        names = ("text", "records", "findings", "profile", "_fault_facts", "_last_message")
+        lazy = {name: getattr(self, name) for name in names}
         return {name: value for name, value in vars(self).items() if name != "_outcome"} | lazy
 
     def __repr__(self) -> str:

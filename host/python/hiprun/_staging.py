@@ -162,10 +162,9 @@ class Staging:
                 if other.data is copy.data or not np.may_share_memory(copy.original, other.array()):
                     continue
                 if any(each.array().flags.writeable and each.differs() for each in (copy, other)):
-                    raise ArgumentError(
-                        f"the kernel wrote elements that {copy.name} shares with {other.name}. They cannot alias, "
-                        f"since {copy.name} had to be packed in C order; pass its base and strides, or a copy"
-                    )
+                    raise _cannot_alias(copy.name, other.name)
+            if copy.original.flags.writeable and copy.differs():
+                raise _cannot_alias(copy.name, "itself")
 
     def _find(self, address: int) -> tuple[_native.Memory, int]:
         stretch = next(each for each in self._stretches if 0 <= address - each.start < each.data.size)
@@ -174,6 +173,13 @@ class Staging:
     def _on_device(self, address: int) -> bytes:
         memory, offset = self._find(address)
         return (memory.address + offset).to_bytes(8, "little")
+
+
+def _cannot_alias(packed_one: str, other: str) -> ArgumentError:
+    return ArgumentError(
+        f"the kernel wrote elements that {packed_one} shares with {other}. They cannot alias, "
+        f"since {packed_one} had to be packed in C order; pass its base and strides, or a copy"
+    )
 
 
 def _allocate(group: list[_Stretch], end: int, arguments: list[Passed]) -> None:

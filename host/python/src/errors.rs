@@ -6,6 +6,7 @@ use pyo3::{PyErr, import_exception};
 import_exception!(hiprun._errors, Error);
 import_exception!(hiprun._errors, ArgumentError);
 import_exception!(hiprun._errors, CompileError);
+import_exception!(hiprun._errors, Loss);
 import_exception!(hiprun._errors, NotFound);
 
 pub fn raise(error: hiprun::Error) -> PyErr {

@@ -14,7 +14,7 @@ use crate::code::Kernel;
 use crate::errors::{bad_argument, raise};
 use crate::fork;
 use crate::memory::Memory;
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Printed};
 
 /// Asking the system takes longer than a small launch.
 static CORES: LazyLock<usize> =
@@ -152,7 +152,7 @@ impl Job<'_> {
     fn run_unlocked(self, interruption: &Interruption) -> hiprun::Result<Outcome> {
         let module = self.kernel.module.get();
         let needs = &self.kernel.needs;
-        let mut pieces = Vec::new();
+        let mut printed = Printed::default();
         let launch = module.module.launch(&self.kernel.key)?;
         let has_line_tables = internal::has_line_tables(&launch);
         let kernel = internal::kernel(&launch);
@@ -175,10 +175,10 @@ impl Job<'_> {
                 if let Some(write) = self.write {
                     show(&piece, write, interruption);
                 }
-                pieces.push(piece);
+                printed.keep(piece);
             })
             .run()?;
-        Ok(Outcome { report, pieces, has_line_tables, timeout: self.options.timeout })
+        Ok(Outcome { report, printed, has_line_tables, timeout: self.options.timeout })
     }
 }
 

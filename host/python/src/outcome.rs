@@ -2,17 +2,51 @@
 
 use std::time::Duration;
 
+use hiprun::decoder::Stream;
+use hiprun::decoder::internal::RecordExt;
 use hiprun::internal::report_text::{self, Setting};
 use hiprun::{End, Error, Output, Report};
 use pyo3::prelude::*;
 
+use crate::errors::Loss;
 use crate::records::{self, Fields};
+
+/// A kernel that prints without end must not use up the interpreter's memory.
+const MOST_KEPT: usize = 256 << 20;
+
+/// What a kernel printed, in the pieces in which it came.
+#[derive(Default)]
+pub struct Printed {
+    /// Past [`MOST_KEPT`], only the last.
+    pieces: Vec<Output>,
+    bytes: usize,
+}
+
+impl Printed {
+    pub fn keep(&mut self, piece: Output) {
+        self.bytes += piece.records().flatten().map(|record| record.wire_size()).sum::<usize>();
+        if self.bytes > MOST_KEPT {
+            self.pieces.clear();
+        }
+        self.pieces.push(piece);
+    }
+
+    fn whole(&self) -> PyResult<&[Output]> {
+        if self.bytes > MOST_KEPT {
+            return Err(Loss::new_err(format!(
+                "the kernel printed more than the {} MiB that a report keeps; redirect sys.stdout, \
+                 or use the command's --dump",
+                MOST_KEPT >> 20
+            )));
+        }
+        Ok(&self.pieces)
+    }
+}
 
 #[pyclass(frozen, module = "hiprun._native")]
 pub struct Outcome {
     pub report: Report,
-    /// What was printed, in the pieces in which it came.
-    pub pieces: Vec<Output>,
+    pub printed: Printed,
     pub has_line_tables: bool,
     pub timeout: Option<Duration>,
 }
@@ -100,14 +134,22 @@ impl Outcome {
         self.report.may_have_missed_races().then_some(report_text::MAY_HAVE_MISSED_RACES)
     }
 
+    /// The last record for stderr.
+    fn last_message(&self) -> Option<String> {
+        self.printed.pieces.iter().rev().find_map(|piece| {
+            let records = piece.records().flatten();
+            Some(records.filter(|record| record.stream() == Stream::Stderr).last()?.text())
+        })
+    }
+
     fn text(&self) -> PyResult<Vec<u8>> {
         let mut text = Vec::new();
-        self.pieces.iter().try_for_each(|piece| piece.write_to(&mut text))?;
+        self.printed.whole()?.iter().try_for_each(|piece| piece.write_to(&mut text))?;
         Ok(text)
     }
 
     fn records<'py>(&self, py: Python<'py>) -> PyResult<Vec<Fields<'py>>> {
-        let all = self.pieces.iter().flat_map(Output::records).flatten();
+        let all = self.printed.whole()?.iter().flat_map(Output::records).flatten();
         all.map(|record| records::fields(py, &record)).collect()
     }
 

@@ -1,15 +1,17 @@
-"""What a driver cannot do, done by wrapping four of Triton's methods. Outside an emulation, the wrappers do nothing."""
+"""What a driver cannot do, done by wrapping five of Triton's methods. Outside an emulation, the wrappers do nothing."""
 
 from __future__ import annotations
 
 import functools
 import hashlib
 import math
+import sys
 from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
 from triton import knobs
+from triton.backends.amd.compiler import HIPBackend
 from triton.compiler import ASTSource, CompiledKernel
 from triton.runtime.autotuner import Autotuner
 from triton.runtime.jit import JITFunction
@@ -113,6 +115,13 @@ def _hash_source(hash_of: Method, source: Any, /) -> Any:
     return hashlib.sha256(f"{key} {source.fn.fn.__code__.co_filename!a}".encode()).hexdigest()
 
 
+def _is_small(is_small: Method, tensor: Any, /) -> Any:
+    """Some releases import PyTorch before they look for `ptr_range`."""
+    if innermost() is None or "torch" in sys.modules:
+        return is_small(tensor)
+    return hasattr(tensor, "ptr_range") and tensor.ptr_range() < 1 << 31
+
+
 def _drop_kernel(drop: Method, kernel: Any, /, binary_type: type = Binary) -> None:
     """Triton would give our module to whichever driver is active by then. This may run when globals are gone."""
     if not isinstance(getattr(kernel, "module", None), binary_type):
@@ -134,6 +143,9 @@ def install() -> None:
     _wrap(JITFunction, "run", _run_kernel)
     _wrap(Autotuner, "run", _run_tuner)
     _wrap(ASTSource, "hash", _hash_source)
+    if hasattr(HIPBackend, "is_within_2gb"):
+        # It is static, and only ever called through the class.
+        _wrap(HIPBackend, "is_within_2gb", _is_small)
     if hasattr(CompiledKernel, "__del__"):
         _wrap(CompiledKernel, "__del__", _drop_kernel)
 

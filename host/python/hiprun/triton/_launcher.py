@@ -28,8 +28,6 @@ from hiprun.triton._emulation import current
 __tracebackhide__ = True
 # Those of Triton's metadata that say what a launch needs.
 _NEEDS = ("name", "shared", "num_warps", "global_scratch_size", "profile_scratch_size")
-# Triton appends pointers to the memory of the last two, also in releases whose metadata lacks the sizes.
-_MOST_APPENDED = 2
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def _flatten(name: str, kind: Any, value: Any) -> Iterator[tuple[str, str, Any]]
         for index, (inner_kind, inner) in enumerate(zip(kind, value, strict=True)):
             yield from _flatten(f"{name}[{index}]", inner_kind, inner)
     elif kind.startswith("tensordesc"):
-        flags = [value.padding == "nan"] if hasattr(value, "padding") else []
+        flags = [value.padding == "nan"]
         flags += [value.round_f32_to_tf32] if hasattr(value, "round_f32_to_tf32") else []
         yield name, "*", value.base
         for number in (*value.shape, *value.strides, *flags, *value.shape, *value.strides):
@@ -85,7 +83,7 @@ class Launcher:
         metadata = self._metadata
         needs = json.dumps({key: getattr(metadata, key, None) for key in _NEEDS})
         native = _native.Module.from_bytes(binary.code, binary.target, needs).kernel(metadata.name)
-        ir = get_cache_manager(metadata.hash).get_file(f"{self._source.name[:150]}.ttir")
+        ir = get_cache_manager(metadata.hash).get_file(f"{self._source.name[:150]}.ttgir")
         self._makes_pointers = ir is None or b"tt.int_to_ptr" in Path(ir).read_bytes()
         self._kernel = Kernel(native, binary.target)
         return self._kernel
@@ -134,8 +132,7 @@ class Launcher:
             for part in _flatten(name, kind, value)
         ]
         parameters = kernel._parameters
-        appended = parameters[len(flat) :]
-        if len(flat) > len(parameters) or len(appended) > _MOST_APPENDED or any(it.size != 8 for it in appended):
+        if len(flat) != len(parameters):
             raise _versions.misfit(f"the machine code has {len(parameters)} parameters for {len(flat)} values")
 
         arguments: list[Passed] = [NULL] * len(parameters)

@@ -9,8 +9,9 @@ import re
 from hiprun._errors import Error
 
 __tracebackhide__ = True
-OLDEST = (3, 4)
-TRIED = "3.4 to 3.9"
+# Earlier ones link with ROCm's own linker.
+OLDEST = (3, 5)
+TRIED = "3.5 to 3.9"
 
 
 def _is_too_old(version: str) -> bool:
