@@ -26,15 +26,15 @@ use crate::state::{process, report};
 
 /// These only gather the arguments of a launch, which `hipLaunchByPtr` then makes.
 const KEPT: [&CStr; 2] = [c"hipConfigureCall", c"hipSetupArgument"];
+/// These do not start AMD's runtime, so a program may still fork after them.
+const NO_USE: [&str; 4] = ["__hipRegister", "__hipUnregister", "hiprtc", "hipGetError"];
 
 /// What an export is to jump to, unless that is the function that serves the emulator.
 pub fn function(name: &'static CStr) -> Option<*const ()> {
     static START: Once = Once::new();
 
-    let is_registration = [&b"__hipRegister"[..], b"__hipUnregister"]
-        .iter()
-        .any(|prefix| name.to_bytes().starts_with(prefix));
-    if !is_registration && !process::is_forked() {
+    let is_use = !NO_USE.iter().any(|prefix| name.to_bytes().starts_with(prefix.as_bytes()));
+    if is_use && !process::is_forked() {
         START.call_once(|| {
             process::on_time_limit(fault::stop_at_time_limit);
             if let Err(failure) = process::start() {

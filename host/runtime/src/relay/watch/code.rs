@@ -10,7 +10,7 @@ use hiprun_object::{Container, demangle};
 use crate::abi::*;
 use crate::loader;
 use crate::relay::code::{self, Code};
-use crate::relay::{amd, capture, flight, memory};
+use crate::relay::{amd, capture, flight, graphs, memory};
 use crate::state::process;
 use crate::state::registry::{self, Wrapper};
 
@@ -32,7 +32,7 @@ watched!(
 
     fn __hipUnregisterFatBinary(_name, next, binary: Handle) -> () {
         // HIP waits here too, but would keep a fault to itself.
-        if !flight::running().is_empty() && !crate::relay::graphs::is_any_recording() {
+        if !process::is_forked() && !flight::running().is_empty() && !graphs::is_any_recording() {
             capture::synchronize();
         }
         code::remove(binary, || next(binary));

@@ -53,7 +53,7 @@ pub fn function(name: &CStr) -> Option<*const ()> {
 /// through ours, and so does hiprun.
 fn relay(body: &mut dyn FnMut()) {
     let thread = thread::current();
-    if thread.is_worker.get() || process::is_forked() || thread.is_relaying.replace(true) {
+    if thread.is_worker.get() || thread.is_relaying.replace(true) {
         return;
     }
     if catch_unwind(AssertUnwindSafe(body)).is_err() {

@@ -18,9 +18,9 @@ use std::process::{Command, ExitStatus};
 use std::time::SystemTime;
 
 use anyhow::{Context, anyhow};
-use hiprun::Device;
 use hiprun::internal::hosted;
 use hiprun::internal::session::{Event, Log, Session};
+use hiprun::{Device, HipError};
 
 use crate::devices::Choice;
 use crate::exit::{self, Exit};
@@ -56,6 +56,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let status = status.map_err(|error| cannot_start(program, error))?;
 
     let events = log.events().context("cannot read what the program's processes have logged")?;
+    // The loader ends a program with this code when it lacks a library.
+    let has_not_started = events.is_empty() && status.is_some_and(|it| it.code() == Some(127));
+    if session.is_on_gpu && session.hip_library.is_none() && has_not_started {
+        return Err(HipError::NoLibrary.into());
+    }
     let exit = judge(&args, status, events.into_iter().map(|(_, event)| event).max());
     outputs::finish(&session, &log)?;
     Ok(exit)

@@ -12,6 +12,7 @@ use hiprun::CodeObject;
 use hiprun::internal::capture::{Capture, Ended, Rebuilt, Replay};
 use hiprun::internal::compile::is_source;
 use hiprun::internal::words::printable;
+use hiprun_object::{Hidden, Object};
 
 use crate::exit::{Exit, usage};
 use crate::run::{self, Common, Maker};
@@ -87,7 +88,29 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut results = run::set_and_watch(&replay.module, maker, &args.common)?;
     results.sequel = Some(&outcome);
     let launch = run::configure(launch, &args.common, &replay.device);
-    Ok(run::perform(launch, &results, &args.common)?)
+    let has_heap = uses_heap(hiprun::internal::object(&launch));
+    let exit = run::perform(launch, &results, &args.common)?;
+    if exit == Exit::Fault && capture.head.device.starts_with("hip") {
+        remark_on_fault(&capture, has_heap);
+    }
+    Ok(exit)
+}
+
+fn uses_heap(object: &Object) -> bool {
+    object.kernels().iter().any(|kernel| kernel.hidden_offset(Hidden::Heap).is_some())
+}
+
+/// A capture from a GPU may lack memory that the kernel had every right to.
+fn remark_on_fault(capture: &Capture, has_heap: bool) {
+    if capture.ending.ended == Ended::Finished {
+        say::warning(
+            "on the GPU this launch finished: a GPU lets small overruns pass, but memory that the \
+             capture left out faults here too",
+        );
+    }
+    if has_heap {
+        say::note("a capture from a GPU leaves out what earlier kernels got from `malloc`");
+    }
 }
 
 /// The code in `file`, and the kernel's name there if that is not the captured one.
