@@ -14,10 +14,12 @@ mod inspection;
 mod isa;
 mod listing;
 mod memory;
+mod native;
 mod probe;
 mod registers;
 mod simd;
 mod translate;
+mod x86;
 
 pub use crate::dispatch::{
     Control, Dispatch, DispatchEnd, DispatchOutcome, Standoff, WaveWrite, WriteWatch,

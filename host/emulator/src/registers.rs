@@ -214,6 +214,20 @@ pub(crate) struct Step {
     pub rows: [u16; 4],
     /// A bit for each scalar input that a step on whole rows must first copy to those.
     pub spreads: u8,
+    pub meaning: Meaning,
+}
+
+/// What compiling a step needs to know, beyond its operands.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Meaning {
+    /// The first name of its operation.
+    pub name: &'static str,
+    /// The widths of its values. A bit per lane counts as 1, and more than 64 bits as 255.
+    pub input_bits: [u8; 4],
+    pub output_bits: u8,
+    pub gives_flag: bool,
+    /// The number of its instruction in the trace, from 1.
+    pub instruction: u16,
 }
 
 impl Step {
@@ -239,6 +253,7 @@ impl Step {
             detail: 0,
             rows: [0; 4],
             spreads: 0,
+            meaning: Meaning::default(),
         };
         for (index, &input) in inputs.iter().enumerate() {
             match input {

@@ -27,7 +27,7 @@ const CRATES: &[(&str, &str)] = &[
 const MODULES: &[(&str, &str)] = &[
     (
         "host/emulator/src",
-        "error float registers simd memory image alu isa listing inspection dispatch probe translate checkers exec lib",
+        "error float registers simd x86 memory image alu isa listing inspection dispatch probe translate native checkers exec lib",
     ),
     (
         "host/src",

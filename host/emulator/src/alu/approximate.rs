@@ -1,77 +1,81 @@
 //! The functions that hardware approximates, without branches so that they vectorise.
 //!
-//! Each sums a Taylor series in f64 until what is left is below a hundredth of the last place of
-//! an f32, and rounds once. Only IEEE operations are used, so every host gives the same bits.
+//! Each is within one unit of the last place of an f32, as the manuals promise of hardware. Only IEEE
+//! operations are used, so every host gives the same bits. `native::float` repeats their steps.
 
-use std::f64::consts::{LN_2, LOG2_E, TAU};
+use std::f32::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::f64::consts::TAU;
 
-use crate::float::power_of_two;
-
-/// `factor^k / k!` for `k = first`, `first + stride` and so on. With a stride of 2 signs alternate.
-const fn taylor<const TERMS: usize>(factor: f64, first: usize, stride: usize) -> [f64; TERMS] {
-    let mut terms = [0.0; TERMS];
-    let mut term = 1.0;
-    let mut power = 0;
-    while power <= first + (TERMS - 1) * stride {
-        if power % stride == first {
-            terms[power / stride] = if stride == 2 && power % 4 == 3 { -term } else { term };
-        }
-        power += 1;
-        term *= factor / power as f64;
+/// Adding this rounds to an integer, which is left in the low bits.
+pub(crate) const ROUNDER: f32 = (3 << 22) as f32;
+/// Fitted for the least relative error of `2^x` from -0.5 to 0.5.
+pub(crate) const EXP2_TERMS: [f32; 7] =
+    [1.0, std::f32::consts::LN_2, 0.240_226_48, 0.055_503_596, 0.009_618_499, 0.001_339_097_2, 0.000_153_293_31];
+/// Fitted likewise to `log2(1 + x) / x - LOG2_E`, for `1 + x` within a factor of √2 of 1.
+pub(crate) const LOG2_TERMS: [f32; 11] = [
+    2.017_033_5e-8, -0.721_347_5, 0.480_897_93, -0.360_674_47, 0.288_574_07, -0.240_458_25, 0.205_073_18,
+    -0.179_026_32, 0.171_960_96, -0.168_489_2, 0.096_624_404,
+];
+/// Less half of a float's bits, it is within 4% of the reciprocal root.
+pub(crate) const RSQ_GUESS: u32 = 0x5f37_5a86;
+/// The Taylor series of `sin(TAU x) / x`, in powers of `x * x`.
+pub(crate) const SINE_TERMS: [f64; 8] = {
+    let mut terms = [TAU; 8];
+    let mut index = 1;
+    while index < terms.len() {
+        terms[index] = -terms[index - 1] * TAU * TAU / (2 * index * (2 * index + 1)) as f64;
+        index += 1;
     }
     terms
-}
+};
 
-#[inline(always)]
-fn polynomial<const TERMS: usize>(x: f64, terms: [f64; TERMS]) -> f64 {
-    let mut sum = terms[TERMS - 1];
-    let mut index = TERMS - 1;
-    while index > 0 {
-        index -= 1;
-        sum = sum.mul_add(x, terms[index]);
-    }
-    sum
+/// The terms are those of rising powers.
+macro_rules! polynomial {
+    ($x:expr, $terms:ident) => {{
+        let mut index = $terms.len() - 1;
+        let mut sum = $terms[index];
+        while index > 0 {
+            index -= 1;
+            sum = sum.mul_add($x, $terms[index]);
+        }
+        sum
+    }};
 }
 
 /// A denormal result is zero.
 #[inline(always)]
 pub(super) fn exp2(a: f32) -> f32 {
-    /// Adding this rounds to an integer, which is left in the low bits.
-    const SHIFT: f64 = 1.5 * power_of_two(52);
-    let x = f64::from(a.clamp(-126.0, 128.0));
-    let shifted = x + SHIFT;
-    let fraction = polynomial(x - (shifted - SHIFT), const { taylor::<9>(LN_2, 0, 1) });
-    let power = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
-    if a < -126.0 { 0.0 } else { (fraction * power) as f32 }
+    let x = a.clamp(-126.0, 128.0);
+    let shifted = x + ROUNDER;
+    let fraction = polynomial!(x - (shifted - ROUNDER), EXP2_TERMS);
+    let result = f32::from_bits(fraction.to_bits().wrapping_add(shifted.to_bits() << 23));
+    let special = if a.is_nan() { a } else { 0.0 };
+    if a >= -126.0 { result } else { special }
 }
 
 /// A denormal is taken for zero.
 #[inline(always)]
 pub(super) fn log2(a: f32) -> f32 {
-    const SERIES: [f64; 6] = [1.0, 1.0 / 3.0, 1.0 / 5.0, 1.0 / 7.0, 1.0 / 9.0, 1.0 / 11.0];
-    let lowest = std::f32::consts::FRAC_1_SQRT_2.to_bits();
+    let lowest = FRAC_1_SQRT_2.to_bits();
     let above = a.to_bits().wrapping_sub(lowest);
-    let exponent = above.cast_signed() >> 23;
-    let mantissa = f32::from_bits(lowest + (above & 0x7f_ffff));
-    // ln m = 2 atanh((m - 1) / (m + 1)). One Newton step is quicker than a division in f64.
-    let estimate = f64::from((mantissa + 1.0).recip());
-    let error = (f64::from(mantissa) + 1.0).mul_add(-estimate, 1.0);
-    let ratio = (f64::from(mantissa) - 1.0) * estimate.mul_add(error, estimate);
-    let atanh = ratio * polynomial(ratio * ratio, SERIES);
-    let result = atanh.mul_add(2.0 * LOG2_E, exponent.into()) as f32;
+    let exponent = (above.cast_signed() >> 23) as f32;
+    let x = f32::from_bits(lowest + (above & 0x7f_ffff)) - 1.0;
+    let result = x.mul_add(LOG2_E, x * polynomial!(x, LOG2_TERMS)) + exponent;
     or_special(a, result, f32::NEG_INFINITY, f32::INFINITY)
 }
 
 /// A denormal is taken for zero.
 #[inline(always)]
 pub(super) fn rsq(a: f32) -> f32 {
-    // Halving and negating the exponent is within 4%, and each Newton step squares the error.
     let size = f32::from_bits((a.to_bits() & 0x7fff_ffff).max(f32::MIN_POSITIVE.to_bits()));
-    let guess = f32::from_bits(0x5f37_5a86 - (size.to_bits() >> 1));
-    let better = guess * (size * guess).mul_add(-0.5 * guess, 1.5);
-    let close = f64::from(better * (size * better).mul_add(-0.5 * better, 1.5));
-    let result = close * (f64::from(size) * close).mul_add(-0.5 * close, 1.5);
-    or_special(a, result as f32, f32::INFINITY.copysign(a), 0.0)
+    let mut root = f32::from_bits(RSQ_GUESS - (size.to_bits() >> 1));
+    // Each Newton step squares the error. The last also counts what its first product loses.
+    for _ in 0..2 {
+        root *= (size * root).mul_add(root * -0.5, 1.5);
+    }
+    let product = size * root;
+    let error = size.mul_add(-root, product).mul_add(root, product.mul_add(-root, 1.0));
+    or_special(a, error.mul_add(root * 0.5, root), f32::INFINITY.copysign(a), 0.0)
 }
 
 /// For a function of positive numbers.
@@ -85,7 +89,7 @@ fn or_special(a: f32, result: f32, at_zero: f32, at_infinity: f32) -> f32 {
 /// The sine of at most a quarter turn.
 #[inline(always)]
 fn small_sine(turns: f64) -> f32 {
-    (turns * polynomial(turns * turns, const { taylor::<8>(TAU, 1, 2) })) as f32
+    (turns * polynomial!(turns * turns, SINE_TERMS)) as f32
 }
 
 #[inline(always)]
@@ -134,7 +138,7 @@ mod tests {
             worst(sin_of_turns, sine),
             worst(cos_of_turns, cosine),
         ] {
-            assert!(error < 0.51, "{error}");
+            assert!(error < 1.0, "{error}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What the instructions compute, one line each, apart from encodings and modifiers.
 
 mod apply;
-mod approximate;
+pub(crate) mod approximate;
 pub(crate) mod atomic;
 pub(crate) mod clock;
 mod compare;
@@ -27,7 +27,8 @@ use std::sync::LazyLock;
 pub(crate) use self::exact::Rounder;
 pub(crate) use self::modifiers::truth_table;
 pub(crate) use self::value::{Signature, Type};
-use crate::registers::StepFn;
+use crate::registers::{Meaning, Operand, Step, StepFn};
+use crate::simd::Level;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Operation {
@@ -54,6 +55,23 @@ impl Operation {
         self.names.split(' ').next().unwrap_or_default()
     }
 
+    /// The step that applies it to these operands.
+    pub fn step(&self, level: Level, wave32: bool, output: Operand, flag: u8, inputs: &[Operand]) -> Step {
+        let signature = self.signature;
+        let bits = |kind: Type| if kind.bits() > 64 { u8::MAX } else { kind.bits() as u8 };
+        let mut step = Step::new(level.pick(&self.step_fns[usize::from(!wave32)]), output, flag, inputs);
+        step.detail = self.detail;
+        step.meaning = Meaning {
+            name: self.name(),
+            input_bits: signature.inputs.map(bits),
+            output_bits: bits(signature.output),
+            gives_flag: signature.flag,
+            instruction: 0,
+        };
+        step.find_rows(signature.inputs.map(|kind| kind.bits() > 1), wave32);
+        step
+    }
+
     /// A custom one with code for each level.
     fn for_levels(step_fns: [StepFn; 3], output: Type, given: &[Type], detail: u64) -> Self {
         Self { step_fns: [step_fns; 2], ..Self::custom(step_fns[0], output, given, detail) }
@@ -65,6 +83,17 @@ impl Operation {
     }
 }
 
+/// Every operation that has a name.
+#[cfg(test)]
+pub(crate) fn all() -> impl Iterator<Item = &'static Operation> {
+    tables().into_iter().flatten()
+}
+
+fn tables() -> Vec<&'static [Operation]> {
+    let single = [scalar::ALL, integer::ALL, convert::ALL, division::ALL, modifiers::ALL];
+    [&single, float::ALL, compare::ALL].concat()
+}
+
 type ByName = HashMap<&'static str, &'static Operation>;
 
 fn by_name(tables: &[&'static [Operation]]) -> ByName {
@@ -73,10 +102,7 @@ fn by_name(tables: &[&'static [Operation]]) -> ByName {
 }
 
 pub(crate) fn find(name: &str) -> Option<Operation> {
-    static ALL: LazyLock<ByName> = LazyLock::new(|| {
-        let tables = [scalar::ALL, integer::ALL, convert::ALL, division::ALL, modifiers::ALL];
-        by_name(&[&tables, float::ALL, compare::ALL].concat())
-    });
+    static ALL: LazyLock<ByName> = LazyLock::new(|| by_name(&tables()));
     ALL.get(name).map(|&&operation| operation)
 }
 

@@ -5,6 +5,7 @@
 use std::sync::Mutex;
 
 use super::block::Block;
+use super::compiled::Compiled;
 use crate::inspection::Checks;
 use crate::isa::Family;
 use crate::memory::{Memory, lock};
@@ -15,6 +16,7 @@ pub(super) struct Cache(Mutex<Vec<Workspace>>);
 
 pub(super) struct Workspace {
     pub traces: Traces,
+    pub compiled: Compiled,
     /// A block that has ended, whose memory the next one uses.
     pub spare: Block,
     wave32: bool,
@@ -34,7 +36,7 @@ impl Cache {
             None => {
                 let mut traces = Traces::new(family, wave32);
                 traces.checks = checks;
-                Workspace { traces, spare: Block::default(), wave32, unloads }
+                Workspace { traces, compiled: Compiled::default(), spare: Block::default(), wave32, unloads }
             }
         }
     }

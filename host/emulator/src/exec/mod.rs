@@ -20,6 +20,7 @@ mod block;
 mod buffer;
 mod cache;
 mod claims;
+mod compiled;
 mod footprint;
 mod gather;
 mod global;

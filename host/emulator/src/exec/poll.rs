@@ -32,7 +32,7 @@ impl Traffic {
 #[derive(Clone, Copy, Default)]
 pub(super) struct PollFinder {
     /// The reads since the last jump back, or zero if there were none.
-    reads: u64,
+    pub reads: u64,
     last_reads: u64,
     /// A lap runs from these reads to their next coming.
     anchor: u64,

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{Ordering::SeqCst, fence};
 
-use super::access::Bus;
+use super::access::{AccessResult, Bus};
+use super::compiled::{self, Compiled};
 use super::local::{Lds, Scratch};
 use super::poll::PollFinder;
 use super::probing;
 use crate::error::{FaultKind, Position};
 use crate::isa::{Direction, Flow, Unsupported};
+use crate::native::END;
 use crate::registers::{Registers, sgpr};
 use crate::translate::{Exit, Link, Mode, Op, Trace, TracePlace, Traces};
 
@@ -130,7 +132,7 @@ impl Wave {
     }
 
     /// Runs for about `fuel` instructions, and adds them to the bus's count.
-    pub fn run(&mut self, traces: &mut Traces, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
+    pub fn run(&mut self, traces: &mut Traces, compiled: &mut Compiled, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
         let mut index = traces.find(&mut bus.view, self.pc, Mode::of(&self.registers));
         let mut limit = bus.instructions + fuel;
         // Where a loop jumps back it may hold a lock, so every other time it yields before taking one.
@@ -139,7 +141,13 @@ impl Wave {
         loop {
             let trace = &traces.all[index as usize];
             let stack_rows = self.scratch.rows();
-            let (link, slot) = match self.run_trace(trace, bus, lds) {
+            self.registers.reach(trace.reach);
+            let left = match compiled.code(traces, index, self.registers.halves) {
+                // SAFETY: traces stay as they are, and the wave has this one's registers.
+                Some(code) => unsafe { compiled::run(code, self, bus, lds, limit) },
+                None => self.interpret(trace, bus, lds),
+            };
+            let (link, slot) = match left.and_then(|slot| Ok((self.follow(trace, slot, bus)?, slot))) {
                 Ok(left) => left,
                 Err(pause) => return pause,
             };
@@ -168,7 +176,7 @@ impl Wave {
                 continue;
             }
             let found = traces.find(&mut bus.view, self.pc, mode);
-            match traces.all[index as usize].ops.get(slot) {
+            match traces.all[index as usize].ops.get(slot as usize) {
                 Some(Op::Branch { link, .. }) => link.set(found),
                 _ => traces.all[index as usize].link.set(found),
             }
@@ -180,68 +188,73 @@ impl Wave {
         Pause::Poll { repeats: std::mem::take(&mut self.repeats) }
     }
 
-    /// Gives the link of the way out, and the index of the op that has it.
-    #[inline(always)]
-    fn run_trace<'t>(
-        &mut self,
-        trace: &'t Trace,
-        bus: &mut Bus,
-        lds: &mut Lds,
-    ) -> Result<(&'t Link, usize), Pause> {
-        self.registers.reach(trace.reach);
+    /// Gives the index of the branch that was taken, or [`END`].
+    fn interpret(&mut self, trace: &Trace, bus: &mut Bus, lds: &mut Lds) -> Result<u32, Pause> {
         for (slot, op) in trace.ops.iter().enumerate() {
-            let (outcome, place) = match op {
+            match op {
                 Op::Compute(steps) => {
                     for step in steps {
                         // SAFETY: translation picked it for a level that this processor has.
                         unsafe { (step.step_fn)(&mut self.registers, step) };
                     }
-                    continue;
                 }
-                Op::Branch { test, if_zero, target, place, link } => {
-                    if (self.registers.mask(*test) == 0) != *if_zero {
-                        continue;
+                Op::Branch { test, if_zero, .. } => {
+                    if (self.registers.mask(*test) == 0) == *if_zero {
+                        return Ok(slot as u32);
                     }
-                    self.leave(bus, *place, *target);
-                    return Ok((link, slot));
                 }
-                Op::Probe(probe) => {
-                    probing::run(bus, self, lds, probe, self.yields_at_atomic);
-                    continue;
-                }
-                Op::Fence => {
-                    if std::mem::take(&mut bus.unfenced) {
-                        fence(SeqCst);
-                    }
-                    continue;
-                }
-                Op::Transfer(transfer, place) => {
-                    // One that returns to a temporary is only a part of its instruction.
-                    if let Direction::Atomic { into: Some(0..), .. } = transfer.direction {
-                        if self.yields_at_atomic {
-                            // What an instruction does before its access can be done twice.
-                            let before =
-                                TracePlace { instructions: place.instructions - 1, ..*place };
-                            self.leave(bus, before, place.pc);
-                            return Err(self.poll());
-                        }
-                        self.has_exchanged = true;
-                    }
-                    (bus.transfer(self, lds, transfer, place.pc), place)
-                }
-                Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),
-            };
-            if let Err(pause) = outcome {
-                self.leave(bus, *place, place.pc);
-                return Err(*pause);
+                Op::Probe(probe) => probing::run(bus, self, lds, probe, self.yields_at_atomic),
+                _ => self.access(op, bus, lds).map_err(|pause| *pause)?,
             }
         }
-        self.exit(trace, bus).map(|()| (&trace.link, usize::MAX))
+        Ok(END)
+    }
+
+    /// Runs an op that has to do with memory. If that ends the turn, the wave is left before it.
+    #[inline(always)]
+    pub fn access(&mut self, op: &Op, bus: &mut Bus, lds: &mut Lds) -> AccessResult {
+        let (outcome, place) = match op {
+            Op::Transfer(transfer, place) => {
+                // One that returns to a temporary is only a part of its instruction.
+                if let Direction::Atomic { into: Some(0..), .. } = transfer.direction {
+                    if self.yields_at_atomic {
+                        // What an instruction does before its access can be done twice.
+                        let before = TracePlace { instructions: place.instructions - 1, ..*place };
+                        self.leave(bus, before, place.pc);
+                        return Err(Box::new(self.poll()));
+                    }
+                    self.has_exchanged = true;
+                }
+                (bus.transfer(self, lds, transfer, place.pc), place)
+            }
+            Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),
+            _ => {
+                if std::mem::take(&mut bus.unfenced) {
+                    fence(SeqCst);
+                }
+                return Ok(());
+            }
+        };
+        if outcome.is_err() {
+            self.leave(bus, *place, place.pc);
+        }
+        outcome
+    }
+
+    /// Takes the branch at `slot`, or else the trace's exit, and gives its link.
+    #[inline(always)]
+    fn follow<'t>(&mut self, trace: &'t Trace, slot: u32, bus: &mut Bus) -> Result<&'t Link, Pause> {
+        let Some(Op::Branch { target, place, link, .. }) = trace.ops.get(slot as usize) else {
+            return self.exit(trace, bus).map(|()| &trace.link);
+        };
+        self.leave(bus, *place, *target);
+        Ok(link)
     }
 
     #[inline(always)]
     fn leave(&mut self, bus: &mut Bus, place: TracePlace, next: u64) {
-        bus.instructions += u64::from(place.instructions);
+        // Compiled code has taken off those that it jumped over.
+        bus.instructions = bus.instructions.wrapping_add(place.instructions.into());
         self.came_from = place.pc;
         self.pc = next;
     }

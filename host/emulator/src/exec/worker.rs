@@ -364,11 +364,11 @@ impl<'a> Worker<'a> {
 
     fn turn(&mut self, block: usize, number: usize, round: &mut Round) {
         let block = &mut self.resident[block];
-        let traces = &mut self.workspace.traces;
+        let Workspace { traces, compiled, .. } = &mut self.workspace;
         let began = self.bus.instructions;
         loop {
             let wave = &mut block.waves[number];
-            let pause = wave.run(traces, &mut self.bus, &mut block.lds, FUEL);
+            let pause = wave.run(traces, compiled, &mut self.bus, &mut block.lds, FUEL);
             if let Some(observer) = self.bus.observer {
                 let has_stopped = matches!(pause, Pause::End | Pause::Barrier { .. });
                 observer.turn_ended(wave.block, wave.first_thread, has_stopped);

@@ -29,6 +29,17 @@ impl Level {
         Self(*BEST)
     }
 
+    /// Which vectors compiled code has. There is none at the portable level, or for Windows' calls.
+    pub fn has_avx512(self) -> Option<bool> {
+        (self.0 > 0 && cfg!(unix)).then_some(self.0 == 2)
+    }
+
+    /// Every level that this processor has.
+    #[cfg(test)]
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..=detect()).map(Self)
+    }
+
     /// Picks from what [`versions`] made, a function that this processor can run.
     pub fn pick<F: Copy>(self, versions: &[F; 3]) -> F {
         versions[self.0]

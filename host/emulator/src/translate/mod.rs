@@ -54,7 +54,7 @@ pub(crate) enum Op {
     Compute(Vec<Step>),
     Transfer(Transfer, TracePlace),
     ScalarLoad(ScalarLoad, TracePlace),
-    Fence,
+    Fence(TracePlace),
     /// Only in a launch that is checked or counted.
     Probe(Box<Probe>),
     /// Leaves the trace if a mask is zero, or if it is not.
@@ -78,6 +78,8 @@ pub(crate) struct Trace {
     pub start: u64,
     pub mode: Mode,
     pub ops: Vec<Op>,
+    /// Those of its instructions.
+    pub addresses: Vec<u64>,
     /// One past the highest vector register that it names.
     pub reach: i16,
     /// What its last instruction does, where that is, and what follows it.
@@ -169,11 +171,13 @@ impl Traces {
             level: Level::best(),
             ops: Vec::new(),
             reach: 0,
+            instruction: 0,
             spare: FIRST_MODIFIER,
             probing: Probing::new(self.checks),
         };
         let mut last = TracePlace { pc: start, instructions: 0 };
         let mut next = start;
+        let mut addresses = Vec::new();
         let exit = loop {
             let mut bytes = [0; isa::MAX_LENGTH];
             let Some(bytes) = fetch(view, next, &mut bytes) else {
@@ -186,6 +190,7 @@ impl Traces {
             };
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
             last = TracePlace { pc: next, instructions: last.instructions + 1 };
+            addresses.push(next);
             next += instruction.length;
             if instruction.actions.is_ok()
                 && let Some(fault) = mode.declared.check(&instruction)
@@ -227,6 +232,7 @@ impl Traces {
             start,
             mode,
             ops: builder.ops,
+            addresses,
             reach: builder.reach,
             exit,
             last,
@@ -254,6 +260,8 @@ struct Builder {
     level: Level,
     ops: Vec<Op>,
     reach: i16,
+    /// The number of the one that is being added.
+    instruction: u16,
     /// The next free register for modifiers.
     spare: i16,
     probing: Probing,
@@ -262,6 +270,7 @@ struct Builder {
 impl Builder {
     /// Adds one instruction, and gives its flow if that ends the trace.
     fn add(&mut self, actions: &[Action], place: TracePlace) -> Result<Option<Flow>, Unsupported> {
+        self.instruction = place.instructions as u16;
         for action in actions {
             self.probe_action(action);
             match *action {
@@ -271,7 +280,7 @@ impl Builder {
                 Action::Vectors(ref vectors) => self.vectors(vectors)?,
                 Action::ScalarLoad(load) => self.ops.push(Op::ScalarLoad(load, place)),
                 Action::Transfer(transfer) => self.transfer(self.mode.adapt(transfer), place),
-                Action::Fence => self.ops.push(Op::Fence),
+                Action::Fence => self.ops.push(Op::Fence(place)),
                 Action::Flow(Flow::Branch { test, if_zero, target })
                     if test != sgpr::ZERO || !if_zero =>
                 {
@@ -296,10 +305,8 @@ impl Builder {
                 self.touch(first, kind.words());
             }
         }
-        let step_fn = self.level.pick(&operation.step_fns[usize::from(!self.wave32)]);
-        let mut step = Step::new(step_fn, output, flag, inputs);
-        step.detail = operation.detail;
-        step.find_rows(signature.inputs.map(|kind| kind.bits() > 1), self.wave32);
+        let mut step = operation.step(self.level, self.wave32, output, flag, inputs);
+        step.meaning.instruction = self.instruction;
         self.ops.push(self.op_for(step, &operation, output, inputs));
     }
 

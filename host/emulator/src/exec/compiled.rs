@@ -1,0 +1,112 @@
+//! Runs the traces that are hot enough as compiled code, and serves what that calls out for.
+
+use std::any::Any;
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
+use super::access::Bus;
+use super::local::Lds;
+use super::wave::{Pause, Wave};
+use crate::inspection::Checks;
+use crate::native::{self, Code, Frame};
+use crate::registers::{Row, Step};
+use crate::simd::Level;
+use crate::translate::{Op, Traces};
+
+/// For each of one host thread's traces, how often it has run and its code.
+#[derive(Default)]
+pub(super) struct Compiled(Vec<(u32, Option<Code>)>);
+
+impl Compiled {
+    /// Counts a run of a trace, and gives its code if it is to have any.
+    #[inline(always)]
+    pub fn code(&mut self, traces: &Traces, index: u32, halves: usize) -> Option<&mut Code> {
+        if !matches!(self.0.get(index as usize), Some((_, Some(_)))) {
+            self.warm(traces, index as usize, halves);
+        }
+        self.0[index as usize].1.as_mut()
+    }
+
+    fn warm(&mut self, traces: &Traces, index: usize, halves: usize) {
+        self.0.resize_with(traces.all.len(), Default::default);
+        let (runs, code) = &mut self.0[index];
+        if *runs == native::warm_up() && traces.checks == Checks::default() {
+            *code = Code::new(&traces.all[index], Level::best(), halves);
+        }
+        *runs = runs.saturating_add(1);
+    }
+}
+
+struct Context<'a> {
+    wave: *mut Wave,
+    bus: *mut Bus<'a>,
+    lds: *mut Lds,
+    pause: Option<Box<Pause>>,
+    /// It cannot unwind through compiled code.
+    panic: Option<Box<dyn Any + Send>>,
+}
+
+/// Gives the index of the branch that was taken, or [`native::END`].
+///
+/// # Safety
+/// The code's trace must still exist, and the wave must have all the registers that it reaches.
+#[inline(always)]
+pub(super) unsafe fn run(code: &mut Code, wave: &mut Wave, bus: &mut Bus, lds: &mut Lds, limit: u64) -> Result<u32, Pause> {
+    let mut context = Context { wave, bus, lds, pause: None, panic: None };
+    let Context { wave, bus, .. } = context;
+    // SAFETY: the pointers come from exclusive references. The code uses them only between its callouts.
+    let slot = unsafe {
+        code.run(&Frame {
+            scalars: (&raw mut (*wave).registers.scalars).cast(),
+            rows: (*wave).registers.rows.as_mut_ptr(),
+            instructions: &raw mut (*bus).instructions,
+            limit,
+            reads: &raw const (*wave).polls.reads,
+            unfenced: &raw const (*bus).unfenced,
+            context: (&raw mut context).cast(),
+            run_step,
+            run_op,
+        })
+    };
+    if let Some(panic) = context.panic {
+        resume_unwind(panic);
+    }
+    context.pause.map_or(Ok(slot), |pause| Err(*pause))
+}
+
+/// # Safety
+/// `context` must be that of the frame.
+#[inline(always)]
+unsafe fn call_out(
+    context: *mut c_void,
+    work: impl FnOnce(&mut Wave, &mut Bus, &mut Lds) -> Result<(), Box<Pause>>,
+) -> *mut Row {
+    // SAFETY: the caller's promise, and the code that has the same pointers waits for this call.
+    let (context, wave, bus, lds) = unsafe {
+        let context = &mut *context.cast::<Context>();
+        let Context { wave, bus, lds, .. } = *context;
+        (context, &mut *wave, &mut *bus, &mut *lds)
+    };
+    match catch_unwind(AssertUnwindSafe(|| work(wave, bus, lds))) {
+        Ok(Ok(())) => return wave.registers.rows.as_mut_ptr(),
+        Ok(Err(pause)) => context.pause = Some(pause),
+        Err(panic) => context.panic = Some(panic),
+    }
+    std::ptr::null_mut()
+}
+
+unsafe extern "C" fn run_step(context: *mut c_void, step: *const Step) -> *mut Row {
+    // SAFETY: the code passes its frame's context, and a step of its trace, which was picked for a
+    // level that this processor has.
+    unsafe {
+        call_out(context, |wave, _, _| {
+            ((*step).step_fn)(&mut wave.registers, &*step);
+            Ok(())
+        })
+    }
+}
+
+unsafe extern "C" fn run_op(context: *mut c_void, op: *const Op) -> *mut Row {
+    // SAFETY: the code passes its frame's context, and an op of its trace.
+    unsafe { call_out(context, |wave, bus, lds| wave.access(&*op, bus, lds)) }
+}

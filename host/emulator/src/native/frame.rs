@@ -1,0 +1,55 @@
+//! What compiled code is given when it runs, and where it keeps that.
+
+use std::ffi::c_void;
+
+use crate::registers::{Row, Step};
+use crate::translate::Op;
+use crate::x86::{Place, gpr};
+
+/// Runs something that has no code of its own. Gives the wave's rows, which may have moved, or null
+/// if the trace must end there.
+pub(crate) type Callout<T> = unsafe extern "C" fn(context: *mut c_void, *const T) -> *mut Row;
+
+/// All its pointers must stay valid while the code runs, and `rows` must reach as far as the trace.
+#[repr(C)]
+pub(crate) struct Frame {
+    pub scalars: *mut u32,
+    pub rows: *mut Row,
+    /// The count of instructions. That at a way out of the trace is still to be added to it.
+    pub instructions: *mut u64,
+    /// The code leaves at a jump back, once the count reaches this or `reads` is not zero.
+    pub limit: u64,
+    pub reads: *const u64,
+    /// A fence is left out while this is false.
+    pub unfenced: *const bool,
+    pub context: *mut c_void,
+    pub run_step: Callout<Step>,
+    pub run_op: Callout<Op>,
+}
+
+pub(super) const FRAME: u8 = gpr::RBX;
+pub(super) const SCALARS: u8 = gpr::RBP;
+/// The address of v0.
+pub(super) const ROWS: u8 = gpr::R12;
+/// Constants lie above this address, and values that have no register below it.
+pub(super) const DATA: u8 = gpr::R14;
+/// As `ROWS` and `SCALARS`, but moved on to the lanes of the pass, and to their bits of a mask.
+pub(super) const PASS_ROWS: u8 = gpr::R13;
+pub(super) const PASS_MASKS: u8 = gpr::R15;
+/// Each collects a mask that a segment writes.
+pub(super) const COLLECTORS: [u8; 4] = [gpr::R8, gpr::R9, gpr::R10, gpr::R11];
+
+pub(super) fn scalar(sgpr: u8) -> Place {
+    Place::Memory(SCALARS, 4 * i32::from(sgpr))
+}
+
+/// The place of a field of the [`Frame`].
+macro_rules! field {
+    ($name:ident) => {
+        $crate::x86::Place::Memory(
+            $crate::native::frame::FRAME,
+            std::mem::offset_of!($crate::native::frame::Frame, $name) as i32,
+        )
+    };
+}
+pub(super) use field;
