@@ -9,12 +9,28 @@ use std::f64::consts::TAU;
 /// Adding this rounds to an integer, which is left in the low bits.
 pub(crate) const ROUNDER: f32 = (3 << 22) as f32;
 /// Fitted for the least relative error of `2^x` from -0.5 to 0.5.
-pub(crate) const EXP2_TERMS: [f32; 7] =
-    [1.0, std::f32::consts::LN_2, 0.240_226_48, 0.055_503_596, 0.009_618_499, 0.001_339_097_2, 0.000_153_293_31];
+pub(crate) const EXP2_TERMS: [f32; 7] = [
+    1.0,
+    std::f32::consts::LN_2,
+    0.240_226_48,
+    0.055_503_596,
+    0.009_618_499,
+    0.001_339_097_2,
+    0.000_153_293_31,
+];
 /// Fitted likewise to `log2(1 + x) / x - LOG2_E`, for `1 + x` within a factor of √2 of 1.
 pub(crate) const LOG2_TERMS: [f32; 11] = [
-    2.017_033_5e-8, -0.721_347_5, 0.480_897_93, -0.360_674_47, 0.288_574_07, -0.240_458_25, 0.205_073_18,
-    -0.179_026_32, 0.171_960_96, -0.168_489_2, 0.096_624_404,
+    2.017_033_5e-8,
+    -0.721_347_5,
+    0.480_897_93,
+    -0.360_674_47,
+    0.288_574_07,
+    -0.240_458_25,
+    0.205_073_18,
+    -0.179_026_32,
+    0.171_960_96,
+    -0.168_489_2,
+    0.096_624_404,
 ];
 /// Less half of a float's bits, it is within 4% of the reciprocal root.
 pub(crate) const RSQ_GUESS: u32 = 0x5f37_5a86;

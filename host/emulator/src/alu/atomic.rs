@@ -90,9 +90,17 @@ pub(crate) struct Atomic {
     pub operands: usize,
     /// The format that it adds, if that is one whose denormals some memories flush.
     pub adds: Option<Format>,
+    /// It adds integers.
+    counts: bool,
 }
 
 impl Atomic {
+    /// What `update` gives, in the low bits. The commonest needs no call.
+    #[inline(always)]
+    pub fn apply(&self, old: u64, a: u64, b: u64) -> u64 {
+        if self.counts { old.wrapping_add(a) } else { (self.update)(old, a, b) }
+    }
+
     /// The same, but flushing the inputs or the results of such a sum.
     pub fn flushing(self, inputs: bool, results: bool) -> Self {
         let update = match (self.adds, inputs, results) {
@@ -127,5 +135,6 @@ pub(crate) fn find(name: &str) -> Option<Atomic> {
         ("pk_add", "f16") => Some(Format::F16),
         _ => None,
     };
-    Some(Atomic { update, words, operands, adds })
+    let counts = name == "add" && !kind.starts_with('f');
+    Some(Atomic { update, words, operands, adds, counts })
 }

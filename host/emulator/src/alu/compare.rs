@@ -26,14 +26,14 @@ macro_rules! constants {
 }
 
 macro_rules! floats {
-    ($kind:ident, $suffix:literal, $type:ty, $value:expr, $bits:ty) => {
+    ($suffix:literal, $type:ty, $value:expr, $bits:ty) => {
         operations! {
-            $kind concat!("v_cmp_lt_", $suffix), |a: $type, b: $type| $value(a) < $value(b);
-            $kind concat!("v_cmp_le_", $suffix), |a: $type, b: $type| $value(a) <= $value(b);
-            $kind concat!("v_cmp_gt_", $suffix), |a: $type, b: $type| $value(a) > $value(b);
-            $kind concat!("v_cmp_ge_", $suffix), |a: $type, b: $type| $value(a) >= $value(b);
-            $kind concat!("v_cmp_eq_", $suffix), |a: $type, b: $type| $value(a) == $value(b);
-            $kind concat!("v_cmp_neq_", $suffix), |a: $type, b: $type| $value(a) != $value(b);
+            vector concat!("v_cmp_lt_", $suffix), |a: $type, b: $type| $value(a) < $value(b);
+            vector concat!("v_cmp_le_", $suffix), |a: $type, b: $type| $value(a) <= $value(b);
+            vector concat!("v_cmp_gt_", $suffix), |a: $type, b: $type| $value(a) > $value(b);
+            vector concat!("v_cmp_ge_", $suffix), |a: $type, b: $type| $value(a) >= $value(b);
+            vector concat!("v_cmp_eq_", $suffix), |a: $type, b: $type| $value(a) == $value(b);
+            vector concat!("v_cmp_neq_", $suffix), |a: $type, b: $type| $value(a) != $value(b);
             vector concat!("v_cmp_nlt_", $suffix), |a: $type, b: $type| !$value(a).lt(&$value(b));
             vector concat!("v_cmp_nle_", $suffix), |a: $type, b: $type| !$value(a).le(&$value(b));
             vector concat!("v_cmp_ngt_", $suffix), |a: $type, b: $type| !$value(a).gt(&$value(b));
@@ -79,12 +79,12 @@ pub(super) const ALL: &[&[Operation]] = &[
     integers!(scalar, "s_cmp_", "u64", u64),
     integers!(vector, "v_cmp_", "u16", u16),
     integers!(vector, "v_cmp_", "i16", i16),
-    integers!(rows, "v_cmp_", "u32", u32),
-    integers!(rows, "v_cmp_", "i32", i32),
-    integers!(rows, "v_cmp_", "u64", u64),
-    integers!(rows, "v_cmp_", "i64", i64),
-    floats!(vector, "f16", Half, single, F16),
-    floats!(rows, "f32", f32, f32::from, f32),
-    floats!(vector, "f64", f64, f64::from, f64),
+    integers!(vector, "v_cmp_", "u32", u32),
+    integers!(vector, "v_cmp_", "i32", i32),
+    integers!(vector, "v_cmp_", "u64", u64),
+    integers!(vector, "v_cmp_", "i64", i64),
+    floats!("f16", Half, single, F16),
+    floats!("f32", f32, f32::from, f32),
+    floats!("f64", f64, f64::from, f64),
     constants!("u16" u16, "i16" i16, "u32" u32, "i32" i32, "u64" u64, "i64" i64, "f16" F16, "f32" f32, "f64" f64),
 ];

@@ -83,8 +83,8 @@ fn with_byte(a: f32, byte: u32, others: u32) -> u32 {
 
 /// `NAME:saturate` is the form for `FP16_OVFL`.
 pub(super) const ALL: &[Operation] = operations! {
-    rows "v_cvt_f32_i32", |a: i32| a as f32;
-    rows "v_cvt_f32_u32", |a: u32| a as f32;
+    vector "v_cvt_f32_i32", |a: i32| a as f32;
+    vector "v_cvt_f32_u32", |a: u32| a as f32;
     vector "v_cvt_f64_i32", |a: i32| f64::from(a);
     vector "v_cvt_f64_u32", |a: u32| f64::from(a);
     vector "v_cvt_i32_f32", |a: f32| to_i32(a.trunc());

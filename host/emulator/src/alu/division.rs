@@ -97,7 +97,7 @@ fn div_fmas<const WIDTH: usize>(registers: &mut Registers, step: &Step) {
     let scaled = exec & step.scalar(registers, 3, true);
     let run = |operation: &Operation, lanes: u64, registers: &mut Registers| {
         registers.set_mask(sgpr::EXEC, lanes);
-        let step_fn = Level::best().pick(&operation.step_fns[registers.halves - 1]);
+        let step_fn = Level::best().pick(&operation.step_fns);
         // SAFETY: the level is one that this processor has.
         unsafe { step_fn(registers, step) };
     };
@@ -109,6 +109,6 @@ fn div_fmas<const WIDTH: usize>(registers: &mut Registers, step: &Step) {
 }
 
 pub(super) const ALL: &[Operation] = &[
-    Operation { step_fns: [[div_fmas::<0>; 3]; 2], ..exact::DIV_FMAS[0] },
-    Operation { step_fns: [[div_fmas::<1>; 3]; 2], ..exact::DIV_FMAS[1] },
+    Operation { step_fns: [div_fmas::<0>; 3], ..exact::DIV_FMAS[0] },
+    Operation { step_fns: [div_fmas::<1>; 3], ..exact::DIV_FMAS[1] },
 ];

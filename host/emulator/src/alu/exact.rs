@@ -214,7 +214,7 @@ macro_rules! rounded {
                 let lane = |inputs| one_lane(inputs, |inputs| compute(rounder, inputs));
                 each_lane(registers, step, &SIGNATURE, &lane)
             };
-            Operation { names: $names, signature: SIGNATURE, step_fns: [[step_fn; 3]; 2], detail: 0 }
+            Operation { names: $names, signature: SIGNATURE, step_fns: [step_fn; 3], detail: 0 }
         }),*]
     };
 }

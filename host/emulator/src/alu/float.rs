@@ -108,15 +108,15 @@ const HALF: &[Operation] = operations! {
 };
 
 pub(super) const FMA: &[Operation] = operations! {
-    rows "v_fma_f32 v_fmac_f32 v_fmaak_f32 v_fmamk_f32 v_fma_mix_f32", |a: f32, b: f32, c: f32| a.mul_add(b, c);
-    rows "v_fma_f64 v_fmac_f64", |a: f64, b: f64, c: f64| a.mul_add(b, c);
+    vector "v_fma_f32 v_fmac_f32 v_fmaak_f32 v_fmamk_f32 v_fma_mix_f32", |a: f32, b: f32, c: f32| a.mul_add(b, c);
+    vector "v_fma_f64 v_fmac_f64", |a: f64, b: f64, c: f64| a.mul_add(b, c);
 };
 
 const SINGLE: &[Operation] = operations! {
-    rows "v_add_f32", |a: f32, b: f32| a + b;
-    rows "v_sub_f32", |a: f32, b: f32| a - b;
-    rows "v_subrev_f32", |a: f32, b: f32| b - a;
-    rows "v_mul_f32", |a: f32, b: f32| a * b;
+    vector "v_add_f32", |a: f32, b: f32| a + b;
+    vector "v_sub_f32", |a: f32, b: f32| a - b;
+    vector "v_subrev_f32", |a: f32, b: f32| b - a;
+    vector "v_mul_f32", |a: f32, b: f32| a * b;
     vector "v_mad_f32 v_mac_f32 v_madak_f32 v_madmk_f32 v_mad_mix_f32", |a: f32, b: f32, c: f32| mad(a, b, c);
     vector "v_mul_legacy_f32 v_mul_dx9_zero_f32", |a: f32, b: f32| mul_legacy(a, b);
     rare "v_mad_legacy_f32 v_mac_legacy_f32", |a: f32, b: f32, c: f32| mad(mul_legacy(flush(a), flush(b)), 1.0, c);
@@ -159,8 +159,8 @@ const SINGLE: &[Operation] = operations! {
 };
 
 const DOUBLE: &[Operation] = operations! {
-    rows "v_add_f64", |a: f64, b: f64| a + b;
-    rows "v_mul_f64", |a: f64, b: f64| a * b;
+    vector "v_add_f64", |a: f64, b: f64| a + b;
+    vector "v_mul_f64", |a: f64, b: f64| a * b;
     vector "v_floor_f64", |a: f64| a.floor();
     vector "v_ceil_f64", |a: f64| a.ceil();
     vector "v_trunc_f64", |a: f64| a.trunc();
@@ -172,7 +172,7 @@ const DOUBLE: &[Operation] = operations! {
     vector "v_rcp_f64", |a: f64| a.recip();
     vector "v_sqrt_f64", |a: f64| a.sqrt();
     vector "v_rsq_f64", |a: f64| a.sqrt().recip();
-    rows "v_div_scale_f64", |a: f64, b: f64, c: f64| {
+    vector "v_div_scale_f64", |a: f64, b: f64, c: f64| {
         let (factor, flag) = prescale(a, b, c);
         (a * factor, flag)
     };

@@ -168,29 +168,29 @@ const SIGNED: [bool; 2] = [true, true];
 const FIRST_SIGNED: [bool; 2] = [true, false];
 
 pub(super) const ALL: &[Operation] = operations! {
-    rows "v_mov_b32 v_accvgpr_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32", |a: u32| a;
-    rows "v_mov_b64", |a: u64| a;
-    rows "v_cndmask_b32", |a: u32, b: u32, take_b: bool| if take_b { b } else { a };
-    rows "v_not_b32", |a: u32| !a;
-    rows "v_and_b32", |a: u32, b: u32| a & b;
-    rows "v_or_b32", |a: u32, b: u32| a | b;
-    rows "v_xor_b32", |a: u32, b: u32| a ^ b;
+    vector "v_mov_b32 v_accvgpr_mov_b32 v_accvgpr_read_b32 v_accvgpr_write_b32", |a: u32| a;
+    vector "v_mov_b64", |a: u64| a;
+    vector "v_cndmask_b32", |a: u32, b: u32, take_b: bool| if take_b { b } else { a };
+    vector "v_not_b32", |a: u32| !a;
+    vector "v_and_b32", |a: u32, b: u32| a & b;
+    vector "v_or_b32", |a: u32, b: u32| a | b;
+    vector "v_xor_b32", |a: u32, b: u32| a ^ b;
     vector "v_xnor_b32", |a: u32, b: u32| !(a ^ b);
-    rows "v_or3_b32", |a: u32, b: u32, c: u32| a | b | c;
-    rows "v_xor3_b32", |a: u32, b: u32, c: u32| a ^ b ^ c;
-    rows "v_and_or_b32", |a: u32, b: u32, c: u32| a & b | c;
-    rows "v_bfi_b32", |mask: u32, a: u32, b: u32| mask & a | !mask & b;
+    vector "v_or3_b32", |a: u32, b: u32, c: u32| a | b | c;
+    vector "v_xor3_b32", |a: u32, b: u32, c: u32| a ^ b ^ c;
+    vector "v_and_or_b32", |a: u32, b: u32, c: u32| a & b | c;
+    vector "v_bfi_b32", |mask: u32, a: u32, b: u32| mask & a | !mask & b;
 
-    rows "v_lshlrev_b32", |shift: u32, a: u32| a.wrapping_shl(shift);
-    rows "v_lshrrev_b32", |shift: u32, a: u32| a.wrapping_shr(shift);
-    rows "v_ashrrev_i32", |shift: u32, a: i32| a.wrapping_shr(shift);
-    rows "v_lshlrev_b64", |shift: u32, a: u64| a.wrapping_shl(shift);
-    rows "v_lshrrev_b64", |shift: u32, a: u64| a.wrapping_shr(shift);
-    rows "v_ashrrev_i64", |shift: u32, a: i64| a.wrapping_shr(shift);
-    rows "v_lshl_or_b32", |a: u32, shift: u32, c: u32| a.wrapping_shl(shift) | c;
-    rows "v_bfe_u32", |a: u32, offset: u32, width: u32| a.wrapping_shr(offset) & (1_u32.wrapping_shl(width) - 1);
-    rows "v_bfe_i32", |a: i32, offset: u32, width: u32| signed_field(a, offset, width);
-    rows "v_alignbit_b32", |high: u32, low: u32, shift: u32| (joined(high, low) >> (shift & 31)) as u32;
+    vector "v_lshlrev_b32", |shift: u32, a: u32| a.wrapping_shl(shift);
+    vector "v_lshrrev_b32", |shift: u32, a: u32| a.wrapping_shr(shift);
+    vector "v_ashrrev_i32", |shift: u32, a: i32| a.wrapping_shr(shift);
+    vector "v_lshlrev_b64", |shift: u32, a: u64| a.wrapping_shl(shift);
+    vector "v_lshrrev_b64", |shift: u32, a: u64| a.wrapping_shr(shift);
+    vector "v_ashrrev_i64", |shift: u32, a: i64| a.wrapping_shr(shift);
+    vector "v_lshl_or_b32", |a: u32, shift: u32, c: u32| a.wrapping_shl(shift) | c;
+    vector "v_bfe_u32", |a: u32, offset: u32, width: u32| a.wrapping_shr(offset) & (1_u32.wrapping_shl(width) - 1);
+    vector "v_bfe_i32", |a: i32, offset: u32, width: u32| signed_field(a, offset, width);
+    vector "v_alignbit_b32", |high: u32, low: u32, shift: u32| (joined(high, low) >> (shift & 31)) as u32;
     vector "v_alignbyte_b32", |high: u32, low: u32, bytes: u32| (joined(high, low) >> (8 * (bytes & 3))) as u32;
     vector "v_bfm_b32", |width: u32, offset: u32| (1_u32.wrapping_shl(width) - 1).wrapping_shl(offset);
     vector "v_perm_b32", |high: u32, low: u32, selectors: u32| permute_bytes(high, low, selectors);
@@ -201,20 +201,20 @@ pub(super) const ALL: &[Operation] = operations! {
     vector "v_ffbh_i32 v_cls_i32", |a: i32| first_unlike_sign(a);
     vector "v_prng_b32", |a: u32| next_random(a);
 
-    rows "v_add_u32 v_add_nc_u32 v_add_i32 v_add_nc_i32", |a: u32, b: u32| a.wrapping_add(b);
-    rows "v_sub_u32 v_sub_nc_u32 v_sub_i32 v_sub_nc_i32", |a: u32, b: u32| a.wrapping_sub(b);
-    rows "v_subrev_u32 v_subrev_nc_u32", |a: u32, b: u32| b.wrapping_sub(a);
-    rows "v_add_co_u32", |a: u32, b: u32| add_carry(a, b, false);
-    rows "v_sub_co_u32", |a: u32, b: u32| subtract_borrow(a, b, false);
+    vector "v_add_u32 v_add_nc_u32 v_add_i32 v_add_nc_i32", |a: u32, b: u32| a.wrapping_add(b);
+    vector "v_sub_u32 v_sub_nc_u32 v_sub_i32 v_sub_nc_i32", |a: u32, b: u32| a.wrapping_sub(b);
+    vector "v_subrev_u32 v_subrev_nc_u32", |a: u32, b: u32| b.wrapping_sub(a);
+    vector "v_add_co_u32", |a: u32, b: u32| add_carry(a, b, false);
+    vector "v_sub_co_u32", |a: u32, b: u32| subtract_borrow(a, b, false);
     vector "v_subrev_co_u32", |a: u32, b: u32| subtract_borrow(b, a, false);
-    rows "v_addc_co_u32 v_add_co_ci_u32", |a: u32, b: u32, carry: bool| add_carry(a, b, carry);
-    rows "v_subb_co_u32 v_sub_co_ci_u32", |a: u32, b: u32, borrow: bool| subtract_borrow(a, b, borrow);
+    vector "v_addc_co_u32 v_add_co_ci_u32", |a: u32, b: u32, carry: bool| add_carry(a, b, carry);
+    vector "v_subb_co_u32 v_sub_co_ci_u32", |a: u32, b: u32, borrow: bool| subtract_borrow(a, b, borrow);
     vector "v_subbrev_co_u32 v_subrev_co_ci_u32", |a: u32, b: u32, borrow: bool| subtract_borrow(b, a, borrow);
-    rows "v_add3_u32", |a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c);
+    vector "v_add3_u32", |a: u32, b: u32, c: u32| a.wrapping_add(b).wrapping_add(c);
     vector "v_xad_u32", |a: u32, b: u32, c: u32| (a ^ b).wrapping_add(c);
-    rows "v_add_lshl_u32", |a: u32, b: u32, shift: u32| a.wrapping_add(b).wrapping_shl(shift);
-    rows "v_lshl_add_u32", |a: u32, shift: u32, c: u32| a.wrapping_shl(shift).wrapping_add(c);
-    rows "v_lshl_add_u64", |a: u64, shift: u32, c: u64| (a << (shift & 7)).wrapping_add(c);
+    vector "v_add_lshl_u32", |a: u32, b: u32, shift: u32| a.wrapping_add(b).wrapping_shl(shift);
+    vector "v_lshl_add_u32", |a: u32, shift: u32, c: u32| a.wrapping_shl(shift).wrapping_add(c);
+    vector "v_lshl_add_u64", |a: u64, shift: u32, c: u64| (a << (shift & 7)).wrapping_add(c);
     vector "v_add_u32:clamp v_add_nc_u32:clamp", |a: u32, b: u32| a.saturating_add(b);
     vector "v_sub_u32:clamp v_sub_nc_u32:clamp", |a: u32, b: u32| a.saturating_sub(b);
     vector "v_subrev_u32:clamp v_subrev_nc_u32:clamp", |a: u32, b: u32| b.saturating_sub(a);
@@ -227,18 +227,18 @@ pub(super) const ALL: &[Operation] = operations! {
     rare "v_subb_co_u32:clamp v_sub_co_ci_u32:clamp", |a: u32, b: u32, c: bool| saturate(subtract_borrow(a, b, c), 0);
     rare "v_subbrev_co_u32:clamp v_subrev_co_ci_u32:clamp", |a: u32, b: u32, c: bool| saturate(subtract_borrow(b, a, c), 0);
 
-    rows "v_mul_lo_u32 v_mul_lo_i32", |a: u32, b: u32| a.wrapping_mul(b);
-    rows "v_mul_hi_u32", |a: u32, b: u32| (product(a, b) >> 32) as u32;
+    vector "v_mul_lo_u32 v_mul_lo_i32", |a: u32, b: u32| a.wrapping_mul(b);
+    vector "v_mul_hi_u32", |a: u32, b: u32| (product(a, b) >> 32) as u32;
     vector "v_mul_hi_i32", |a: i32, b: i32| (product(a, b) >> 32) as u32;
-    rows "v_mul_u32_u24", |a: u32, b: u32| u24(a).wrapping_mul(u24(b));
+    vector "v_mul_u32_u24", |a: u32, b: u32| u24(a).wrapping_mul(u24(b));
     vector "v_mul_i32_i24", |a: i32, b: i32| i24(a).wrapping_mul(i24(b));
-    rows "v_mad_u32_u24", |a: u32, b: u32, c: u32| u24(a).wrapping_mul(u24(b)).wrapping_add(c);
+    vector "v_mad_u32_u24", |a: u32, b: u32, c: u32| u24(a).wrapping_mul(u24(b)).wrapping_add(c);
     vector "v_mad_i32_i24", |a: i32, b: i32, c: i32| i24(a).wrapping_mul(i24(b)).wrapping_add(c);
-    rows "v_mad_u64_u32 v_mad_co_u64_u32", |a: u32, b: u32, c: u64| {
+    vector "v_mad_u64_u32 v_mad_co_u64_u32", |a: u32, b: u32, c: u64| {
         let sum = (product(a, b) as u64).wrapping_add(c);
         (sum, sum < c)
     };
-    rows "v_mad_i64_i32 v_mad_co_i64_i32", |a: i32, b: i32, c: i64| signed_mad(a, b, c);
+    vector "v_mad_i64_i32 v_mad_co_i64_i32", |a: i32, b: i32, c: i64| signed_mad(a, b, c);
     vector "v_mul_hi_u32_u24", |a: u32, b: u32| (product(u24(a), u24(b)) >> 32) as u32;
     vector "v_mul_hi_i32_i24", |a: i32, b: i32| (product(i24(a), i24(b)) >> 32) as u32;
     vector "v_mad_u32_u16", |a: u16, b: u16, c: u32| (product(a, b) as u32).wrapping_add(c);
@@ -250,10 +250,10 @@ pub(super) const ALL: &[Operation] = operations! {
     rare "v_mad_u32_u16:clamp", |a: u16, b: u16, c: u32| fit_u32(product(a, b) + i64::from(c));
     rare "v_mad_i32_i16:clamp", |a: i16, b: i16, c: i32| fit_i32(product(a, b) + i64::from(c));
 
-    rows "v_min_u32", |a: u32, b: u32| a.min(b);
-    rows "v_max_u32", |a: u32, b: u32| a.max(b);
-    rows "v_min_i32", |a: i32, b: i32| a.min(b);
-    rows "v_max_i32", |a: i32, b: i32| a.max(b);
+    vector "v_min_u32", |a: u32, b: u32| a.min(b);
+    vector "v_max_u32", |a: u32, b: u32| a.max(b);
+    vector "v_min_i32", |a: i32, b: i32| a.min(b);
+    vector "v_max_i32", |a: i32, b: i32| a.max(b);
     vector "v_min3_u32", |a: u32, b: u32, c: u32| a.min(b).min(c);
     vector "v_max3_u32", |a: u32, b: u32, c: u32| a.max(b).max(c);
     vector "v_med3_u32", |a: u32, b: u32, c: u32| median(a, b, c);
@@ -265,16 +265,16 @@ pub(super) const ALL: &[Operation] = operations! {
     vector "v_minmax_i32", |a: i32, b: i32, c: i32| a.min(b).max(c);
     vector "v_maxmin_i32", |a: i32, b: i32, c: i32| a.max(b).min(c);
 
-    rows "v_mov_b16", |a: u16| a;
-    rows "v_cndmask_b16", |a: u16, b: u16, take_b: bool| if take_b { b } else { a };
+    vector "v_mov_b16", |a: u16| a;
+    vector "v_cndmask_b16", |a: u16, b: u16, take_b: bool| if take_b { b } else { a };
     vector "v_not_b16", |a: u16| !a;
-    rows "v_and_b16", |a: u16, b: u16| a & b;
+    vector "v_and_b16", |a: u16, b: u16| a & b;
     vector "v_or_b16", |a: u16, b: u16| a | b;
     vector "v_xor_b16", |a: u16, b: u16| a ^ b;
     vector "v_lshlrev_b16", |shift: u16, a: u16| a << (shift & 15);
     vector "v_lshrrev_b16", |shift: u16, a: u16| a >> (shift & 15);
     vector "v_ashrrev_i16", |shift: u16, a: i16| a >> (shift & 15);
-    rows "v_add_u16 v_add_nc_u16 v_add_i16 v_add_nc_i16", |a: u16, b: u16| a.wrapping_add(b);
+    vector "v_add_u16 v_add_nc_u16 v_add_i16 v_add_nc_i16", |a: u16, b: u16| a.wrapping_add(b);
     vector "v_sub_u16 v_sub_nc_u16 v_sub_i16 v_sub_nc_i16", |a: u16, b: u16| a.wrapping_sub(b);
     vector "v_subrev_u16", |a: u16, b: u16| b.wrapping_sub(a);
     vector "v_mul_lo_u16", |a: u16, b: u16| a.wrapping_mul(b);

@@ -36,8 +36,8 @@ pub(crate) struct Operation {
     /// that starts with neither `s_` nor `v_` is the emulator's own.
     names: &'static str,
     pub signature: Signature,
-    /// For waves of 32 and of 64, one for each [`crate::simd::Level`].
-    pub step_fns: [[StepFn; 3]; 2],
+    /// One for each [`Level`].
+    pub step_fns: [StepFn; 3],
     /// For [`crate::registers::Step::detail`].
     pub detail: u64,
 }
@@ -47,7 +47,7 @@ impl Operation {
     pub fn custom(step_fn: StepFn, output: Type, given: &[Type], detail: u64) -> Self {
         let inputs = std::array::from_fn(|index| *given.get(index).unwrap_or(&Type::None));
         let signature = Signature { inputs, output, flag: false };
-        Self { names: "", signature, step_fns: [[step_fn; 3]; 2], detail }
+        Self { names: "", signature, step_fns: [step_fn; 3], detail }
     }
 
     /// The first of its names.
@@ -56,10 +56,17 @@ impl Operation {
     }
 
     /// The step that applies it to these operands.
-    pub fn step(&self, level: Level, wave32: bool, output: Operand, flag: u8, inputs: &[Operand]) -> Step {
+    pub fn step(
+        &self,
+        level: Level,
+        wave32: bool,
+        output: Operand,
+        flag: u8,
+        inputs: &[Operand],
+    ) -> Step {
         let signature = self.signature;
         let bits = |kind: Type| if kind.bits() > 64 { u8::MAX } else { kind.bits() as u8 };
-        let mut step = Step::new(level.pick(&self.step_fns[usize::from(!wave32)]), output, flag, inputs);
+        let mut step = Step::new(level.pick(&self.step_fns), output, flag, inputs);
         step.detail = self.detail;
         step.meaning = Meaning {
             name: self.name(),
@@ -74,7 +81,7 @@ impl Operation {
 
     /// A custom one with code for each level.
     fn for_levels(step_fns: [StepFn; 3], output: Type, given: &[Type], detail: u64) -> Self {
-        Self { step_fns: [step_fns; 2], ..Self::custom(step_fns[0], output, given, detail) }
+        Self { step_fns, ..Self::custom(step_fns[0], output, given, detail) }
     }
 
     /// Names a custom operation, so that the checkers know what it does to unset bits.
@@ -117,9 +124,8 @@ pub(crate) fn named(name: &str) -> Operation {
     find(name).unwrap_or_else(|| unreachable!("{name} is not in the tables"))
 }
 
-/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. From the quickest to the cheapest to build:
+/// A table of `KIND NAMES, |ARGUMENTS| RESULT;`. The kinds are:
 ///
-/// - `rows`: [`apply::rows`], compiled whole for each wave size and level. For the most frequent.
 /// - `vector`: a kernel of [`vectorised`] for each level. The result must have no branches.
 /// - `rare`: one portable kernel.
 ///
@@ -140,29 +146,6 @@ macro_rules! operations {
             }
         }),*]
     };
-    (@rows $compute:ident $signature:ident) => {{
-        // Without AVX2, x86-64 lacks the shifts and multiply-adds that make whole rows pay.
-        #[cfg(target_arch = "x86_64")]
-        const PORTABLE: [$crate::registers::StepFn; 2] =
-            [$crate::alu::operations!(@by_lane $compute $signature); 2];
-        #[cfg(not(target_arch = "x86_64"))]
-        const PORTABLE: [$crate::registers::StepFn; 2] = {
-            use $crate::{alu::apply::rows, simd::Simd};
-            [
-                |registers, step| rows::<1, _, _>(Simd::PORTABLE, registers, step, $compute),
-                |registers, step| rows::<2, _, _>(Simd::PORTABLE, registers, step, $compute),
-            ]
-        };
-        [$crate::alu::operations!(@halves 1 $compute), $crate::alu::operations!(@halves 2 $compute)]
-    }};
-    (@halves $halves:literal $compute:ident) => {
-        $crate::simd::versions!(
-            PORTABLE[$halves - 1],
-            |simd, registers: &mut $crate::registers::Registers, step: &$crate::registers::Step| {
-                $crate::alu::apply::rows::<$halves, _, _>(simd, registers, step, $compute)
-            }
-        )
-    };
     (@vector $compute:ident $signature:ident) => {{
         #[cfg(target_arch = "x86_64")]
         const STEP_FNS: [$crate::registers::StepFn; 3] = [
@@ -179,13 +162,13 @@ macro_rules! operations {
             $crate::simd::versions!(|_simd, sources: &Sources, flags: u32, results: &mut Results| {
                 kernel(sources, flags, results, $compute)
             });
-        [STEP_FNS; 2]
+        STEP_FNS
     }};
     (@rare $compute:ident $signature:ident) => {{
         use $crate::alu::vectorised::{Kernel, Shape, kernel};
         const SHAPE: Shape = Shape::of(&$compute);
         const KERNEL: Kernel = |sources, flags, results| kernel(sources, flags, results, $compute);
-        [[$crate::alu::operations!(@drive 0, KERNEL, SHAPE); 3]; 2]
+        [$crate::alu::operations!(@drive 0, KERNEL, SHAPE); 3]
     }};
     (@drive $level:literal, $kernel:expr, $shape:ident) => {
         // SAFETY: a level's step is only picked where the processor has that level.
@@ -200,7 +183,7 @@ macro_rules! operations {
         }
     };
     (@$kind:ident $compute:ident $signature:ident) => {
-        [[|registers, step| $crate::alu::apply::$kind(registers, step, $compute); 3]; 2]
+        [|registers, step| $crate::alu::apply::$kind(registers, step, $compute); 3]
     };
 }
 use operations;

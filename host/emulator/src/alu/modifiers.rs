@@ -1,10 +1,10 @@
 //! The operations that carry out an instruction's modifiers and the wave's float mode.
 
 use super::value::{F16, Float, Type};
-use super::{Operation, apply, operations};
+use super::{Operation, operations};
 use crate::float::Format;
-use crate::registers::{Registers, Step, StepFn};
-use crate::simd::{Simd, versions};
+use crate::registers::{Registers, Step};
+use crate::simd::versions;
 
 /// Limits to the range from 0 to 1.
 #[inline(always)]
@@ -42,11 +42,11 @@ fn flush_pair(format: Format, a: u32) -> u32 {
 }
 
 pub(super) const ALL: &[Operation] = operations! {
-    rows "clear_flip_b32", |a: u32, clear: u32, flip: u32| a & !clear ^ flip;
-    rows "clear_flip_b64", |a: u64, clear: u64, flip: u64| a & !clear ^ flip;
+    vector "clear_flip_b32", |a: u32, clear: u32, flip: u32| a & !clear ^ flip;
+    vector "clear_flip_b64", |a: u64, clear: u64, flip: u64| a & !clear ^ flip;
     vector "flush_16", |a: u32| flush_pair(Format::F16, a);
     vector "flush_bf16", |a: u32| flush_pair(Format::BF16, a);
-    rows "flush_32", |a: u32| Format::F32.flush(a.into()) as u32;
+    vector "flush_32", |a: u32| Format::F32.flush(a.into()) as u32;
     vector "flush_64", |a: u64| Format::F64.flush(a);
     vector "clamp_16", |a: F16, nan_is_zero: u32| clamp(a, nan_is_zero);
     vector "clamp_32", |a: f32, nan_is_zero: u32| clamp(a, nan_is_zero);
@@ -58,25 +58,22 @@ pub(super) const ALL: &[Operation] = operations! {
 
 /// Any function of three bits, on every bit of values of type `kind`.
 pub(crate) fn truth_table(table: u8, kind: Type) -> Operation {
-    let step_fns: [[StepFn; 3]; 2] = [
-        versions!(|simd, registers: &mut Registers, step: &Step| {
-            look_up::<1>(simd, registers, step)
-        }),
-        versions!(|simd, registers: &mut Registers, step: &Step| {
-            look_up::<2>(simd, registers, step)
-        }),
-    ];
-    let operation = Operation::custom(step_fns[0][0], kind, &[kind; 3], table.into());
-    Operation { step_fns, ..operation.called("truth_table") }
-}
-
-#[inline(always)]
-fn look_up<const HALVES: usize>(simd: Simd, registers: &mut Registers, step: &Step) {
-    let entries: [u32; 8] =
-        std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
-    let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
-    apply::rows::<HALVES, _, _>(simd, registers, step, |(a, b, c): (u32, u32, u32)| {
-        let by_c = |row: usize| pick(c, entries[row], entries[row + 1]);
-        pick(a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)))
-    })
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
+        let entries: [u32; 8] =
+            std::array::from_fn(|row| 0_u32.wrapping_sub(step.detail as u32 >> row & 1));
+        let pick = |selector: u32, zero: u32, one: u32| selector & one | !selector & zero;
+        for half in 0..registers.halves {
+            let mut result = step.row(registers, 0, 0, half);
+            let second = step.row(registers, 1, 0, half);
+            let third = step.row(registers, 2, 0, half);
+            for (lane, a) in result.0.iter_mut().enumerate() {
+                let b = second.0[lane];
+                let by_c = |row: usize| pick(third.0[lane], entries[row], entries[row + 1]);
+                *a = pick(*a, pick(b, by_c(0), by_c(2)), pick(b, by_c(4), by_c(6)));
+            }
+            let exec = registers.exec_half(half);
+            simd.merge(registers.row_mut(step.output, half), &result, exec);
+        }
+    });
+    Operation::for_levels(step_fns, kind, &[kind; 3], table.into()).called("truth_table")
 }

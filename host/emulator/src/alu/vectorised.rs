@@ -2,18 +2,16 @@
 //!
 //! A *kernel* is only the loop over one row's lanes, and is compiled for each operation and level.
 //! A *driver* does all that operations share: it finds the rows, converts f16 with the host's
-//! instructions, settles NaNs and writes the active lanes. That costs a call more than
-//! [`super::apply::rows`], and a fraction of its build time.
+//! instructions, settles NaNs and writes the active lanes. That keeps the build short.
 
-use super::apply::spread;
 use super::value::{Inputs, Outputs, Signature, Type};
 use crate::registers::{LANES, Registers, Row, Step, lanes_of};
 use crate::simd::{Simd, versions};
 
 /// The low and the high row of each input. A pair of widened f16 has one in each.
 pub(super) type Sources<'a> = [[&'a Row; 2]; 3];
-/// The value's low row, then its high row or else the flags.
-pub(super) type Results = [Row; 2];
+/// The value's low row, its high row, and the flags.
+pub(super) type Results = [Row; 3];
 /// Also takes the input that is a bit per lane.
 pub(super) type Kernel = unsafe fn(&Sources, u32, &mut Results);
 pub(super) type Driver = unsafe fn(&mut Registers, &Step, &Shape, Kernel);
@@ -35,7 +33,6 @@ pub(super) struct Shape {
 
 impl Shape {
     pub const fn of<I: Inputs, O: Outputs>(_: &impl Fn(I) -> O) -> Self {
-        assert!(O::TYPE.words() + O::FLAG as usize <= 2, "there are two rows of results");
         let [a, b, c, d] = I::TYPES;
         Self {
             signature: Signature::new::<I, O>(),
@@ -87,8 +84,9 @@ pub(super) fn kernel<I: Inputs, O: Outputs>(
             results[0].0[lane] = value as u32;
         }
         if O::FLAG {
-            results[1].0[lane] = 0_u32.wrapping_sub(flag.into());
-        } else if const { O::TYPE.words() > 1 || O::WIDENED && O::TYPE.bits() == 32 } {
+            results[2].0[lane] = 0_u32.wrapping_sub(flag.into());
+        }
+        if const { O::TYPE.words() > 1 || O::WIDENED && O::TYPE.bits() == 32 } {
             results[1].0[lane] = (value >> 32) as u32;
         }
     }
@@ -97,6 +95,24 @@ pub(super) fn kernel<I: Inputs, O: Outputs>(
 #[inline(always)]
 fn joined(low: &Row, high: &Row, lane: usize) -> u64 {
     u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32
+}
+
+/// Copies a scalar input to every lane of its spare rows.
+#[inline(always)]
+fn spread(registers: &mut Registers, step: &Step, index: usize, halves: usize, wide: bool) {
+    if step.spreads & 1 << index == 0 {
+        return;
+    }
+    let value = step.scalar(registers, index, wide);
+    let first = usize::from(step.rows[index]);
+    let low = Row([value as u32; LANES]);
+    registers.rows[first + halves - 1] = low;
+    registers.rows[first] = low;
+    if wide {
+        let high = Row([(value >> 32) as u32; LANES]);
+        registers.rows[first + 2 * halves - 1] = high;
+        registers.rows[first + halves] = high;
+    }
 }
 
 const PLAIN: [Driver; 3] =
@@ -179,7 +195,7 @@ fn drive<const CONVERTS: bool>(
             simd.merge(&mut registers.rows[output + halves], &results[1], exec);
         }
         if shape.signature.flag {
-            flags_out |= u64::from(simd.bits(&results[1]) & exec) << (32 * half);
+            flags_out |= u64::from(simd.bits(&results[2]) & exec) << (32 * half);
         }
     }
     if shape.signature.flag {
@@ -195,7 +211,7 @@ fn settle(
     step: &Step,
     signature: &Signature,
     half: usize,
-    [low, high]: &mut Results,
+    [low, high, _]: &mut Results,
 ) {
     let Type::Float(format) = signature.output else {
         return;

@@ -69,11 +69,6 @@ impl Request {
     }
 
     #[inline(always)]
-    pub fn all(self, test: impl Fn(usize) -> bool) -> bool {
-        self.only(test).mask == self.mask
-    }
-
-    #[inline(always)]
     pub fn without(self, other: Self) -> Self {
         Self { mask: self.mask & !other.mask, ..self }
     }
@@ -194,7 +189,7 @@ fn joined(low: &Row, high: &Row, base: u64) -> [u64; LANES] {
 }
 
 #[inline(always)]
-fn split(values: &[u64; LANES]) -> [Row; 2] {
+pub(super) fn split(values: &[u64; LANES]) -> [Row; 2] {
     let [mut low, mut high] = [Row::default(); 2];
     for (lane, &value) in values.iter().enumerate() {
         low.0[lane] = value as u32;
@@ -206,7 +201,11 @@ fn split(values: &[u64; LANES]) -> [Row; 2] {
 /// `base` plus each lane's register, if there is one.
 #[inline(always)]
 pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, base: u32) -> Row {
-    let row = if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { in_memory(ZEROS) };
+    plus(if let Some(vgpr) = vgpr { registers.row(vgpr, half) } else { in_memory(ZEROS) }, base)
+}
+
+#[inline(always)]
+pub(super) fn plus(row: &Row, base: u32) -> Row {
     let mut sums = Row::default();
     for (sum, offset) in sums.0.iter_mut().zip(&row.0) {
         *sum = offset.wrapping_add(base);
@@ -214,14 +213,13 @@ pub(super) fn offsets(registers: &Registers, vgpr: Option<i16>, half: usize, bas
     sums
 }
 
+/// The scalar part of a global or flat address, and each lane's low and high word.
 #[inline(always)]
-fn addresses(registers: &Registers, address: &Address, half: usize) -> Addresses {
-    let (low, high) = match address.vgpr {
-        Some(vgpr) if address.wide => (registers.row(vgpr, half), registers.row(vgpr + 1, half)),
-        Some(vgpr) => (registers.row(vgpr, half), ZEROS),
-        None => (ZEROS, ZEROS),
-    };
-    joined(low, high, registers.pair(address.base).wrapping_add_signed(address.offset.into()))
+fn parts(registers: &Registers, address: &Address, half: usize) -> (u64, Row, Row) {
+    let low = address.vgpr.map_or(ZEROS, |vgpr| registers.row(vgpr, half));
+    let high =
+        address.vgpr.filter(|_| address.wide).map_or(ZEROS, |vgpr| registers.row(vgpr + 1, half));
+    (registers.pair(address.base).wrapping_add_signed(address.offset.into()), *low, *high)
 }
 
 type TransferFn = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> AccessResult;
@@ -318,13 +316,13 @@ impl Bus<'_> {
                     in_memory(&offsets(&wave.registers, address.vgpr, half, base)),
                 )?;
             } else {
-                let addresses = addresses(&wave.registers, address, half);
-                let addresses = in_memory(&addresses);
-                let rest = match segment {
-                    Segment::Flat => self.apertures(wave, lds, request, addresses)?,
-                    _ => request,
-                };
-                self.global(wave, rest, addresses)?;
+                let (origin, low, high) = parts(&wave.registers, address, half);
+                if segment == Segment::Global {
+                    self.by_region(wave, request, origin, in_memory(&low), Some(in_memory(&high)))?;
+                } else {
+                    let rest = self.apertures(wave, lds, request, &joined(&low, &high, origin))?;
+                    self.global_from(wave, rest, origin, &low, Some(&high))?;
+                }
             }
         }
         Ok(())

@@ -291,7 +291,11 @@ impl Bus<'_> {
         let Some(inside) = places.whole(request) else {
             return self.buffer_by_words(wave, request, &places);
         };
-        self.global(wave, inside, std::hint::black_box(&places.linear(0)))?;
+        if places.layout.stride == 0 || address.index.is_none() && !places.layout.adds_lane {
+            self.global_from(wave, inside, places.start, &places.within, None)?;
+        } else {
+            self.global(wave, inside, &places.linear(0))?;
+        }
         zero_outside(&mut wave.registers, request, inside);
         Ok(())
     }

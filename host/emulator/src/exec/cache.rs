@@ -36,7 +36,13 @@ impl Cache {
             None => {
                 let mut traces = Traces::new(family, wave32);
                 traces.checks = checks;
-                Workspace { traces, compiled: Compiled::default(), spare: Block::default(), wave32, unloads }
+                Workspace {
+                    traces,
+                    compiled: Compiled::default(),
+                    spare: Block::default(),
+                    wave32,
+                    unloads,
+                }
             }
         }
     }

@@ -7,7 +7,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use super::access::Bus;
 use super::local::Lds;
 use super::wave::{Pause, Wave};
-use crate::inspection::Checks;
 use crate::native::{self, Code, Frame};
 use crate::registers::{Row, Step};
 use crate::simd::Level;
@@ -30,7 +29,9 @@ impl Compiled {
     fn warm(&mut self, traces: &Traces, index: usize, halves: usize) {
         self.0.resize_with(traces.all.len(), Default::default);
         let (runs, code) = &mut self.0[index];
-        if *runs == native::warm_up() && traces.checks == Checks::default() {
+        // Where values are followed, every step is a probe.
+        let has_steps = !traces.checks.unset && !traces.checks.non_finite;
+        if *runs == native::warm_up() && has_steps {
             *code = Code::new(&traces.all[index], Level::best(), halves);
         }
         *runs = runs.saturating_add(1);
@@ -51,7 +52,13 @@ struct Context<'a> {
 /// # Safety
 /// The code's trace must still exist, and the wave must have all the registers that it reaches.
 #[inline(always)]
-pub(super) unsafe fn run(code: &mut Code, wave: &mut Wave, bus: &mut Bus, lds: &mut Lds, limit: u64) -> Result<u32, Pause> {
+pub(super) unsafe fn run(
+    code: &mut Code,
+    wave: &mut Wave,
+    bus: &mut Bus,
+    lds: &mut Lds,
+    limit: u64,
+) -> Result<u32, Pause> {
     let mut context = Context { wave, bus, lds, pause: None, panic: None };
     let Context { wave, bus, .. } = context;
     // SAFETY: the pointers come from exclusive references. The code uses them only between its callouts.

@@ -1,16 +1,20 @@
-//! Loads and stores of the lanes that are known to be inside one region of global memory.
+//! Loads and stores of the lanes that are known to be inside one piece of memory.
+//!
+//! Lanes with neighbouring words are one access on the host, and so are lanes that all read one place.
 
 use super::access::{Request, in_memory};
 use crate::memory::Bytes;
 use crate::registers::{LANES, Registers, Row, lanes_of};
 use crate::simd::QUAD_BYTES;
 
-/// Every lane is active, and has the `size` bytes after those of the lane before.
+/// If each lane has the bytes after those of the lane before: the memory from where lane 0 is or would be.
 #[inline(always)]
-fn are_neighbours(request: Request, offsets: &Row, size: u32) -> bool {
-    request.bytes == size
-        && request.mask == u32::MAX
-        && request.is_in_line(offsets, offsets.0[0], size)
+fn neighbours<'a>(bytes: Bytes<'a>, request: Request, offsets: &Row) -> Option<Bytes<'a>> {
+    let lane = request.first_lane();
+    let start = offsets.0[lane].checked_sub(request.bytes * lane as u32)?;
+    let has_room = start as usize + request.bytes as usize * LANES <= bytes.all().len();
+    (has_room && request.is_in_line(offsets, start, request.bytes))
+        .then(|| bytes.after(start as usize))
 }
 
 #[inline(always)]
@@ -21,20 +25,40 @@ pub(super) fn load(
     into: i16,
     offsets: &Row,
 ) {
+    let simd = request.simd;
     let first = offsets.0[request.first_lane()];
-    if are_neighbours(request, offsets, 4)
-        && let Some(row) = request.simd.load_row(bytes.after(first as usize).all())
+    if request.is_in_line(offsets, first, 0) {
+        load_uniform(bytes.after(first as usize), registers, request, into);
+    } else if request.bytes <= 4
+        && let Some(memory) = neighbours(bytes, request, offsets)
+        && let Some(row) = simd.load_row(memory.all(), request.bytes)
     {
-        *registers.row_mut(into, request.half) = row;
-    } else if request.bytes <= 4 && request.is_in_line(offsets, first, 0) {
-        let value = bytes.load(first as usize, request.bytes as usize);
-        request.merge(registers.row_mut(into, request.half), &Row([value; LANES]));
+        request.merge(registers.row_mut(into, request.half), &row);
     } else if has_room_for_quads(bytes, request, offsets)
-        && let Some(rows) = request.simd.gather(bytes.all(), offsets)
+        && let Some(rows) = simd.gather(bytes.all(), offsets)
     {
         request.set_rows(registers, into, rows);
     } else {
-        load_by_lane(bytes, registers, request, into, offsets);
+        load_by_lane(bytes, registers, &request, into, offsets);
+    }
+}
+
+#[inline(always)]
+fn load_uniform(bytes: Bytes, registers: &mut Registers, request: Request, into: i16) {
+    let size = request.bytes as usize;
+    let mut fill = |word: usize, value: u32| {
+        request.merge(registers.row_mut(into + word as i16, request.half), &Row([value; LANES]));
+    };
+    if size <= 4 {
+        return fill(0, bytes.load(0, size));
+    }
+    for pair in 0..size / 8 {
+        let value = bytes.load_double(8 * pair);
+        fill(2 * pair, value as u32);
+        fill(2 * pair + 1, (value >> 32) as u32);
+    }
+    if size % 8 == 4 {
+        fill(size / 4 - 1, bytes.load(size - 4, 4));
     }
 }
 
@@ -54,23 +78,28 @@ pub(super) fn store(
     offsets: &Row,
 ) {
     let simd = request.simd;
-    let start = offsets.0[0] as usize;
-    let is_done = if are_neighbours(request, offsets, 4) {
-        simd.store_row(bytes.after(start).all(), &registers.row(from, request.half).0)
-    } else if are_neighbours(request, offsets, 16) {
-        let quads = request.quads(registers, from);
-        let rows = in_memory(&quads).as_flattened().as_chunks().0;
-        let places = bytes.after(start).all().chunks(size_of::<Row>());
-        let mut is_stored = true;
-        for (row, place) in rows.iter().zip(places) {
-            is_stored &= simd.store_row(place, row);
+    let row = registers.row(from, request.half);
+    let is_done = match request.bytes {
+        4 if let Some(memory) = neighbours(bytes, request, offsets) => {
+            simd.store_row(memory.all(), row, request.mask)
         }
-        is_stored
-    } else {
-        false
+        ..=4 => simd.scatter(
+            bytes.all(),
+            offsets,
+            request.mask,
+            request.bytes,
+            bytemuck::cast_ref::<_, [[u32; 1]; LANES]>(&row.0),
+        ),
+        _ => simd.scatter(
+            bytes.all(),
+            offsets,
+            request.mask,
+            request.bytes,
+            in_memory(&request.quads(registers, from)),
+        ),
     };
     if !is_done {
-        store_by_lane(bytes, registers, request, from, offsets);
+        store_by_lane(bytes, registers, &request, from, offsets);
     }
 }
 
@@ -79,7 +108,7 @@ pub(super) fn store(
 fn load_by_lane(
     bytes: Bytes,
     registers: &mut Registers,
-    request: Request,
+    request: &Request,
     into: i16,
     offsets: &Row,
 ) {
@@ -104,7 +133,7 @@ fn load_by_lane(
 }
 
 #[inline(never)]
-fn store_by_lane(bytes: Bytes, registers: &Registers, request: Request, from: i16, offsets: &Row) {
+fn store_by_lane(bytes: Bytes, registers: &Registers, request: &Request, from: i16, offsets: &Row) {
     let size = request.bytes as usize;
     let row = |word: i16| &registers.row(from + word, request.half).0;
     if size.is_multiple_of(8) {

@@ -2,19 +2,18 @@
 
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::access::{AccessResult, Addresses, Bus, Request, in_memory};
+use super::access::{AccessResult, Addresses, Bus, Request, in_memory, plus, split};
 use super::buffer::BufferDescriptor;
 use super::gather::{load, store};
 use super::wave::{LaneFault, Pause, Wave};
-use crate::alu::atomic::Update;
 use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
 use crate::memory::{Bytes, Rights, Sharing};
-use crate::registers::{LANES, Registers, lanes_of};
+use crate::registers::{LANES, Registers, Row, lanes_of};
 use crate::simd::versions;
 
-/// No run of offsets that starts below this wraps round.
-const LAST_OFFSET: u64 = 3 << 30;
+/// Offsets have 32 bits, so a huge region is served in parts that reach so far from one lane.
+const REACH: u32 = 1 << 30;
 
 /// The address of a scalar load, and how many of its bytes are inside its buffer, if it has one.
 #[inline(always)]
@@ -43,7 +42,6 @@ impl Bus<'_> {
         }
     }
 
-    /// Global, flat and buffer instructions share one copy of this for each level.
     #[inline(always)]
     pub(super) fn global(
         &mut self,
@@ -51,47 +49,74 @@ impl Bus<'_> {
         request: Request,
         addresses: &Addresses,
     ) -> AccessResult {
-        type GlobalFn = unsafe fn(&mut Bus, &mut Wave, &Request, &Addresses) -> AccessResult;
+        let [low, high] = &split(addresses);
+        self.global_from(wave, request, 0, low, Some(high))
+    }
+
+    /// The addresses are `origin` plus each lane's low and high word. Flat and buffer instructions share
+    /// one copy of this for each level.
+    #[inline(always)]
+    pub(super) fn global_from(
+        &mut self,
+        wave: &mut Wave,
+        request: Request,
+        origin: u64,
+        low: &Row,
+        high: Option<&Row>,
+    ) -> AccessResult {
+        type GlobalFn =
+            unsafe fn(&mut Bus, &mut Wave, &Request, u64, &Row, Option<&Row>) -> AccessResult;
         const VERSIONS: [GlobalFn; 3] = versions!(|simd,
                                                    bus: &mut Bus,
                                                    wave: &mut Wave,
                                                    request: &Request,
-                                                   addresses: &Addresses|
+                                                   origin: u64,
+                                                   low: &Row,
+                                                   high: Option<&Row>|
          -> AccessResult {
-            bus.by_region(wave, Request { simd, ..*request }, addresses)
+            bus.by_region(wave, Request { simd, ..*request }, origin, low, high)
         });
-        if request.mask == 0 {
-            return Ok(());
-        }
         // SAFETY: the level is one that this processor has.
-        unsafe { self.level.pick(&VERSIONS)(self, wave, &request, addresses) }
+        unsafe { self.level.pick(&VERSIONS)(self, wave, &request, origin, low, high) }
     }
 
-    /// Serves the lanes one region at a time, which is usually all at once.
+    /// Serves the lanes one region and one high word at a time, which is usually all at once.
     #[inline(always)]
-    fn by_region(
+    pub(super) fn by_region(
         &mut self,
         wave: &mut Wave,
         mut request: Request,
-        addresses: &Addresses,
+        origin: u64,
+        low: &Row,
+        high: Option<&Row>,
     ) -> AccessResult {
         let size = request.bytes;
-        request.check_alignment(|lane| addresses[lane])?;
+        let address_of = |lane: usize| {
+            origin.wrapping_add(
+                u64::from(low.0[lane]) | high.map_or(0, |high| u64::from(high.0[lane]) << 32),
+            )
+        };
+        request.check_alignment(address_of)?;
         while request.mask != 0 {
-            let address = addresses[request.first_lane()];
+            let lane = request.first_lane();
+            let address = address_of(lane);
             let Some(region) =
                 self.view.region(address).filter(|region| region.holds(address, size.into()))
             else {
                 return request.fault(self.out_of_bounds(request.access(), address, size));
             };
-            // Offsets have 32 bits, so a huge region is served in overlapping parts.
-            let skipped = (address - region.start) & !(u64::from(u32::MAX) >> 1);
-            let last = (region.length - skipped - u64::from(size)).min(LAST_OFFSET) as u32;
-            let bytes = region.bytes().after(skipped as usize);
-            let (offsets, held) =
-                request.simd.offsets_from(addresses, region.start + skipped, last);
+            // How far other lanes may be from this one: inside the region, with no carry from the low word.
+            let place = address - region.start;
+            let below = place.min(low.0[lane].min(REACH).into()) as u32;
+            let above = (region.length - u64::from(size) - place)
+                .min((!low.0[lane]).min(REACH).into()) as u32;
+            let bytes = region.bytes().after((place - u64::from(below)) as usize);
+            let offsets = plus(low, below.wrapping_sub(low.0[lane]));
             let offsets = in_memory(&offsets);
-            let inside = Request { mask: request.mask & held, ..request };
+            let mut inside = request.without(request.above(offsets, below + above));
+            if let Some(high) = high {
+                inside.mask &= request.simd.in_line(high, high.0[lane], 0);
+            }
             request = request.without(inside);
             if request.reads() {
                 wave.polls.note_read(address);
@@ -111,23 +136,30 @@ impl Bus<'_> {
                     self.traffic.has_changed = true;
                 }
                 Direction::Atomic { .. } => {
-                    let offset = |lane: usize| offsets.0[lane % LANES] as usize;
-                    self.traffic.has_changed |= update(bytes, &mut wave.registers, inside, offset);
+                    let is_uniform = inside.is_in_line(offsets, below, 0);
+                    self.traffic.has_changed |=
+                        update(bytes, &mut wave.registers, &inside, offsets, is_uniform);
                     // Whether it changes memory depends on what is there, even if the wave never sees that.
                     self.traffic.read.add(region.sharing);
                     self.traffic.has_used_atomics |= !region.sharing.has(Sharing::WATCHED);
                 }
             }
-            for range in self.watched.iter().filter(|range| {
-                range.start < region.start + region.length && region.start < range.end
-            }) {
-                let lanes = lanes_of(inside.only(|lane| range.contains(&addresses[lane])).mask);
-                let first_thread = wave.first_thread + (inside.half * LANES) as u32;
-                self.written
-                    .extend(lanes.map(|lane| (first_thread + lane as u32, addresses[lane])));
+            if region.sharing.has(Sharing::WATCHED) {
+                self.note_writes(wave, &inside, address - u64::from(below), offsets);
             }
         }
         Ok(())
+    }
+
+    #[inline(never)]
+    fn note_writes(&mut self, wave: &Wave, request: &Request, start: u64, offsets: &Row) {
+        let first_thread = wave.first_thread + (request.half * LANES) as u32;
+        let write =
+            |lane: usize| (first_thread + lane as u32, start + u64::from(offsets.0[lane % LANES]));
+        for range in self.watched {
+            self.written
+                .extend(lanes_of(request.mask).map(write).filter(|write| range.contains(&write.1)));
+        }
     }
 
     pub(super) fn scalar_load(&mut self, wave: &mut Wave, load: &ScalarLoad) -> AccessResult {
@@ -162,29 +194,37 @@ impl Bus<'_> {
 
 /// Runs an atomic, and tells whether memory changed. The lanes that share an address are one
 /// exchange on the host.
-#[inline(always)]
+#[inline(never)]
 fn update(
     bytes: Bytes,
     registers: &mut Registers,
-    request: Request,
-    offset: impl Fn(usize) -> usize,
+    request: &Request,
+    offsets: &Row,
+    is_uniform: bool,
 ) -> bool {
     let Direction::Atomic { atomic, operands, into } = request.direction else {
         return false;
     };
-    let first = offset(request.first_lane());
-    let is_uniform = request.all(|lane| offset(lane) == first);
-    let operands = [request.values(registers, operands[0]), request.values(registers, operands[1])];
+    let operand = |index: usize, lane: usize| {
+        let word =
+            |word: i16| u64::from(registers.row(operands[index] + word, request.half).0[lane]);
+        word(0) | if request.bytes == 8 { word(1) << 32 } else { 0 }
+    };
+    let kept = u64::MAX >> (64 - 8 * request.bytes);
     let mut before = [0; LANES];
     let mut changed = false;
     let mut rest = request.mask;
     while rest != 0 {
         let lane = rest.trailing_zeros();
-        let place = offset(lane as usize);
+        let place = offsets.0[lane as usize] as usize;
         let together = if is_uniform { rest } else { 1 << lane };
         let mut apply = |old: u64| {
-            Some(in_turn(atomic.update, old, together, &operands, &mut before))
-                .filter(|&new| new != old)
+            let mut value = old;
+            for lane in lanes_of(together).map(|lane| lane % LANES) {
+                before[lane] = value;
+                value = atomic.apply(value, operand(0, lane), operand(1, lane)) & kept;
+            }
+            (value != old).then_some(value)
         };
         changed |= match request.bytes {
             8 => bytes.double(place).fetch_update(SeqCst, SeqCst, apply).is_ok(),
@@ -196,23 +236,12 @@ fn update(
         rest &= !together;
     }
     if let Some(into) = into {
-        request.set_values(registers, into, &before);
+        for word in 0..request.words() {
+            let row = registers.row_mut(into + word, request.half);
+            lanes_of(request.mask).for_each(|lane| {
+                row.0[lane % LANES] = (before[lane % LANES] >> (32 * word)) as u32
+            });
+        }
     }
     changed
-}
-
-/// Applies each lane's operands, and notes the value that each found.
-#[inline(never)]
-fn in_turn(
-    update: Update,
-    mut value: u64,
-    lanes: u32,
-    [a, b]: &[[u64; LANES]; 2],
-    before: &mut [u64; LANES],
-) -> u64 {
-    for lane in lanes_of(lanes).map(|lane| lane % LANES) {
-        before[lane] = value;
-        value = update(value, a[lane], b[lane]);
-    }
-    value
 }

@@ -1,13 +1,13 @@
 //! The memories that only one host thread sees: a block's LDS and a wave's scratch memory.
 
-use std::sync::atomic::AtomicU8;
-
-use super::access::{AccessResult, Bus, Request, in_memory};
+use super::access::{AccessResult, Bus, Request};
+use super::gather;
 use super::wave::Wave;
 use crate::error::{FaultKind, Space};
 use crate::isa::Direction;
+use crate::memory::Bytes;
 use crate::registers::{LANES, Registers, Row, lanes_of};
-use crate::simd::{QUAD_BYTES, Simd};
+use crate::simd::Simd;
 
 /// Memory in which every lane's access is known to be in bounds.
 trait Local {
@@ -120,11 +120,18 @@ impl Lds {
             return self.fault(missed, offsets);
         }
         match request.direction {
-            Direction::Load { into } => self.load(registers, request, offsets, into),
-            Direction::Store { from } => self.store(registers, request, offsets, from),
+            Direction::Load { into } => {
+                gather::load(self.shared(), registers, request, into, offsets)
+            }
+            Direction::Store { from } => {
+                gather::store(self.shared(), registers, request, from, offsets)
+            }
             Direction::Atomic { .. } => {
                 request.check_alignment(|lane| offsets.0[lane].into())?;
-                self.by_lane(registers, request, offsets);
+                match request.bytes {
+                    4 => self.update_words(registers, &request, offsets),
+                    _ => self.by_lane(registers, request, offsets),
+                }
             }
         }
         Ok(())
@@ -140,67 +147,27 @@ impl Lds {
         })
     }
 
-    /// If the lanes have neighbouring words, the bytes from where lane 0 is or would be.
     #[inline(always)]
-    fn row_of(&mut self, request: Request, offsets: &Row) -> Option<&mut [u8]> {
-        let lane = request.first_lane();
-        let start = offsets.0[lane].checked_sub(4 * lane as u32)?;
-        if request.bytes != 4 || !request.is_in_line(offsets, start, 4) {
-            return None;
-        }
-        Some(&mut self.bytes[start as usize..][..size_of::<Row>()])
+    fn shared(&mut self) -> Bytes<'_> {
+        Bytes::of(&mut self.bytes)
     }
 
-    #[inline(always)]
-    fn load(&mut self, registers: &mut Registers, request: Request, offsets: &Row, into: i16) {
-        let first = offsets.0[request.first_lane()];
-        if request.is_in_line(offsets, first, 0) {
-            let size = request.bytes.min(4) as usize;
-            for word in 0..request.words() {
-                let value = self.get(0, first as usize + 4 * word as usize, size);
-                request.merge(registers.row_mut(into + word, request.half), &Row([value; LANES]));
-            }
-        } else if let Some(place) = self.row_of(request, offsets) {
-            let row = Row(bytemuck::pod_read_unaligned(place));
-            request.merge(registers.row_mut(into, request.half), &row);
-        } else if request.bytes as usize <= QUAD_BYTES
-            && let Some(rows) = request.simd.gather(self.as_atomics(), offsets)
-        {
-            request.set_rows(registers, into, rows);
-        } else {
-            self.by_lane(registers, request, offsets);
+    /// Atomics on words, which are inside and aligned.
+    #[inline(never)]
+    fn update_words(&mut self, registers: &mut Registers, request: &Request, offsets: &Row) {
+        let Direction::Atomic { atomic, operands, into } = request.direction else {
+            return;
+        };
+        let [a, b] = operands.map(|vgpr| &registers.row(vgpr, request.half).0);
+        let mut before = Row::default();
+        for lane in lanes_of(request.mask).map(|lane| lane % LANES) {
+            let word = &mut self.bytes[offsets.0[lane] as usize..][..4];
+            before.0[lane] = bytemuck::pod_read_unaligned(word);
+            let new = atomic.apply(before.0[lane].into(), a[lane].into(), b[lane].into()) as u32;
+            word.copy_from_slice(&new.to_le_bytes());
         }
-    }
-
-    #[inline(always)]
-    fn as_atomics(&mut self) -> &[AtomicU8] {
-        // SAFETY: the two types have one layout, and `&mut self` rules out other accesses.
-        unsafe { &*(std::ptr::from_mut(&mut self.bytes[..]) as *const [AtomicU8]) }
-    }
-
-    #[inline(always)]
-    fn store(&mut self, registers: &mut Registers, request: Request, offsets: &Row, from: i16) {
-        let row = registers.row(from, request.half);
-        if let Some(place) = self.row_of(request, offsets) {
-            let mut merged = Row(bytemuck::pod_read_unaligned(place));
-            request.merge(&mut merged, row);
-            return place.copy_from_slice(bytemuck::bytes_of(&merged.0));
-        }
-        let simd = request.simd;
-        let memory = &mut self.bytes[..];
-        let words: &[[u32; 1]; LANES] = bytemuck::cast_ref(&row.0);
-        match (request.mask, request.bytes) {
-            (u32::MAX, 1) => simd.scatter::<1, 1>(memory, offsets, words),
-            (u32::MAX, 2) => simd.scatter::<2, 1>(memory, offsets, words),
-            (u32::MAX, 4) => simd.scatter::<4, 1>(memory, offsets, words),
-            (u32::MAX, size @ (8 | 16)) => {
-                let quads = request.quads(registers, from);
-                match size {
-                    8 => simd.scatter::<8, 4>(memory, offsets, in_memory(&quads)),
-                    _ => simd.scatter::<16, 4>(memory, offsets, in_memory(&quads)),
-                }
-            }
-            _ => self.by_lane(registers, request, offsets),
+        if let Some(into) = into {
+            Simd::PORTABLE.merge(registers.row_mut(into, request.half), &before, request.mask);
         }
     }
 }

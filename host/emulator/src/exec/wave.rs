@@ -132,7 +132,14 @@ impl Wave {
     }
 
     /// Runs for about `fuel` instructions, and adds them to the bus's count.
-    pub fn run(&mut self, traces: &mut Traces, compiled: &mut Compiled, bus: &mut Bus, lds: &mut Lds, fuel: u64) -> Pause {
+    pub fn run(
+        &mut self,
+        traces: &mut Traces,
+        compiled: &mut Compiled,
+        bus: &mut Bus,
+        lds: &mut Lds,
+        fuel: u64,
+    ) -> Pause {
         let mut index = traces.find(&mut bus.view, self.pc, Mode::of(&self.registers));
         let mut limit = bus.instructions + fuel;
         // Where a loop jumps back it may hold a lock, so every other time it yields before taking one.
@@ -147,10 +154,11 @@ impl Wave {
                 Some(code) => unsafe { compiled::run(code, self, bus, lds, limit) },
                 None => self.interpret(trace, bus, lds),
             };
-            let (link, slot) = match left.and_then(|slot| Ok((self.follow(trace, slot, bus)?, slot))) {
-                Ok(left) => left,
-                Err(pause) => return pause,
-            };
+            let (link, slot) =
+                match left.and_then(|slot| Ok((self.follow(trace, slot, bus)?, slot))) {
+                    Ok(left) => left,
+                    Err(pause) => return pause,
+                };
             if self.pc <= self.came_from && self.polls.repeats() {
                 self.repeats += 1;
                 if self.repeats
@@ -203,14 +211,13 @@ impl Wave {
                         return Ok(slot as u32);
                     }
                 }
-                Op::Probe(probe) => probing::run(bus, self, lds, probe, self.yields_at_atomic),
                 _ => self.access(op, bus, lds).map_err(|pause| *pause)?,
             }
         }
         Ok(END)
     }
 
-    /// Runs an op that has to do with memory. If that ends the turn, the wave is left before it.
+    /// Runs an access, a fence or a probe. If that ends the turn, the wave is left before it.
     #[inline(always)]
     pub fn access(&mut self, op: &Op, bus: &mut Bus, lds: &mut Lds) -> AccessResult {
         let (outcome, place) = match op {
@@ -228,6 +235,10 @@ impl Wave {
                 (bus.transfer(self, lds, transfer, place.pc), place)
             }
             Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),
+            Op::Probe(probe) => {
+                probing::run(bus, self, lds, probe, self.yields_at_atomic);
+                return Ok(());
+            }
             _ => {
                 if std::mem::take(&mut bus.unfenced) {
                     fence(SeqCst);
@@ -243,7 +254,12 @@ impl Wave {
 
     /// Takes the branch at `slot`, or else the trace's exit, and gives its link.
     #[inline(always)]
-    fn follow<'t>(&mut self, trace: &'t Trace, slot: u32, bus: &mut Bus) -> Result<&'t Link, Pause> {
+    fn follow<'t>(
+        &mut self,
+        trace: &'t Trace,
+        slot: u32,
+        bus: &mut Bus,
+    ) -> Result<&'t Link, Pause> {
         let Some(Op::Branch { target, place, link, .. }) = trace.ops.get(slot as usize) else {
             return self.exit(trace, bus).map(|()| &trace.link);
         };

@@ -141,6 +141,12 @@ impl Cell for AtomicU32 {}
 impl Cell for AtomicU64 {}
 
 impl<'a> Bytes<'a> {
+    #[inline(always)]
+    pub fn of(bytes: &'a mut [u8]) -> Self {
+        // SAFETY: the two types have one layout, and the reference rules out other accesses.
+        Self(unsafe { &*(std::ptr::from_mut(bytes) as *const [AtomicU8]) })
+    }
+
     /// The `count` cells at `offset`, if they are aligned.
     #[inline(always)]
     fn cells<C: Cell>(self, offset: usize, count: usize) -> Option<&'a [C]> {

@@ -6,6 +6,8 @@ use std::sync::atomic::Ordering::Acquire;
 
 use super::{Bytes, DEVICE_ADDRESSES, Memory, Rights, Storage};
 
+const RECENT: usize = 128;
+
 /// Who may write some memory while a wave waits for it to change: a set of the constants.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Sharing(u8);
@@ -56,13 +58,15 @@ pub(crate) struct View<'a> {
     pub memory: &'a Memory,
     /// Sorted by address.
     regions: Vec<Region>,
+    /// By a hash of an address, the region that was last found there. It is checked before use.
+    recent: [u32; RECENT],
     watched: &'a [Range<u64>],
     frees: u64,
 }
 
 impl<'a> View<'a> {
     pub fn watching(memory: &'a Memory, watched: &'a [Range<u64>]) -> Self {
-        Self { memory, regions: Vec::new(), watched, frees: 0 }
+        Self { memory, regions: Vec::new(), recent: [0; _], watched, frees: 0 }
     }
 
     /// Forgets what it knows if anything has been freed since the last call.
@@ -74,17 +78,29 @@ impl<'a> View<'a> {
     }
 
     /// The region that holds the byte at `address`.
-    #[inline]
+    #[inline(always)]
     pub fn region(&mut self, address: u64) -> Option<&Region> {
-        let after = self.regions.partition_point(|region| region.start <= address);
-        match after.checked_sub(1) {
-            Some(index) if self.regions[index].holds(address, 1) => Some(&self.regions[index]),
-            _ => self.learn(address),
+        let slot =
+            ((address >> 16).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2())) as usize;
+        if !self
+            .regions
+            .get(self.recent[slot] as usize)
+            .is_some_and(|region| region.holds(address, 1))
+        {
+            self.recent[slot] = self.search(address)? as u32;
         }
+        self.regions.get(self.recent[slot] as usize)
+    }
+
+    #[inline(never)]
+    fn search(&mut self, address: u64) -> Option<usize> {
+        let after = self.regions.partition_point(|region| region.start <= address);
+        let known = after.checked_sub(1).filter(|&index| self.regions[index].holds(address, 1));
+        known.or_else(|| self.learn(address))
     }
 
     #[cold]
-    fn learn(&mut self, address: u64) -> Option<&Region> {
+    fn learn(&mut self, address: u64) -> Option<usize> {
         let allocation = self.memory.find(address)?;
         let offset = address - allocation.address;
         let after = allocation.zones.partition_point(|zone| zone.range.start <= offset);
@@ -107,6 +123,7 @@ impl<'a> View<'a> {
             storage: allocation.storage.clone(),
         };
         let index = self.regions.partition_point(|known| known.start <= region.start);
-        Some(self.regions.insert_mut(index, region))
+        self.regions.insert(index, region);
+        Some(index)
     }
 }

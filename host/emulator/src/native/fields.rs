@@ -55,9 +55,11 @@ pub(super) fn formula<'g>(verb: &str, format: Format, inputs: &Inputs<'g>) -> Op
     let [a, denominator, numerator] = inputs.words.map(|words| Fields::new(format, words));
     let bias = format.bias.cast_unsigned();
     let difference = numerator.exponent() - denominator.exponent();
-    let is_outside = |value: Value<'g>, least: u32, most: u32| (value - least).above(most.wrapping_sub(least));
+    let is_outside =
+        |value: Value<'g>, least: u32, most: u32| (value - least).above(most.wrapping_sub(least));
     // The words of a result, from its top one and the one below that, if it has one.
-    let words = |low: Value<'g>, top: Value<'g>| if format == Format::F64 { [low, top] } else { [top; 2] };
+    let words =
+        |low: Value<'g>, top: Value<'g>| if format == Format::F64 { [low, top] } else { [top; 2] };
     let low = inputs.words[0][0];
     Some(match verb {
         _ if format == Format::F16 => return None,
@@ -86,7 +88,8 @@ pub(super) fn formula<'g>(verb: &str, format: Format, inputs: &Inputs<'g>) -> Op
             let underflows = !difference.greater((bias + format.mantissa + 1).wrapping_neg());
             let is_zero = numerator.size.equals(0) | underflows;
             let sign = (numerator.top ^ denominator.top) & SIGN;
-            let sizes = [is_zero.select(0, a.size), numerator.size, denominator.size, denominator.size - 1];
+            let sizes =
+                [is_zero.select(0, a.size), numerator.size, denominator.size, denominator.size - 1];
             let largest = sizes.into_iter().reduce(|a, b| a.with(op::MAX, b))?;
             let usual = words(is_zero.select(0, low), is_zero.select(0, a.top & !SIGN) | sign);
             inputs.mended(usual, largest.above(a.infinity() - 1)).into()

@@ -28,7 +28,9 @@ fn of_one_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
     let mad = || flush(flush(flush(x) * flush(y)) + flush(z));
     let word = match inputs.name {
         "flush_32" => flush(x).bits(),
-        "clamp_32" if b.constant() == Some(1) => x.binary(op::MAX_FLOATS, x.of(0.0)).at_most(1.0).bits(),
+        "clamp_32" if b.constant() == Some(1) => {
+            x.binary(op::MAX_FLOATS, x.of(0.0)).at_most(1.0).bits()
+        }
         "clamp_16" if b.constant() == Some(1) => {
             half(read(Format::F16).binary(op::MAX_FLOATS, x.of(0.0)).at_most(1.0))
         }
@@ -55,7 +57,9 @@ fn of_one_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
         }
 
         "v_cvt_f32_i32" => of_integer(a).bits(),
-        "v_cvt_f32_u32" => of_integer(a >> 16).mul_add(x.of(65536.0), of_integer(a & 0xffff)).bits(),
+        "v_cvt_f32_u32" => {
+            of_integer(a >> 16).mul_add(x.of(65536.0), of_integer(a & 0xffff)).bits()
+        }
         "v_cvt_f32_ubyte0" => of_integer(a & 255).bits(),
         "v_cvt_f32_ubyte1" => of_integer(a >> 8 & 255).bits(),
         "v_cvt_f32_ubyte2" => of_integer(a >> 16 & 255).bits(),
@@ -80,10 +84,14 @@ fn of_one_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
         "v_cvt_f32_f64" => read(Format::F64).single().bits(),
         "v_cvt_i32_f64" => {
             let double = read(Format::F64);
-            double.is_nan().select(0, double.at_most(i32::MAX.into()).narrowed(op::INTEGER_OF_DOUBLE))
+            double
+                .is_nan()
+                .select(0, double.at_most(i32::MAX.into()).narrowed(op::INTEGER_OF_DOUBLE))
         }
         "v_cvt_f64_f32" => return Some(x.double().words(Format::F64).into()),
-        "v_cvt_f64_i32" => return Some(Real::widened(a, op::DOUBLE_OF_INTEGER).words(Format::F64).into()),
+        "v_cvt_f64_i32" => {
+            return Some(Real::widened(a, op::DOUBLE_OF_INTEGER).words(Format::F64).into());
+        }
         "v_cvt_f64_u32" => {
             let lowered = Real::widened(a ^ SIGN, op::DOUBLE_OF_INTEGER);
             return Some((lowered + lowered.of(SIGN.into())).words(Format::F64).into());
@@ -100,7 +108,8 @@ fn of_any_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
     let (_, format) = formats.into_iter().find(|(name, _)| *name == kind)?;
     let [a, b, c] = inputs.words.map(|words| Real::read(format, words));
     let is_single = format == Format::F32;
-    let mended = |usual: Real<'g>, doubt: Test<'g>| Some(inputs.mended(usual.words(format), doubt).into());
+    let mended =
+        |usual: Real<'g>, doubt: Test<'g>| Some(inputs.mended(usual.words(format), doubt).into());
     let is_not_normal = || (a.bits() - SMALLEST_NORMAL).above(INFINITY - SMALLEST_NORMAL - 1);
     let result = match verb {
         "add" => a + b,
@@ -117,7 +126,9 @@ fn of_any_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
         "ceil" => a.round(direction::UP),
         "trunc" => a.round(direction::TOWARD_ZERO),
         "rndne" => a.round(direction::NEAREST),
-        "fract" => (a - a.round(direction::DOWN)).at_most(1.0 - 0.5_f64.powi(format.mantissa as i32 + 1)),
+        "fract" => {
+            (a - a.round(direction::DOWN)).at_most(1.0 - 0.5_f64.powi(format.mantissa as i32 + 1))
+        }
         "ldexp" if format != Format::F16 => ldexp(a, inputs.words[1][0], format),
         "rcp" if is_single => flush(a.of(1.0) / flush(a)),
         "rcp" => a.of(1.0) / a,
@@ -131,10 +142,14 @@ fn of_any_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
             let near = a - a.round(direction::NEAREST);
             return mended(if verb == "sin" { sine(a, near) } else { cosine(near) }, near.is_nan());
         }
-        "cmp_class" => return Some(Fields::new(format, inputs.words[0]).is_in(inputs.words[1][0]).into()),
+        "cmp_class" => {
+            return Some(Fields::new(format, inputs.words[0]).is_in(inputs.words[1][0]).into());
+        }
         _ if verb.starts_with("cmp_") => return compare(&verb[4..], a, b).map(Outputs::from),
         _ => {
-            let Some((chosen, doubt)) = choose(&verb.replace("_num", "").replace("imum", ""), [a, b, c]) else {
+            let Some((chosen, doubt)) =
+                choose(&verb.replace("_num", "").replace("imum", ""), [a, b, c])
+            else {
                 return fields::formula(verb, format, inputs);
             };
             return mended(chosen, doubt);
@@ -190,7 +205,8 @@ fn to_signed(a: Real<'_>) -> Value<'_> {
 
 fn to_unsigned(a: Real<'_>) -> Value<'_> {
     let positive = a.binary(op::MAX_FLOATS, a.of(0.0));
-    let [small, large] = [positive, positive - a.of(SIGN.into())].map(|part| part.bits().unary(op::INTEGER_OF_SINGLE));
+    let [small, large] = [positive, positive - a.of(SIGN.into())]
+        .map(|part| part.bits().unary(op::INTEGER_OF_SINGLE));
     small | (large | large.sar(31)) & small.sar(31)
 }
 
@@ -238,7 +254,8 @@ fn log2(a: Real<'_>) -> Real<'_> {
     let above = a.bits() - lowest;
     let exponent = Real::Single(above.sar(23).unary(op::SINGLE_OF_INTEGER));
     let x = Real::Single((above & 0x7f_ffff) + lowest) - a.of(1.0);
-    x.mul_add(a.of(std::f64::consts::LOG2_E), x * x.polynomial(&LOG2_TERMS.map(f64::from))) + exponent
+    x.mul_add(a.of(std::f64::consts::LOG2_E), x * x.polynomial(&LOG2_TERMS.map(f64::from)))
+        + exponent
 }
 
 fn rsq(a: Real<'_>) -> Real<'_> {
@@ -247,7 +264,8 @@ fn rsq(a: Real<'_>) -> Real<'_> {
         root = root * (a * root).mul_add(root * a.of(-0.5), a.of(1.5));
     }
     let product = a * root;
-    let error = a.negated_mul_add(root, product).mul_add(root, product.negated_mul_add(root, a.of(1.0)));
+    let error =
+        a.negated_mul_add(root, product).mul_add(root, product.negated_mul_add(root, a.of(1.0)));
     error.mul_add(root * a.of(0.5), root)
 }
 

@@ -29,7 +29,11 @@ pub(super) enum Kind {
     Select,
     /// The second input, but in the lanes where the first has this truth, a word of what the named
     /// operation gives for the others: two words for each of its inputs.
-    Mend { name: &'static str, word: u8, when: bool },
+    Mend {
+        name: &'static str,
+        word: u8,
+        when: bool,
+    },
 
     // With AVX-512 a condition is no vector. It is put into a mask register for each use.
     Mask(u8),
@@ -101,9 +105,11 @@ impl Graph {
             Kind::Instruction(op::EXTEND_HALVES) => 0xffff,
             _ => u32::MAX,
         };
-        let is_uniform = !matches!(kind, Kind::Row(_) | Kind::MaskByte(_) | Kind::Mask(_) | Kind::Mend { .. })
-            && (0..given.len()).all(|index| input(index).is_uniform);
-        let mut node = Node { kind, inputs: [0; _], count: given.len() as u8, is_uniform, possible };
+        let is_uniform =
+            !matches!(kind, Kind::Row(_) | Kind::MaskByte(_) | Kind::Mask(_) | Kind::Mend { .. })
+                && (0..given.len()).all(|index| input(index).is_uniform);
+        let mut node =
+            Node { kind, inputs: [0; _], count: given.len() as u8, is_uniform, possible };
         node.inputs[..given.len()].copy_from_slice(given);
         let id = *self.known.borrow_mut().entry(node).or_insert_with(|| {
             nodes.push(node);
@@ -126,7 +132,8 @@ impl<'g> Value<'g> {
     pub fn made_by(self, opcode: Opcode) -> Option<[Self; 2]> {
         let node = self.node();
         let [first, second, ..] = node.inputs;
-        (node.kind == Kind::Instruction(opcode)).then_some([first, second].map(|id| Self { id, ..self }))
+        (node.kind == Kind::Instruction(opcode))
+            .then_some([first, second].map(|id| Self { id, ..self }))
     }
 
     pub fn unary(self, opcode: Opcode) -> Self {
@@ -161,7 +168,10 @@ impl<'g> Value<'g> {
             value
         };
         Some(match (opcode, constant) {
-            (op::ADD | op::SUBTRACT | op::OR | op::XOR | op::LEFT | op::RIGHT | op::RIGHT_SIGNED, 0) => self,
+            (
+                op::ADD | op::SUBTRACT | op::OR | op::XOR | op::LEFT | op::RIGHT | op::RIGHT_SIGNED,
+                0,
+            ) => self,
             (op::AND, _) if possible & !constant == 0 => self,
             (op::AND, _) if possible & constant == 0 => self.graph.word(0),
             (op::MULTIPLY | op::NOT_AND, 0) | (op::LEFT | op::RIGHT, 32..) => self.graph.word(0),

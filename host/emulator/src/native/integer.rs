@@ -43,7 +43,9 @@ fn of_words<'g>(inputs: &Inputs<'g>) -> Option<Value<'g>> {
         "v_bcnt_u32_b32" => count_ones(a) + b,
         "v_ffbh_u32" => leading_zeros(a),
         "v_ffbh_i32" => leading_zeros(a ^ a.sar(31)),
-        "v_ffbl_b32" => ((exponent_field(a & (zero - a)) & 255) - 127).with(op::MAX_SIGNED, u32::MAX),
+        "v_ffbl_b32" => {
+            ((exponent_field(a & (zero - a)) & 255) - 127).with(op::MAX_SIGNED, u32::MAX)
+        }
         "v_cvt_i32_i16" => a.extended(16, true),
         "v_cvt_u32_u16" => a.extended(16, false),
 
@@ -52,7 +54,9 @@ fn of_words<'g>(inputs: &Inputs<'g>) -> Option<Value<'g>> {
         "v_mul_hi_u32" => split(wide_product(a, b, false))[1],
         "v_mul_hi_i32" => split(wide_product(a, b, true))[1],
         "v_mul_hi_u32_u24" => split(wide_product(a & 0xff_ffff, b & 0xff_ffff, false))[1],
-        "v_mul_hi_i32_i24" => split(wide_product(a.extended(24, true), b.extended(24, true), true))[1],
+        "v_mul_hi_i32_i24" => {
+            split(wide_product(a.extended(24, true), b.extended(24, true), true))[1]
+        }
         "v_mul_u32_u24" => product(24, false),
         "v_mul_i32_i24" => product(24, true),
         "v_mad_u32_u24" => product(24, false) + c,
@@ -91,7 +95,9 @@ fn of_pairs<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
     };
     Some(match inputs.name {
         "v_mov_b64" => first.into(),
-        "clear_flip_b64" => [0, 1].map(|word| first[word].without(second[word]) ^ third[word]).into(),
+        "clear_flip_b64" => {
+            [0, 1].map(|word| first[word].without(second[word]) ^ third[word]).into()
+        }
         "v_add_co_u32" => with_flag([a + b; 2], a.above(a + b)),
         "v_addc_co_u32" => add(inputs.flag),
         "v_sub_co_u32" => subtract(a, b, never),
@@ -141,7 +147,8 @@ fn of_any_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
             (_, true, false) => x.above(y),
             (_, false, false) => y.above(x),
         };
-        let equal = if bits == 64 { ((a ^ b) | (first[1] ^ second[1])).equals(0) } else { x.equals(y) };
+        let equal =
+            if bits == 64 { ((a ^ b) | (first[1] ^ second[1])).equals(0) } else { x.equals(y) };
         let test = match relation {
             "gt" => exceeds(true),
             "le" => !exceeds(true),
@@ -254,13 +261,16 @@ fn permute_bytes<'g>(inputs: &Inputs<'g>) -> Value<'g> {
     const BYTES: u32 = 0x0101_0101;
     let [high, low, selectors] = inputs.low_words();
     // The host gives zero for a selector whose top bit is set.
-    let marked_from = |least: u32, bytes: Value<'g>| bytes.with(op::ADD_BYTES_SATURATING, (128 - least) * BYTES);
+    let marked_from =
+        |least: u32, bytes: Value<'g>| bytes.with(op::ADD_BYTES_SATURATING, (128 - least) * BYTES);
     let pick = |from: Value<'g>, first: u32| {
-        let places = marked_from(4, selectors ^ (first * BYTES)) & (0x83 * BYTES) | from.table(OWN_WORD);
+        let places =
+            marked_from(4, selectors ^ (first * BYTES)) & (0x83 * BYTES) | from.table(OWN_WORD);
         from.with(op::SHUFFLE_BYTES, places)
     };
     let ones = high.graph.word(u32::MAX);
-    let bytes = pick(low, 0) | pick(high, 4) | !ones.with(op::SHUFFLE_BYTES, marked_from(13, selectors));
+    let bytes =
+        pick(low, 0) | pick(high, 4) | !ones.with(op::SHUFFLE_BYTES, marked_from(13, selectors));
     // From 8 to 11 it is the sign of a half.
     inputs.mended([bytes; 2], !pick(ones, 8).equals(0))[0]
 }

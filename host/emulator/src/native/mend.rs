@@ -28,7 +28,8 @@ pub(super) struct Job {
 impl Job {
     pub fn new(name: &'static str, word: u8) -> Self {
         let operation: Operation = alu::named(name);
-        let inputs = [Operand::Vgpr(0), Operand::Vgpr(2), Operand::Vgpr(4), Operand::Sgpr(sgpr::EXEC)];
+        let inputs =
+            [Operand::Vgpr(0), Operand::Vgpr(2), Operand::Vgpr(4), Operand::Sgpr(sgpr::EXEC)];
         let step = operation.step(Level::best(), true, Operand::Vgpr(OUTPUT), sgpr::SINK, &inputs);
         Self { step, word }
     }
@@ -84,7 +85,9 @@ pub(super) fn emit(code: &mut Assembler, detours: Vec<Detour>) {
         for (index, operand) in operands.into_iter().enumerate() {
             // An operand may be the usual result itself.
             match operand {
-                Home::Vector(Register(register)) if register == result => code.load_vector(result, slot(0)),
+                Home::Vector(Register(register)) if register == result => {
+                    code.load_vector(result, slot(0))
+                }
                 _ => operand.load(code, result),
             }
             code.store_vector(slot(1 + index), result);

@@ -80,7 +80,8 @@ impl Code {
         type Entry = unsafe extern "C" fn(&Frame, *mut Line) -> u32;
         // SAFETY: the pages hold such a function, which touches only what it is given.
         unsafe {
-            let entry = std::mem::transmute::<*const u8, Entry>(self.pages.as_ptr().add(self.start));
+            let entry =
+                std::mem::transmute::<*const u8, Entry>(self.pages.as_ptr().add(self.start));
             entry(frame, self.data.base())
         }
     }

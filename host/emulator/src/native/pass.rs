@@ -58,11 +58,26 @@ impl<'a> Pass<'a> {
         lanes: u8,
     ) -> Self {
         let holders = vec![None; if code.is_avx512 { 32 } else { 16 }];
-        let values = Vec::from_iter(
-            schedule.first_uses.iter().map(|&next_use| State { register: None, home: None, next_use }),
-        );
+        let values = Vec::from_iter(schedule.first_uses.iter().map(|&next_use| State {
+            register: None,
+            home: None,
+            next_use,
+        }));
         let (rows, masks) = (ROWS, SCALARS);
-        Self { code, data, detours, schedule, rows, masks, lanes: lanes.into(), values, holders, pinned: 0, spills: 0, loaded_exec: 0 }
+        Self {
+            code,
+            data,
+            detours,
+            schedule,
+            rows,
+            masks,
+            lanes: lanes.into(),
+            values,
+            holders,
+            pinned: 0,
+            spills: 0,
+            loaded_exec: 0,
+        }
     }
 
     /// Takes its lanes from these registers, as one of several passes does.
@@ -98,11 +113,18 @@ impl<'a> Pass<'a> {
                 Action::Bits { when } => self.bits(inputs, when),
                 Action::Collect(index) => {
                     if item.vector > 0 {
-                        self.code.shift(Shift::Left, true, RAX, Some(item.vector * self.width() as u8));
+                        self.code.shift(
+                            Shift::Left,
+                            true,
+                            RAX,
+                            Some(item.vector * self.width() as u8),
+                        );
                     }
                     self.code.arithmetic(Arithmetic::Or, true, COLLECTORS[index], Register(RAX));
                 }
-                Action::Mend { name, word, output } => self.mend(name, word, item.vector, inputs, output),
+                Action::Mend { name, word, output } => {
+                    self.mend(name, word, item.vector, inputs, output)
+                }
             }
         }
     }
@@ -123,8 +145,12 @@ impl<'a> Pass<'a> {
     fn first_home(&mut self, kind: Kind, vector: u8) -> Option<Home> {
         let line = match kind {
             Kind::Row(vgpr) => return Some(Home::Vector(self.row(vgpr, vector))),
-            Kind::Scalar(sgpr) => return Some(Home::Broadcast(op::BROADCAST, super::frame::scalar(sgpr))),
-            Kind::MaskByte(sgpr) => return Some(Home::Broadcast(op::BROADCAST_BYTE, self.mask(sgpr, vector))),
+            Kind::Scalar(sgpr) => {
+                return Some(Home::Broadcast(op::BROADCAST, super::frame::scalar(sgpr)));
+            }
+            Kind::MaskByte(sgpr) => {
+                return Some(Home::Broadcast(op::BROADCAST_BYTE, self.mask(sgpr, vector)));
+            }
             Kind::Word(word) => [word; _],
             Kind::Quadword(quadword) => bytemuck::cast([quadword; 8]),
             Kind::Table(line) => *line,
@@ -134,7 +160,9 @@ impl<'a> Pass<'a> {
     }
 
     fn free_register(&self) -> Option<u8> {
-        let is_free = |&register: &usize| self.holders[register].is_none() && self.pinned & 1 << register == 0;
+        let is_free = |&register: &usize| {
+            self.holders[register].is_none() && self.pinned & 1 << register == 0
+        };
         (0..self.holders.len()).find(is_free).map(|register| register as u8)
     }
 
@@ -143,7 +171,11 @@ impl<'a> Pass<'a> {
         if let Some(register) = self.free_register() {
             return register;
         }
-        let held = self.holders.iter().enumerate().filter(|(register, _)| self.pinned & 1 << register == 0);
+        let held = self
+            .holders
+            .iter()
+            .enumerate()
+            .filter(|(register, _)| self.pinned & 1 << register == 0);
         let furthest = held.filter_map(|(register, value)| Some((register, (*value)?)));
         let (register, value) = furthest
             .max_by_key(|&(_, value)| self.values[value].next_use)
@@ -184,7 +216,11 @@ impl<'a> Pass<'a> {
     /// In memory, unless it will be used again and there is a register to spare.
     fn anywhere(&mut self, input: Use) -> Place {
         match self.location(input.value) {
-            Home::Vector(place @ Memory(..)) if input.next == NEVER || self.free_register().is_none() => place,
+            Home::Vector(place @ Memory(..))
+                if input.next == NEVER || self.free_register().is_none() =>
+            {
+                place
+            }
             _ => Register(self.in_register(input.value)),
         }
     }
@@ -238,7 +274,9 @@ impl<'a> Pass<'a> {
                 let source = self.in_register(first.value);
                 let register = self.define(output, inputs);
                 match opcode.form {
-                    Form::Shift(extension) => self.code.vector(opcode, extension, register, Register(source)),
+                    Form::Shift(extension) => {
+                        self.code.vector(opcode, extension, register, Register(source))
+                    }
                     Form::Narrowing => self.code.vector(opcode, source, 0, Register(register)),
                     _ => self.code.vector(opcode, register, 0, Register(source)),
                 }
@@ -251,12 +289,18 @@ impl<'a> Pass<'a> {
                 self.code.vector(opcode, register, left, right);
             }
             Form::MultiplyAdd | Form::Ternary => {
-                let ends_here = |&index: &usize| inputs[index].next == NEVER && self.is_in_register(inputs[index]);
+                let ends_here = |&index: &usize| {
+                    inputs[index].next == NEVER && self.is_in_register(inputs[index])
+                };
                 let replaced = match opcode.form {
                     Form::Ternary => 0,
                     _ => (0..3).rev().find(ends_here).unwrap_or(2),
                 };
-                let [middle, last] = if opcode.form == Form::Ternary { [1, 2] } else { [[2, 1], [0, 2], [0, 1]][replaced] };
+                let [middle, last] = if opcode.form == Form::Ternary {
+                    [1, 2]
+                } else {
+                    [[2, 1], [0, 2], [0, 1]][replaced]
+                };
                 if self.is_in_register(inputs[replaced]) {
                     self.in_register(inputs[replaced].value);
                 }
@@ -291,7 +335,9 @@ impl<'a> Pass<'a> {
         let set = self.anywhere(inputs[0]);
         let register = self.define(output, inputs);
         match condition {
-            Some(condition) => self.code.vector(op::BLEND_BY_SIGNS.with(condition << 4), register, clear, set),
+            Some(condition) => {
+                self.code.vector(op::BLEND_BY_SIGNS.with(condition << 4), register, clear, set)
+            }
             None => self.code.masked(op::BLEND_BY_MASK, mask, register, clear, set),
         }
     }

@@ -66,18 +66,34 @@ impl Output {
             code.load(true, PASS_MASKS, Register(SCALARS));
             code.bind(start);
             if is_partial {
-                code.load_bytes(usize::from(pass_lanes / 8), RAX, Memory(PASS_MASKS, 4 * i32::from(sgpr::EXEC)));
+                code.load_bytes(
+                    usize::from(pass_lanes / 8),
+                    RAX,
+                    Memory(PASS_MASKS, 4 * i32::from(sgpr::EXEC)),
+                );
                 code.test(false, RAX);
                 code.jump_if(Condition::Equal, end);
             }
-            Pass::new(code, data, detours, &schedule, *lanes).based_on(PASS_ROWS, PASS_MASKS).emit();
+            Pass::new(code, data, detours, &schedule, *lanes)
+                .based_on(PASS_ROWS, PASS_MASKS)
+                .emit();
             code.bind(end);
             // After the last pass, the bits of each have come round to their place.
             for &(_, collector) in &masks {
                 code.shift(Shift::RotateRight, wide, collector, Some(pass_lanes));
             }
-            code.with_constant(Arithmetic::Add, true, Register(PASS_ROWS), 4 * i32::from(pass_lanes));
-            code.with_constant(Arithmetic::Add, true, Register(PASS_MASKS), i32::from(pass_lanes / 8));
+            code.with_constant(
+                Arithmetic::Add,
+                true,
+                Register(PASS_ROWS),
+                4 * i32::from(pass_lanes),
+            );
+            code.with_constant(
+                Arithmetic::Add,
+                true,
+                Register(PASS_MASKS),
+                i32::from(pass_lanes / 8),
+            );
             code.load_address(RAX, Memory(SCALARS, i32::from(*lanes / 8)));
             code.arithmetic(Arithmetic::Compare, true, PASS_MASKS, Register(RAX));
             code.jump_if(Condition::NotEqual, start);

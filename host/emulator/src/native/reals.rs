@@ -69,7 +69,8 @@ impl<'g> Real<'g> {
                 let halves = if low.graph.is_avx512 {
                     low.unary(op::LOW_HALVES)
                 } else {
-                    low.table(HALVES[0]).with(op::PERMUTE, low.with(op::SHUFFLE_BYTES, low.table(LOW_HALVES)))
+                    low.table(HALVES[0])
+                        .with(op::PERMUTE, low.with(op::SHUFFLE_BYTES, low.table(LOW_HALVES)))
                 };
                 Self::Single(halves.unary(op::SINGLE_OF_HALF))
             }
@@ -81,7 +82,8 @@ impl<'g> Real<'g> {
         match self {
             Self::Double(parts) => split(parts),
             Self::Single(value) if format == Format::F16 => {
-                [value.unary(op::HALF_OF_SINGLE.with(direction::NEAREST)).unary(op::EXTEND_HALVES); 2]
+                [value.unary(op::HALF_OF_SINGLE.with(direction::NEAREST)).unary(op::EXTEND_HALVES);
+                    2]
             }
             Self::Single(value) => [value; 2],
         }
@@ -107,7 +109,9 @@ impl<'g> Real<'g> {
     pub fn of(self, number: f64) -> Self {
         match self {
             Self::Single(_) => Self::Single(self.graph().word((number as f32).to_bits())),
-            Self::Double(_) => Self::Double([self.graph().add(Kind::Quadword(number.to_bits()), &[]); 2]),
+            Self::Double(_) => {
+                Self::Double([self.graph().add(Kind::Quadword(number.to_bits()), &[]); 2])
+            }
         }
     }
 
@@ -155,7 +159,8 @@ impl<'g> Real<'g> {
 
     /// For numbers. The host gives its second operand for two zeros, so both orders are joined.
     pub fn min_or_max(self, other: Self, is_max: bool) -> Self {
-        let [opcode, join] = if is_max { [op::MAX_FLOATS, op::AND] } else { [op::MIN_FLOATS, op::OR] };
+        let [opcode, join] =
+            if is_max { [op::MAX_FLOATS, op::AND] } else { [op::MIN_FLOATS, op::OR] };
         let [a, b] = [self.binary(opcode, other).parts(), other.binary(opcode, self).parts()];
         match self {
             Self::Single(_) => Self::Single(a[0].binary(join, b[0])),
@@ -187,7 +192,8 @@ impl<'g> Real<'g> {
     /// Converts each double to a word.
     pub fn narrowed(self, opcode: Opcode) -> Value<'g> {
         const SPREAD: &Line = &[0, 1, 0, 1, 2, 3, 2, 3, 4, 5, 4, 5, 6, 7, 6, 7];
-        let [first, second] = self.parts().map(|part| part.table(SPREAD).with(op::PERMUTE, part.unary(opcode)));
+        let [first, second] =
+            self.parts().map(|part| part.table(SPREAD).with(op::PERMUTE, part.unary(opcode)));
         first.binary(op::SHUFFLE.with(0b01_00_01_00), second)
     }
 

@@ -15,10 +15,16 @@ pub(super) enum Scalar {
     /// SCC is the condition.
     Arithmetic(Arithmetic, Condition),
     /// Inverts these of the inputs first. With `saves_exec`, EXEC takes the result.
-    Logic { kind: Arithmetic, inverts: [bool; 2], saves_exec: bool },
+    Logic {
+        kind: Arithmetic,
+        inverts: [bool; 2],
+        saves_exec: bool,
+    },
     Shift(Shift),
     Multiply,
-    MultiplyHigh { signed: bool },
+    MultiplyHigh {
+        signed: bool,
+    },
     /// Keeps the first input on this condition.
     Choose(Condition),
     FirstOne,
@@ -112,7 +118,9 @@ impl Scalar {
                 return condition;
             }
             Self::Logic { kind, inverts, .. } => {
-                for (register, _) in [RAX, RCX].into_iter().zip(inverts).filter(|&(_, inverts)| inverts) {
+                for (register, _) in
+                    [RAX, RCX].into_iter().zip(inverts).filter(|&(_, inverts)| inverts)
+                {
                     code.with_constant(Arithmetic::Xor, wide, Register(register), -1);
                 }
                 code.arithmetic(kind, wide, RAX, second);

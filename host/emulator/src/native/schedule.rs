@@ -22,12 +22,21 @@ pub(super) enum Action {
     Select(usize),
     /// With AVX-512, selects by EXEC.
     SelectActive(usize),
-    Store { vgpr: i16, old: Option<usize> },
+    Store {
+        vgpr: i16,
+        old: Option<usize>,
+    },
     /// Puts a condition into a general register, for one of the next two.
-    Bits { when: bool },
+    Bits {
+        when: bool,
+    },
     /// Adds to the collector of that index.
     Collect(usize),
-    Mend { name: &'static str, word: u8, output: usize },
+    Mend {
+        name: &'static str,
+        word: u8,
+        output: usize,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +73,12 @@ struct Lister<'a> {
 impl Schedule {
     /// With `is_partial`, inactive lanes keep their values.
     pub fn new(segment: &Segment, vectors: u8, is_avx512: bool, is_partial: bool) -> Self {
-        let schedule = Self { items: Vec::new(), uses: Vec::new(), values: Vec::new(), first_uses: Vec::new() };
+        let schedule = Self {
+            items: Vec::new(),
+            uses: Vec::new(),
+            values: Vec::new(),
+            first_uses: Vec::new(),
+        };
         let firsts = vec![None; segment.nodes.len()];
         let mut lister = Lister { segment, vectors, is_avx512, firsts, schedule };
         let is_needed = segment.needed_nodes(is_partial);
@@ -83,7 +97,9 @@ impl Schedule {
             next = effect.position;
             match effect.target {
                 Target::Row { vgpr, old } => lister.store(vgpr, old, effect.value, is_partial),
-                Target::Mask { when, .. } => lister.collect(collectors.next().unwrap_or(0), effect.value, when),
+                Target::Mask { when, .. } => {
+                    lister.collect(collectors.next().unwrap_or(0), effect.value, when)
+                }
             }
         }
         lister.schedule.find_next_uses();
@@ -117,8 +133,12 @@ impl Schedule {
                 live -= usize::from(std::mem::take(&mut is_live[output]));
             }
             for each in self.inputs(item) {
-                let is_computed = matches!(self.values[each.value].0, Kind::Instruction(_) | Kind::Ones(_) | Kind::Select | Kind::Mend { .. });
-                live += usize::from(is_computed && !std::mem::replace(&mut is_live[each.value], true));
+                let is_computed = matches!(
+                    self.values[each.value].0,
+                    Kind::Instruction(_) | Kind::Ones(_) | Kind::Select | Kind::Mend { .. }
+                );
+                live +=
+                    usize::from(is_computed && !std::mem::replace(&mut is_live[each.value], true));
             }
             most = most.max(live);
         }
@@ -170,9 +190,15 @@ impl Lister<'_> {
         for vector in 0..if node.is_uniform { 1 } else { self.vectors } {
             let output = self.define(node.kind, vector);
             match node.kind {
-                Kind::Instruction(opcode) => self.push(Action::Instruction(opcode, output), vector, inputs),
-                Kind::Ones(opcode) => self.push_with(inputs[0], Action::Ones(opcode, output), vector, &[]),
-                Kind::Select => self.push_with(inputs[0], Action::Select(output), vector, &inputs[1..]),
+                Kind::Instruction(opcode) => {
+                    self.push(Action::Instruction(opcode, output), vector, inputs)
+                }
+                Kind::Ones(opcode) => {
+                    self.push_with(inputs[0], Action::Ones(opcode, output), vector, &[])
+                }
+                Kind::Select => {
+                    self.push_with(inputs[0], Action::Select(output), vector, &inputs[1..])
+                }
                 Kind::Mend { name, word, when } => {
                     self.push_with(inputs[0], Action::Bits { when }, vector, &[]);
                     self.push(Action::Mend { name, word, output }, vector, &inputs[1..]);
@@ -186,8 +212,12 @@ impl Lister<'_> {
         for vector in (0..self.vectors).filter(|_| old != new) {
             let merged = is_partial.then(|| self.define(Kind::Select, vector));
             match merged {
-                Some(merged) if self.is_avx512 => self.push(Action::SelectActive(merged), vector, &[new, old]),
-                Some(merged) => self.push_with(self.segment.exec, Action::Select(merged), vector, &[new, old]),
+                Some(merged) if self.is_avx512 => {
+                    self.push(Action::SelectActive(merged), vector, &[new, old])
+                }
+                Some(merged) => {
+                    self.push_with(self.segment.exec, Action::Select(merged), vector, &[new, old])
+                }
                 None => {}
             }
             let old = self.firsts[old as usize].map(|_| self.value(old, vector));

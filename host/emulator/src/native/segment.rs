@@ -181,16 +181,22 @@ impl<'t> Gatherer<'t> {
             uses.writes.add(step.flag, self.lanes);
         }
         let is_new_mask = flag.is_some() && !self.masks.contains_key(&step.flag);
-        let has_no_collector = self.masks.len() == COLLECTORS.len() || uses.writes.meets(self.uses.writes);
-        if uses.reads.meets(self.uses.writes) || uses.clashes(self.uses_after) || is_new_mask && has_no_collector {
+        let has_no_collector =
+            self.masks.len() == COLLECTORS.len() || uses.writes.meets(self.uses.writes);
+        if uses.reads.meets(self.uses.writes)
+            || uses.clashes(self.uses_after)
+            || is_new_mask && has_no_collector
+        {
             return Err(Refusal::Clash);
         }
 
         let words = words.map(|word| word.id);
         let flag = flag.map(|test| (test.condition.id, test.when));
         let position = self.graph.len();
-        let effect = |target, value| Effect { target, value, position, instruction: meaning.instruction };
-        for (vgpr, &value) in (step.output..).zip(&words[..meaning.output_bits.div_ceil(32).into()]) {
+        let effect =
+            |target, value| Effect { target, value, position, instruction: meaning.instruction };
+        for (vgpr, &value) in (step.output..).zip(&words[..meaning.output_bits.div_ceil(32).into()])
+        {
             let old = self.graph.add(Kind::Row(vgpr), &[]).id;
             self.rows.insert(vgpr, effect(Target::Row { vgpr, old }, value));
         }
@@ -213,7 +219,10 @@ impl<'t> Gatherer<'t> {
             match (bits, self.masks.get(&first)) {
                 (0, _) => {}
                 (1, _) if constant != 0 => return None,
-                (1, Some(&Effect { target: Target::Mask { when, .. }, value, .. })) if !self.uses_after.writes.has(first) && !self.uses_after.writes.has(first + self.lanes / 64) => {
+                (1, Some(&Effect { target: Target::Mask { when, .. }, value, .. }))
+                    if !self.uses_after.writes.has(first)
+                        && !self.uses_after.writes.has(first + self.lanes / 64) =>
+                {
                     flag = Test { condition: Value { graph, id: value }, when };
                 }
                 (1, _) => {
@@ -225,11 +234,16 @@ impl<'t> Gatherer<'t> {
                     for word in 0..bits.div_ceil(32) {
                         words.get_mut(index)?[usize::from(word)] = match step.vgpr(index) {
                             Some(vgpr) => self.row(vgpr + i16::from(word)),
-                            None if first == sgpr::ZERO => graph.word((constant >> (32 * word)) as u32),
-                            None => known.get(&(first + word)).map(|&value| graph.word(value)).unwrap_or_else(|| {
-                                reads.add(first + word, 32);
-                                graph.add(Kind::Scalar(first + word), &[])
-                            }),
+                            None if first == sgpr::ZERO => {
+                                graph.word((constant >> (32 * word)) as u32)
+                            }
+                            None => known
+                                .get(&(first + word))
+                                .map(|&value| graph.word(value))
+                                .unwrap_or_else(|| {
+                                    reads.add(first + word, 32);
+                                    graph.add(Kind::Scalar(first + word), &[])
+                                }),
                         };
                     }
                 }
@@ -248,8 +262,12 @@ impl<'t> Gatherer<'t> {
     /// Gives the segment and the steps after it. `instruction` is the one that may go on after those:
     /// what earlier ones have left in the emulator's own registers is dropped.
     pub fn finish(self, instruction: u16) -> (Segment, Vec<(Scalar, &'t Step)>) {
-        let rows = self.rows.into_iter().filter(|(vgpr, effect)| *vgpr >= 0 || effect.instruction == instruction);
-        let mut effects = Vec::from_iter(rows.map(|(_, effect)| effect).chain(self.masks.into_values()));
+        let rows = self
+            .rows
+            .into_iter()
+            .filter(|(vgpr, effect)| *vgpr >= 0 || effect.instruction == instruction);
+        let mut effects =
+            Vec::from_iter(rows.map(|(_, effect)| effect).chain(self.masks.into_values()));
         effects.sort_by_key(|effect| effect.position);
         (Segment { nodes: self.graph.into_nodes(), effects, exec: self.exec }, self.after)
     }

@@ -18,7 +18,8 @@ type Call = (Operation, Operand, u8, Vec<Operand>);
 
 /// Mostly values at which rules change, for integers and for floats of each width.
 fn word(random: &mut Rng) -> u32 {
-    const HALVES: [u32; 12] = [0, 1, 0x3ff, 0x400, 0x3c00, 0x7bff, 0x7c00, 0x7c01, 0x7e00, 0x7ff0, 0x7ff8, 0x7fff];
+    const HALVES: [u32; 12] =
+        [0, 1, 0x3ff, 0x400, 0x3c00, 0x7bff, 0x7c00, 0x7c01, 0x7e00, 0x7ff0, 0x7ff8, 0x7fff];
     const EXPONENTS: [u32; 14] = [0, 1, 2, 24, 25, 31, 103, 112, 142, 158, 159, 223, 253, 255];
     let half = |random: &mut Rng| HALVES[random.usize(..HALVES.len())] | random.u32(..2) << 15;
     let fraction = [0, 1, 0x40_0000, 0x7f_ffff, random.u32(..1 << 23)][random.usize(..5)];
@@ -44,9 +45,20 @@ fn call(random: &mut Rng, operation: Operation, vgprs: i16) -> Call {
         (_, choice) if is_scalar || choice == 1 => Operand::Sgpr(sgpr(random) + random.u8(..2)),
         _ => Operand::Vgpr(random.i16(0..vgprs - 1)),
     };
-    let inputs = operation.signature.inputs.into_iter().enumerate().map(|each| input(random, each)).collect();
-    let output = if is_scalar { Operand::Sgpr(sgpr(random)) } else { Operand::Vgpr(random.i16(0..vgprs - 1)) };
-    let flag = [sgpr(random), sgpr::VCC, sgpr::SINK, sgpr::EXEC][random.usize(..10).saturating_sub(6)];
+    let inputs = operation
+        .signature
+        .inputs
+        .into_iter()
+        .enumerate()
+        .map(|each| input(random, each))
+        .collect();
+    let output = if is_scalar {
+        Operand::Sgpr(sgpr(random))
+    } else {
+        Operand::Vgpr(random.i16(0..vgprs - 1))
+    };
+    let flag =
+        [sgpr(random), sgpr::VCC, sgpr::SINK, sgpr::EXEC][random.usize(..10).saturating_sub(6)];
     (operation, output, flag, inputs)
 }
 
@@ -101,7 +113,9 @@ fn run(code: &mut Code, registers: &mut Registers) {
 fn check(calls: &[Call], random: &mut Rng, waves: usize) {
     let halves = random.usize(1..=2);
     let steps = |level: Level| {
-        let step = |(operation, output, flag, inputs): &Call| operation.step(level, halves == 1, *output, *flag, inputs);
+        let step = |(operation, output, flag, inputs): &Call| {
+            operation.step(level, halves == 1, *output, *flag, inputs)
+        };
         Vec::from_iter(calls.iter().map(step))
     };
     let portable = steps(Level::all().next().unwrap());
@@ -125,13 +139,27 @@ fn check(calls: &[Call], random: &mut Rng, waves: usize) {
             portable.iter().for_each(|step| unsafe { (step.step_fn)(&mut wanted, step) });
             run(&mut code, &mut found);
 
-            let shown = || Vec::from_iter(calls.iter().map(|(op, out, flag, inputs)| (op.name(), out, flag, inputs)));
+            let shown = || {
+                Vec::from_iter(
+                    calls.iter().map(|(op, out, flag, inputs)| (op.name(), out, flag, inputs)),
+                )
+            };
             let visible = ..=usize::from(sgpr::SCC);
             assert_eq!(found.scalars[visible], wanted.scalars[visible], "{level:?} {:x?}", shown());
-            for (vgpr, lane) in (0..VGPRS).flat_map(|vgpr| (0..32 * halves).map(move |lane| (vgpr, lane))) {
-                let [found, wanted] = [&mut found, &mut wanted].map(|wave| *wave.lane_mut(vgpr, lane));
-                let old = || Vec::from_iter((0..VGPRS).map(|vgpr| before.row(vgpr, lane / 32).0[lane % 32]));
-                assert!(found == wanted, "{level:?}: v{vgpr} is {found:x}, not {wanted:x}, from {:x?} by {:x?}", old(), shown());
+            for (vgpr, lane) in
+                (0..VGPRS).flat_map(|vgpr| (0..32 * halves).map(move |lane| (vgpr, lane)))
+            {
+                let [found, wanted] =
+                    [&mut found, &mut wanted].map(|wave| *wave.lane_mut(vgpr, lane));
+                let old = || {
+                    Vec::from_iter((0..VGPRS).map(|vgpr| before.row(vgpr, lane / 32).0[lane % 32]))
+                };
+                assert!(
+                    found == wanted,
+                    "{level:?}: v{vgpr} is {found:x}, not {wanted:x}, from {:x?} by {:x?}",
+                    old(),
+                    shown()
+                );
             }
         }
     }
@@ -145,7 +173,9 @@ fn rounds(usual: usize) -> usize {
 /// Those of the instructions, and the common ones of their modifiers.
 fn operations(random: &mut Rng) -> Vec<Operation> {
     let is_wanted = |operation: &&Operation| {
-        ["v_", "s_", "clear_", "flush_", "clamp_", "dot"].iter().any(|start| operation.name().starts_with(start))
+        ["v_", "s_", "clear_", "flush_", "clamp_", "dot"]
+            .iter()
+            .any(|start| operation.name().starts_with(start))
     };
     let tables = [(); 16].map(|()| alu::truth_table(random.u8(..), Type::Int32));
     alu::all().filter(is_wanted).copied().chain(tables).collect()
@@ -164,8 +194,16 @@ fn each_operation_gives_the_interpreters_bits() {
 #[test]
 fn runs_of_operations_give_the_interpreters_bits() {
     const COMMON: [&str; 10] = [
-        "v_mov_b32", "v_cndmask_b32", "v_addc_co_u32", "v_cmp_lt_u32", "v_fma_f32", "v_fma_f64", "v_xor_b32",
-        "s_mov_b32", "s_mov_b64", "s_xor_b64",
+        "v_mov_b32",
+        "v_cndmask_b32",
+        "v_addc_co_u32",
+        "v_cmp_lt_u32",
+        "v_fma_f32",
+        "v_fma_f64",
+        "v_xor_b32",
+        "s_mov_b32",
+        "s_mov_b64",
+        "s_xor_b64",
     ];
     let mut random = Rng::with_seed(20);
     let all = operations(&mut random);

@@ -24,9 +24,20 @@ const SAVED: [u8; 6] = [FRAME, SCALARS, ROWS, PASS_ROWS, DATA, PASS_MASKS];
 /// Code that is put after the usual path.
 enum Aside<'t> {
     /// A segment, for a wave with inactive lanes.
-    Partial { segment: Segment, vectors: u8, back: Label },
-    Fence { op: &'t Op, back: Label },
-    Jump { place: TracePlace, target: u64, slot: u32 },
+    Partial {
+        segment: Segment,
+        vectors: u8,
+        back: Label,
+    },
+    Fence {
+        op: &'t Op,
+        back: Label,
+    },
+    Jump {
+        place: TracePlace,
+        target: u64,
+        slot: u32,
+    },
     Leave(u32),
 }
 
@@ -35,6 +46,8 @@ struct Compiler<'t> {
     output: Output,
     gatherer: Gatherer<'t>,
     known: Known,
+    /// The number of the last one that had an op.
+    instruction: u16,
     /// The instructions that the trace's own branches go to, by their number.
     targets: BTreeMap<u16, Label>,
     /// Those of them that are still ahead.
@@ -60,6 +73,7 @@ pub(super) fn compile(trace: &Trace, is_avx512: bool, lanes: u8) -> (Vec<u8>, St
         output: Output { code, data: Data::default(), detours: Vec::new(), lanes },
         gatherer: Gatherer::new(is_avx512, lanes),
         known: Known::new(),
+        instruction: 0,
         ahead: targets.clone(),
         targets,
         asides: Vec::new(),
@@ -112,7 +126,10 @@ impl<'t> Compiler<'t> {
 
     /// What comes next belongs to this instruction.
     fn reach(&mut self, instruction: u16) {
-        while let Some(target) = self.ahead.first_entry().filter(|target| *target.key() <= instruction) {
+        self.instruction = instruction;
+        while let Some(target) =
+            self.ahead.first_entry().filter(|target| *target.key() <= instruction)
+        {
             let label = target.remove();
             self.flush(instruction);
             self.output.code.bind(label);
@@ -128,7 +145,12 @@ impl<'t> Compiler<'t> {
         if !segment.effects.is_empty() {
             let vectors = self.output.vectors_for(&segment);
             let [partial, back] = [(); 2].map(|()| self.output.code.label());
-            self.output.code.with_constant(Arithmetic::Compare, self.output.lanes == 64, scalar(sgpr::EXEC), -1);
+            self.output.code.with_constant(
+                Arithmetic::Compare,
+                self.output.lanes == 64,
+                scalar(sgpr::EXEC),
+                -1,
+            );
             self.output.code.jump_if(Condition::NotEqual, partial);
             self.output.segment(&segment, vectors, false);
             self.output.code.bind(back);
@@ -143,8 +165,14 @@ impl<'t> Compiler<'t> {
     fn op(&mut self, slot: u32, op: &'t Op) {
         let place = match op {
             Op::Compute(steps) => return steps.iter().for_each(|step| self.step(slot, step)),
-            Op::Transfer(_, place) | Op::ScalarLoad(_, place) | Op::Fence(place) | Op::Branch { place, .. } => *place,
-            Op::Probe(_) => unreachable!("a trace with probes is not compiled"),
+            Op::Transfer(_, place)
+            | Op::ScalarLoad(_, place)
+            | Op::Fence(place)
+            | Op::Branch { place, .. } => *place,
+            Op::Probe(_) => {
+                self.flush(self.instruction);
+                return self.call_out(slot, field!(run_op), op);
+            }
         };
         let instruction = place.instructions as u16;
         self.reach(instruction);
@@ -165,7 +193,9 @@ impl<'t> Compiler<'t> {
                 let taken = self.aside(Aside::Jump { place, target, slot });
                 let wide = self.output.lanes == 64 && test != sgpr::SCC;
                 self.output.code.with_constant(Arithmetic::Compare, wide, scalar(test), 0);
-                self.output.code.jump_if(if if_zero { Condition::Equal } else { Condition::NotEqual }, taken);
+                self.output
+                    .code
+                    .jump_if(if if_zero { Condition::Equal } else { Condition::NotEqual }, taken);
             }
             _ => {
                 self.flush(instruction);
@@ -190,7 +220,9 @@ impl<'t> Compiler<'t> {
             return;
         };
         self.flush(instruction);
-        if matches!(refusal, Refusal::NoFormula) || self.gatherer.add(step, &mut self.known).is_err() {
+        if matches!(refusal, Refusal::NoFormula)
+            || self.gatherer.add(step, &mut self.known).is_err()
+        {
             self.call_out(slot, field!(run_step), step);
             self.known.clear();
         }

@@ -155,7 +155,8 @@ impl<'g> Value<'g> {
             return [a, b];
         }
         if let (Some(low), Some(high)) = (self.constant(), high.constant()) {
-            return [self.graph.add(Kind::Quadword(u64::from(high) << 32 | u64::from(low)), &[]); 2];
+            return [self.graph.add(Kind::Quadword(u64::from(high) << 32 | u64::from(low)), &[]);
+                2];
         }
         [self.binary(op::UNPACK_LOW, high), self.binary(op::UNPACK_HIGH, high)]
     }
@@ -221,7 +222,9 @@ impl<'g> Test<'g> {
             _ if self.condition.node().is_condition() => graph.add(Kind::Select, &ids),
             (_, _, Some(0)) => self.condition & set,
             (_, Some(0), _) => clear.without(self.condition),
-            _ if graph.is_avx512 => self.condition.ternary(op::TRUTH_TABLE.with(x & y | !x & z), set, clear),
+            _ if graph.is_avx512 => {
+                self.condition.ternary(op::TRUTH_TABLE.with(x & y | !x & z), set, clear)
+            }
             _ => graph.add(Kind::Select, &ids),
         }
     }

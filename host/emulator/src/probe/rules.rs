@@ -231,7 +231,7 @@ mod tests {
         let is_scalar = operation.name().starts_with("s_");
         let output = if is_scalar { Operand::Sgpr(0) } else { Operand::Vgpr(FIRST_TEMPORARY) };
         let inputs = values.map(Operand::Constant);
-        let mut step = Step::new(operation.step_fns[0][0], output, sgpr::SCC, &inputs);
+        let mut step = Step::new(operation.step_fns[0], output, sgpr::SCC, &inputs);
         step.find_rows(operation.signature.inputs.map(|kind| kind.bits() > 1), true);
         // SAFETY: the first level runs on every processor.
         unsafe { (step.step_fn)(&mut registers, &step) };

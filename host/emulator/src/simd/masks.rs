@@ -96,12 +96,6 @@ impl Simd {
         )
     }
 
-    /// The lanes that are NaNs, as f32.
-    #[inline(always)]
-    pub fn nans(self, row: &Row) -> u32 {
-        self.lanes_where(|lane| f32::from_bits(row.0[lane]).is_nan())
-    }
-
     /// The lanes that pass a test.
     #[inline(always)]
     pub fn lanes_where(self, test: impl Fn(usize) -> bool) -> u32 {

@@ -5,6 +5,8 @@ mod masks;
 mod offsets;
 mod quads;
 mod rows;
+#[cfg(target_arch = "x86_64")]
+mod transfers;
 
 use std::sync::LazyLock;
 
@@ -61,17 +63,13 @@ fn detect() -> usize {
 }
 
 /// Compiles one function for every level. What its body inlines is compiled likewise. The first
-/// name is that of the level's [`Simd`], and is not an argument. A function given before it stands
-/// for the portable level.
+/// name is that of the level's [`Simd`], and is not an argument.
 macro_rules! versions {
     (|$simd:ident, $($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
         fn portable($($name: $type),*) $(-> $result)? {
             let $simd = $crate::simd::Simd::PORTABLE;
             $body
         }
-        $crate::simd::versions!(portable, |$simd, $($name: $type),*| $(-> $result)? $body)
-    }};
-    ($portable:expr, |$simd:ident, $($name:ident: $type:ty),*| $(-> $result:ty)? $body:block) => {{
         #[cfg(target_arch = "x86_64")]
         {
             #[target_feature(enable = "avx2,fma,f16c,bmi1,bmi2,popcnt")]
@@ -86,11 +84,11 @@ macro_rules! versions {
                 let $simd = unsafe { $crate::simd::Simd::assume(2) };
                 $body
             }
-            [$portable, avx2, avx512]
+            [portable, avx2, avx512]
         }
         #[cfg(not(target_arch = "x86_64"))]
         {
-            [$portable; 3]
+            [portable; 3]
         }
     }};
 }

@@ -40,42 +40,6 @@ impl Simd {
                 | u32::from(_mm512_cmpeq_epi32_mask(high, second)) << 16
         })
     }
-
-    /// How far each address is from `start`, and the lanes for which that is at most `last`.
-    #[inline(always)]
-    pub fn offsets_from(self, addresses: &[u64; LANES], start: u64, last: u32) -> (Row, u32) {
-        by_level!(
-            self,
-            self.offsets_by_lane(addresses, start, last),
-            self.offsets_by_lane(addresses, start, last),
-            {
-                let start = _mm512_set1_epi64(start.cast_signed());
-                let last = _mm512_set1_epi64(last.into());
-                let low_words =
-                    _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
-                let mut offsets = [start; 2];
-                let mut inside = 0;
-                let parts = transmute::<[u64; LANES], [[__m512i; 2]; 2]>(*addresses);
-                for part in 0..2 {
-                    let low = _mm512_sub_epi64(parts[part][0], start);
-                    let high = _mm512_sub_epi64(parts[part][1], start);
-                    offsets[part] = _mm512_permutex2var_epi32(low, low_words, high);
-                    inside |= u32::from(_mm512_cmple_epu64_mask(low, last)) << (16 * part);
-                    inside |= u32::from(_mm512_cmple_epu64_mask(high, last)) << (16 * part + 8);
-                }
-                (Row(transmute::<[__m512i; 2], [u32; LANES]>(offsets)), inside)
-            }
-        )
-    }
-
-    #[inline(always)]
-    fn offsets_by_lane(self, addresses: &[u64; LANES], start: u64, last: u32) -> (Row, u32) {
-        let mut offsets = Row::default();
-        for (offset, address) in offsets.0.iter_mut().zip(addresses) {
-            *offset = address.wrapping_sub(start) as u32;
-        }
-        (offsets, self.lanes_where(|lane| addresses[lane].wrapping_sub(start) <= last.into()))
-    }
 }
 
 #[cfg(test)]
@@ -84,13 +48,9 @@ mod tests {
 
     #[test]
     fn every_level_of_this_processor_finds_the_same_lanes() {
-        let start = 5 << 32;
-        let mut addresses = std::array::from_fn(|lane| start + 8 * lane as u64);
-        addresses[3] += 1 << 32;
-        addresses[20] = start - 1;
+        let mut offsets = Row(std::array::from_fn(|lane| 8 * lane as u32));
+        offsets.0[20] = u32::MAX;
         for simd in (0..=super::super::detect()).map(Simd) {
-            let (offsets, inside) = simd.offsets_from(&addresses, start, 8 * 30);
-            assert_eq!(inside, !(1 << 3 | 1 << 20 | 1 << 31));
             assert_eq!(simd.in_line(&offsets, 0, 8), !(1 << 20));
             assert_eq!(simd.above(&offsets, 8 * 29), 1 << 20 | 3 << 30);
         }

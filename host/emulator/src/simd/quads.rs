@@ -1,14 +1,10 @@
 //! Between registers, which have one word of every lane, and memory, which has a lane's words together.
-//!
-//! Other threads may write the memory meanwhile. Rust has no atomic vector accesses, so these are
-//! assembly. On x86-64 they acquire and release as atomics do, and no aligned value of up to 8 bytes
-//! in them is torn.
 
 use std::sync::atomic::AtomicU8;
-#[cfg(target_arch = "x86_64")]
-use std::{arch::asm, arch::x86_64::*, mem::transmute};
 
 use super::masks::{Simd, by_level};
+#[cfg(target_arch = "x86_64")]
+use super::transfers::*;
 use crate::registers::{LANES, Row};
 
 /// Four words for each lane.
@@ -32,22 +28,26 @@ impl Simd {
         )
     }
 
-    /// Stores the first `BYTES` of every lane's words, at an offset that must leave room for them.
+    /// Stores the first `bytes` of the words of the lanes in `mask`, lowest first, at offsets that must
+    /// leave room for them. Says so, except at the portable level or for a size that no instruction has.
     #[inline(always)]
-    pub fn scatter<const BYTES: usize, const WORDS: usize>(
+    pub fn scatter<const WORDS: usize>(
         self,
-        memory: &mut [u8],
+        memory: &[AtomicU8],
         offsets: &Row,
-        lanes: &[[u32; WORDS]; LANES],
-    ) {
-        let last = u32::try_from(memory[BYTES..].len()).unwrap_or(u32::MAX);
-        let offsets = limited(offsets, last);
-        for (&offset, words) in std::hint::black_box(&offsets).0.iter().zip(lanes) {
-            let offset = offset as usize;
-            // SAFETY: no offset is above `last`.
-            let place = unsafe { memory.get_unchecked_mut(offset..offset + BYTES) };
-            place.copy_from_slice(&bytemuck::cast_slice(words)[..BYTES]);
-        }
+        mask: u32,
+        bytes: u32,
+        words: &[[u32; WORDS]; LANES],
+    ) -> bool {
+        let last = u32::try_from(memory[bytes as usize..].len()).unwrap_or(u32::MAX);
+        assert!(self.above(offsets, last) & mask == 0 && bytes as usize <= 4 * WORDS);
+        // No offset in the mask is above `last`, as the function demands.
+        by_level!(
+            self,
+            false,
+            scatter(memory.as_ptr(), offsets, mask, bytes, words),
+            scatter(memory.as_ptr(), offsets, mask, bytes, words)
+        )
     }
 
     /// Each lane's word of each row.
@@ -67,20 +67,40 @@ impl Simd {
         quads
     }
 
-    /// The first 128 bytes of `memory`. There is nothing at the portable level.
+    /// The first 32 values of 1, 2 or 4 `bytes` in `memory`. There is nothing at the portable level.
     #[inline(always)]
-    pub fn load_row(self, memory: &[AtomicU8]) -> Option<Row> {
-        let start = memory[..size_of::<Row>()].as_ptr();
-        by_level!(self, None, Some(load_by_eights(start)), Some(load_by_eights(start)))
+    pub fn load_row(self, memory: &[AtomicU8], bytes: u32) -> Option<Row> {
+        let start = memory[..bytes as usize * LANES].as_ptr();
+        by_level!(self, None, load_by_eights(start, bytes), load_by_sixteens(start, bytes))
     }
 
-    /// Stores to the first 128 bytes of `memory`, and says so, except at the portable level.
+    /// Stores the lanes in `mask` to the first 32 words of `memory`, and says so, except at the
+    /// portable level.
     #[inline(always)]
-    pub fn store_row(self, memory: &[AtomicU8], words: &[u32; LANES]) -> bool {
+    pub fn store_row(self, memory: &[AtomicU8], row: &Row, mask: u32) -> bool {
         let start = memory[..size_of::<Row>()].as_ptr();
-        by_level!(self, return false, store_by_eights(start, words), store_by_eights(start, words));
+        if mask != u32::MAX && self.0 < 2 {
+            let offsets = const { &Row(multiples_of_four()) };
+            return self.scatter::<1>(memory, offsets, mask, 4, bytemuck::cast_ref(&row.0));
+        }
+        by_level!(
+            self,
+            return false,
+            store_by_eights(start, &row.0),
+            store_by_sixteens(start, row, mask)
+        );
         true
     }
+}
+
+const fn multiples_of_four() -> [u32; LANES] {
+    let mut multiples = [0; LANES];
+    let mut lane = 0;
+    while lane < LANES {
+        multiples[lane] = 4 * lane as u32;
+        lane += 1;
+    }
+    multiples
 }
 
 #[inline(always)]
@@ -90,142 +110,6 @@ fn limited(row: &Row, most: u32) -> Row {
         *lane = most.min(*lane);
     }
     limited
-}
-
-/// # Safety
-/// There must be 128 bytes at `start`.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-unsafe fn load_by_eights(start: *const AtomicU8) -> Row {
-    let mut parts = [_mm256_setzero_si256(); 4];
-    // SAFETY: the caller's promise.
-    unsafe {
-        asm!(
-            "vmovdqu {0}, [{start}]", "vmovdqu {1}, [{start} + 32]",
-            "vmovdqu {2}, [{start} + 64]", "vmovdqu {3}, [{start} + 96]",
-            out(ymm_reg) parts[0], out(ymm_reg) parts[1], out(ymm_reg) parts[2], out(ymm_reg) parts[3],
-            start = in(reg) start,
-            options(nostack, preserves_flags, readonly),
-        );
-    }
-    Row(bytemuck::cast(parts))
-}
-
-/// # Safety
-/// There must be 128 bytes at `start`.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-unsafe fn store_by_eights(start: *const AtomicU8, words: &[u32; LANES]) {
-    let parts: [__m256i; 4] = bytemuck::cast(*words);
-    // SAFETY: the caller's promise, and atomics may be written through a shared reference.
-    unsafe {
-        asm!(
-            "vmovdqu [{start}], {0}", "vmovdqu [{start} + 32], {1}",
-            "vmovdqu [{start} + 64], {2}", "vmovdqu [{start} + 96], {3}",
-            in(ymm_reg) parts[0], in(ymm_reg) parts[1], in(ymm_reg) parts[2], in(ymm_reg) parts[3],
-            start = in(reg) start,
-            options(nostack, preserves_flags),
-        );
-    }
-}
-
-/// # Safety
-/// There must be 16 bytes at each offset from `start`.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-unsafe fn gather_by_eights(start: *const AtomicU8, offsets: &Row) -> [Row; 4] {
-    let mut rows = [Row::default(); 4];
-    for (part, offsets) in offsets.0.as_chunks::<8>().0.iter().enumerate() {
-        let mut pairs = [_mm256_setzero_si256(); 4];
-        for (lane, pair) in pairs.iter_mut().enumerate() {
-            // SAFETY: the caller's promise.
-            unsafe {
-                asm!(
-                    "vmovdqu {pair:x}, [{start} + {0}]",
-                    "vinserti128 {pair}, {pair}, [{start} + {1}], 1",
-                    in(reg) offsets[lane] as usize, in(reg) offsets[lane + 4] as usize,
-                    pair = out(ymm_reg) *pair, start = in(reg) start,
-                    options(nostack, preserves_flags, readonly),
-                );
-            }
-        }
-        for (row, words) in rows.iter_mut().zip(transposed(pairs)) {
-            row.0.as_chunks_mut::<8>().0[part] = bytemuck::cast(words);
-        }
-    }
-    rows
-}
-
-/// # Safety
-/// There must be 16 bytes at each offset from `start`.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,fma,bmi1,bmi2,popcnt")]
-#[inline]
-unsafe fn gather_by_sixteens(start: *const AtomicU8, offsets: &Row) -> [Row; 4] {
-    let mut rows = [Row::default(); 4];
-    for (part, offsets) in offsets.0.as_chunks::<16>().0.iter().enumerate() {
-        let mut fours = [_mm512_setzero_si512(); 4];
-        for (lane, four) in fours.iter_mut().enumerate() {
-            // SAFETY: the caller's promise.
-            unsafe {
-                asm!(
-                    "vmovups {four:x}, [{start} + {0}]",
-                    "vinserti32x4 {four}, {four}, [{start} + {1}], 1",
-                    "vinserti32x4 {four}, {four}, [{start} + {2}], 2",
-                    "vinserti32x4 {four}, {four}, [{start} + {3}], 3",
-                    in(reg) offsets[lane] as usize, in(reg) offsets[lane + 4] as usize,
-                    in(reg) offsets[lane + 8] as usize, in(reg) offsets[lane + 12] as usize,
-                    four = out(zmm_reg) *four, start = in(reg) start,
-                    options(nostack, preserves_flags, readonly),
-                );
-            }
-        }
-        let [a, b, c, d] = fours;
-        let low = [_mm512_unpacklo_epi32(a, b), _mm512_unpacklo_epi32(c, d)];
-        let high = [_mm512_unpackhi_epi32(a, b), _mm512_unpackhi_epi32(c, d)];
-        let words = [
-            _mm512_unpacklo_epi64(low[0], low[1]),
-            _mm512_unpackhi_epi64(low[0], low[1]),
-            _mm512_unpacklo_epi64(high[0], high[1]),
-            _mm512_unpackhi_epi64(high[0], high[1]),
-        ];
-        for (row, words) in rows.iter_mut().zip(words) {
-            // SAFETY: any bits are words.
-            row.0.as_chunks_mut().0[part] = unsafe { transmute::<__m512i, [u32; 16]>(words) };
-        }
-    }
-    rows
-}
-
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-fn quads_by_eights(rows: [&Row; 4], quads: &mut Quads) {
-    for (part, eight) in quads.as_chunks_mut::<8>().0.iter_mut().enumerate() {
-        let words = |row: usize| bytemuck::cast(rows[row].0.as_chunks::<8>().0[part]);
-        let pairs = transposed([words(0), words(1), words(2), words(3)]);
-        for (lane, pair) in pairs.into_iter().enumerate() {
-            [eight[lane], eight[lane + 4]] = bytemuck::cast::<_, [[u32; 4]; 2]>(pair);
-        }
-    }
-}
-
-/// Transposes two 4 by 4 matrices that lie side by side.
-#[cfg(target_arch = "x86_64")]
-#[target_feature(enable = "avx2")]
-#[inline]
-fn transposed([a, b, c, d]: [__m256i; 4]) -> [__m256i; 4] {
-    let low = [_mm256_unpacklo_epi32(a, b), _mm256_unpacklo_epi32(c, d)];
-    let high = [_mm256_unpackhi_epi32(a, b), _mm256_unpackhi_epi32(c, d)];
-    [
-        _mm256_unpacklo_epi64(low[0], low[1]),
-        _mm256_unpackhi_epi64(low[0], low[1]),
-        _mm256_unpacklo_epi64(high[0], high[1]),
-        _mm256_unpackhi_epi64(high[0], high[1]),
-    ]
 }
 
 #[cfg(test)]
@@ -248,9 +132,12 @@ mod tests {
             assert!(simd.gather(&memory, &Row([u32::MAX; LANES])).is_some());
             assert!(simd.gather(&memory[..15], &offsets).is_none());
 
+            let mask = random.u32(..);
             let copy = Vec::from_iter((0..131).map(|_| AtomicU8::new(0)));
-            assert!(simd.store_row(&copy[3..], &offsets.0));
-            assert_eq!(simd.load_row(&copy[3..]).unwrap().0, offsets.0);
+            assert!(simd.store_row(&copy[3..], &offsets, mask));
+            let stored = std::array::from_fn(|lane| offsets.0[lane] * (mask >> lane & 1));
+            assert_eq!(simd.load_row(&copy[3..], 4).unwrap().0, stored);
+            assert_eq!(simd.load_row(&memory, 1).unwrap().0[31], bytes[31].into());
         }
     }
 }

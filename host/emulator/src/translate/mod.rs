@@ -78,7 +78,7 @@ pub(crate) struct Trace {
     pub start: u64,
     pub mode: Mode,
     pub ops: Vec<Op>,
-    /// Those of its instructions.
+    /// Those of its instructions. There are none with probes, which expect it to run from its start.
     pub addresses: Vec<u64>,
     /// One past the highest vector register that it names.
     pub reach: i16,
@@ -190,7 +190,7 @@ impl Traces {
             };
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
             last = TracePlace { pc: next, instructions: last.instructions + 1 };
-            addresses.push(next);
+            addresses.extend((self.checks == Checks::default()).then_some(next));
             next += instruction.length;
             if instruction.actions.is_ok()
                 && let Some(fault) = mode.declared.check(&instruction)

@@ -67,8 +67,7 @@ impl Assembler {
         if !self.is_avx512 {
             return self.vex(opcode, true, first, second, last);
         }
-        let extensions =
-            (first >> 3 & 1) << 7 | (last.number() >> 3) << 5 | (first >> 4) << 4;
+        let extensions = (first >> 3 & 1) << 7 | (last.number() >> 3) << 5 | (first >> 4) << 4;
         self.put(&[
             0x62,
             !extensions & 0xf0 | opcode.map,

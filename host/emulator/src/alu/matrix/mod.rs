@@ -87,8 +87,7 @@ impl Product {
         let result = Type::Words(layout.result_registers() as u8);
         let [a, b] = [0, 1].map(|input| Type::Words(layout.input_registers(input) as u8));
         let third = if layout.shape.kind == Kind::Sparse { Type::Words(1) } else { result };
-        let operation = Operation::custom(VERSIONS[0], result, &[a, b, third], detail);
-        Operation { step_fns: [VERSIONS; 2], ..operation }
+        Operation::for_levels(VERSIONS, result, &[a, b, third], detail)
     }
 }
 
