@@ -1,8 +1,7 @@
-// measure RUNS COMMAND...: runs a command with its stdout on /dev/null, and prints the least wall time and the least
+// measure RUNS COMMAND...: runs a command with its stdout on /dev/null, and prints the median wall time and the median
 // CPU time in seconds, and the highest peak of resident memory in KiB. Fails if the command does.
 //
 // A child's peak starts at its parent's, so this is a small program and not part of a larger one.
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -18,14 +17,24 @@ static double now(void) {
 
 static double seconds(struct timeval time) { return time.tv_sec + time.tv_usec * 1e-6; }
 
+static int by_size(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *values, int count) {
+  qsort(values, count, sizeof *values, by_size);
+  return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 int main(int argc, char **argv) {
   if (argc < 3 || atoi(argv[1]) < 1) {
     fprintf(stderr, "usage: %s RUNS COMMAND...\n", argv[0]);
     return 2;
   }
-  double least_wall = INFINITY, least_cpu = INFINITY;
+  int runs = atoi(argv[1]);
+  double walls[runs], cpus[runs];
   long peak = 0;
-  for (int left = atoi(argv[1]); left > 0; left--) {
+  for (int run = 0; run < runs; run++) {
     double start = now();
     pid_t child = fork();
     if (child == 0) {
@@ -39,11 +48,10 @@ int main(int argc, char **argv) {
       fprintf(stderr, "%s failed\n", argv[2]);
       return 1;
     }
-    double wall = now() - start, cpu = seconds(usage.ru_utime) + seconds(usage.ru_stime);
-    if (wall < least_wall) least_wall = wall;
-    if (cpu < least_cpu) least_cpu = cpu;
+    walls[run] = now() - start;
+    cpus[run] = seconds(usage.ru_utime) + seconds(usage.ru_stime);
     if (usage.ru_maxrss > peak) peak = usage.ru_maxrss;
   }
-  printf("%.4f %.4f %ld\n", least_wall, least_cpu, peak);
+  printf("%.6f %.6f %ld\n", median(walls, runs), median(cpus, runs), peak);
   return 0;
 }

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import shlex
-import statistics
 import subprocess
 import sys
 import time
@@ -12,6 +11,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from harness import Timing, headlines, ratio, row, table
 from make_cases import Case, encode, exact_values, matmul, write_case
 
 SIZE = 1024
@@ -32,7 +32,8 @@ def main(hiprun: Path, runs: int, out: Path) -> None:
     a, b = (exact_values(np.random.default_rng(seed), "fp16", (SIZE, SIZE)).astype(np.float32) for seed in (1, 2))
     product = a @ b
     inputs = [encode(a, "fp16"), encode(b, "fp16")]
-    print("| Target | Tile | NumPy | `-j 1` | All cores | NumPy / all cores |\n|---|---|---|---|---|---|")
+    table("Target", "Tile", "NumPy", "`-j 1`", "All cores", "NumPy / all cores")
+    best = dict.fromkeys(TARGETS, 0.0)
     for target in TARGETS:
         for side, step in TILES:
             constants: dict[str, int | str] = {"ROWS": side, "BLOCK": side, "STEP": step, "PRECISION": "ieee"}
@@ -47,9 +48,10 @@ def main(hiprun: Path, runs: int, out: Path) -> None:
                 numpy = min(seconds(partial(np.matmul, a, b, out=product)) for _ in range(2))
                 time.sleep(SETTLING_SECONDS)
                 rounds.append([numpy, seconds(partial(run, [*unchecked, "-j1"])), seconds(partial(run, unchecked))])
-            medians = [statistics.median(times) for times in zip(*rounds, strict=True)]
-            cells = " | ".join(f"{1e3 * median:.1f} ms" for median in medians)
-            print(f"| {target} | {side} x {side} x {step} | {cells} | {medians[0] / medians[2]:.2f} |", flush=True)
+            theirs, one, every = map(Timing, zip(*rounds, strict=True))
+            best[target] = max(best[target], theirs.wall / every.wall)
+            row(target, f"{side} x {side} x {step}", theirs, one, every, ratio(theirs.wall / every.wall))
+    headlines({"Triton's f16 matmul, against NumPy on all cores": best["gfx942"]})
 
 
 if __name__ == "__main__":
