@@ -37,6 +37,8 @@ pub struct Inspection {
     pub counts: Vec<Counts>,
     /// The launch synchronised more than the race checker can follow, so races may have been missed.
     pub is_partial: bool,
+    /// A wave used a buffer descriptor that has a size, but format 0. This is noted in every launch.
+    pub used_unbound_buffer: bool,
 }
 
 impl Inspection {
@@ -44,6 +46,7 @@ impl Inspection {
         self.alarms.extend(other.alarms);
         self.counts.extend(other.counts);
         self.is_partial |= other.is_partial;
+        self.used_unbound_buffer |= other.used_unbound_buffer;
     }
 }
 

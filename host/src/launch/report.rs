@@ -126,6 +126,12 @@ impl Report {
         self.inspected.is_partial
     }
 
+    /// Whether the emulator met a buffer descriptor with a size and format 0, through which loads give 0
+    /// and stores vanish. That is nearly always a mistake.
+    pub fn used_unbound_buffer(&self) -> bool {
+        self.inspected.used_unbound_buffer
+    }
+
     /// What [`Launch::profile`](crate::Launch::profile) has counted.
     pub fn profile(&self) -> Option<&Profile> {
         self.inspected.profile.as_ref()

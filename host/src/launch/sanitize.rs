@@ -47,12 +47,14 @@ pub(crate) struct Inspected {
     pub findings: Vec<Finding>,
     pub profile: Option<Profile>,
     pub is_partial: bool,
+    pub used_unbound_buffer: bool,
 }
 
 impl Inspected {
     /// Adds what was seen of one kernel.
     pub fn add(&mut self, scene: &Scene, wishes: &Wishes, inspection: Inspection, end: &End) {
         self.is_partial |= inspection.is_partial;
+        self.used_unbound_buffer |= inspection.used_unbound_buffer;
         if wishes.checks.profile {
             let profile = self.profile.get_or_insert_default();
             profile.add_lines(scene.profile_lines(&inspection.counts).into_iter());

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::gate::Gate;
 use super::ledger::Ledger;
+use super::unfinished::Unfinished;
 use crate::backend::{Memory, Placement};
 use crate::{Device, Loss, Misfit, Result, lock};
 
@@ -33,6 +34,7 @@ pub(super) struct PrintfBuffer {
     /// Whether room that has been read may be claimed again.
     pub is_rewindable: bool,
     pub ledger: Ledger,
+    pub unfinished: Unfinished,
     pub gate: Gate,
     /// The bytes that were claimed before the last rewind.
     rewound: AtomicU64,
@@ -79,6 +81,7 @@ impl PrintfBuffer {
             is_watched: device.abilities().sees_writes,
             is_rewindable: false,
             ledger: Ledger::default(),
+            unfinished: Unfinished::default(),
             gate: Gate::default(),
             rewound: AtomicU64::new(0),
         })

@@ -1,16 +1,12 @@
-//! Which bytes of the printf buffer were written, by whom, and which waves may be in the middle of a packet.
+//! Which bytes of the printf buffer were written, and by whom.
 //!
 //! Many threads take these notes at once. They are kept in chunks, which exist from the first write
 //! until their packets have been read.
-//!
-//! A packet is whole once all its bytes are written. But padding never is, nor the room that a short
-//! argument leaves. Such a packet is whole once its wave has left it, which shows when the wave claims
-//! more room, calls the host, stops, or has a whole turn without a store to the buffer.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64};
+use std::sync::atomic::{AtomicU8, AtomicU64};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::writers::Writer;
@@ -21,16 +17,10 @@ const CHUNK_WORDS: usize = CHUNK_BYTES as usize / 4;
 /// The bits of a word whose four bytes are written.
 pub(super) const WHOLE_WORD: u8 = 0xf;
 
-/// A block, and a wave's number in it.
-pub(super) type WaveId = (u64, u32);
-
 /// Offsets count from the buffer's first packet.
 #[derive(Default)]
 pub(super) struct Ledger {
     chunks: Mutex<BTreeMap<u64, Arc<Chunk>>>,
-    writing: Mutex<HashMap<WaveId, Writing>>,
-    /// Spares a kernel that is not printing the lock at each turn.
-    is_anyone_writing: AtomicBool,
 }
 
 struct Chunk {
@@ -40,49 +30,7 @@ struct Chunk {
     writers: OnceLock<Box<[AtomicU64]>>,
 }
 
-/// A wave that may be in the middle of a packet.
-struct Writing {
-    span: Range<u64>,
-    has_stored_this_turn: bool,
-}
-
 impl Ledger {
-    /// Notes that `wave` stores within `span`. This comes before the stores themselves are noted.
-    pub fn enter(&self, wave: WaveId, span: Range<u64>) {
-        let mut writing = lock(&self.writing);
-        let before = writing.get(&wave).map_or(&span, |entry| &entry.span);
-        let span = span.start.min(before.start)..span.end.max(before.end);
-        writing.insert(wave, Writing { span, has_stored_this_turn: true });
-        self.is_anyone_writing.store(true, Relaxed);
-    }
-
-    /// Notes that `wave` has done all that it will do to the packets that it has begun.
-    pub fn leave(&self, wave: WaveId) {
-        self.update(wave, |_| false);
-    }
-
-    pub fn end_turn(&self, wave: WaveId) {
-        self.update(wave, |entry| std::mem::take(&mut entry.has_stored_this_turn));
-    }
-
-    fn update(&self, wave: WaveId, stays: impl FnOnce(&mut Writing) -> bool) {
-        if !self.is_anyone_writing.load(Relaxed) {
-            return;
-        }
-        let mut writing = lock(&self.writing);
-        if writing.get_mut(&wave).is_some_and(|entry| !stays(entry)) {
-            writing.remove(&wave);
-            self.is_anyone_writing.store(!writing.is_empty(), Relaxed);
-        }
-    }
-
-    /// The lowest offset from `start` on at which a wave may still be writing.
-    pub fn first_in_use(&self, start: u64) -> u64 {
-        let writing = lock(&self.writing);
-        let spans = writing.values().map(|entry| &entry.span).filter(|span| span.end > start);
-        spans.map(|span| span.start.max(start)).min().unwrap_or(u64::MAX)
-    }
-
     pub fn pen(&self) -> Pen<'_> {
         Pen { ledger: self, last: None }
     }

@@ -124,13 +124,21 @@ fn whole_start(buffer: &PrintfBuffer, table: &Arc<Table>, place: Range<u64>) -> 
     let length = if buffer.is_watched {
         // The bytes are read last, so that they are no older than what is known about them.
         let bits = buffer.ledger.page(place.clone()).bits(place.clone());
-        let in_use = buffer.ledger.first_in_use(place.start) - place.start;
+        let in_use = buffer.unfinished.in_use(place.start);
         bytes = buffer.read(place)?;
         let first_gap = 4 * bits.iter().position(|&word| word != WHOLE_WORD).unwrap_or(bits.len());
         whole_packets(table, &bytes, |packet| {
             let words = || &bits[packet.start / 4..packet.end.div_ceil(4)];
+            // Idle lanes are believed only where too little is missing to be an argument of HIP's.
+            let limit = || {
+                if words().windows(2).any(|pair| pair == [0, 0]) {
+                    in_use.by_any
+                } else {
+                    in_use.by_busy
+                }
+            };
             packet.end <= first_gap
-                || words()[0] == WHOLE_WORD && packet.end as u64 <= in_use
+                || words()[0] == WHOLE_WORD && packet.end as u64 <= limit()
                 || words().iter().all(|&word| word == WHOLE_WORD)
         })
     } else {

@@ -9,6 +9,7 @@ mod live;
 mod messages;
 mod pieces;
 mod services;
+mod unfinished;
 mod watch;
 mod witness;
 mod writers;

@@ -7,7 +7,7 @@ use hiprun_emulator::{WaveWrite, WriteWatch};
 use super::Printing;
 use super::buffer::{HEADER, PrintfBuffer};
 use super::hostcall::HostcallBuffer;
-use super::ledger::WaveId;
+use super::unfinished::WaveId;
 use super::writers::{Sites, Writer};
 use crate::lock;
 use crate::symbols::Symbolizer;
@@ -28,9 +28,10 @@ impl Printing {
         let base = buffer.memory.address();
         let size = u64::from(write.bytes);
         let lanes = || offsets(write, base + HEADER, buffer.bytes - HEADER);
+        let mask = || write.lanes.iter().fold(0, |mask, (thread, _)| mask | 1 << (thread % 64));
         let Some((_, first)) = lanes().next() else {
             // A claim, or a call of the host.
-            buffer.ledger.leave(wave);
+            buffer.unfinished.leave(wave, mask());
             if write.lanes[0].1 == base {
                 buffer.gate.pass(|| buffer.used().unwrap_or(0));
             }
@@ -40,7 +41,7 @@ impl Printing {
             let widen = |span: Range<u64>, (_, offset): (u32, u64)| {
                 span.start.min(offset)..span.end.max(offset + size)
             };
-            buffer.ledger.enter(wave, lanes().fold(first..first, widen));
+            buffer.unfinished.enter(wave, mask(), lanes().fold(first..first, widen));
         }
         let site = self.origins.then(|| self.site(write));
         let mut pen = buffer.ledger.pen();
@@ -100,8 +101,10 @@ impl WriteWatch for Printing {
 
     fn turn_ended(&self, block: u64, thread: u32, has_stopped: bool) {
         match &self.buffer {
-            Some(buffer) if has_stopped => buffer.ledger.leave(self.wave(block, thread)),
-            Some(buffer) => buffer.ledger.end_turn(self.wave(block, thread)),
+            Some(buffer) if has_stopped => {
+                buffer.unfinished.leave(self.wave(block, thread), u64::MAX)
+            }
+            Some(buffer) => buffer.unfinished.end_turn(self.wave(block, thread)),
             None => {}
         }
     }

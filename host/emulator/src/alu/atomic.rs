@@ -91,14 +91,20 @@ pub(crate) struct Atomic {
     /// The format that it adds, if that is one whose denormals some memories flush.
     pub adds: Option<Format>,
     /// It adds integers.
-    counts: bool,
+    pub counts: bool,
+    /// It is a compare-and-swap of integers.
+    compares: bool,
 }
 
 impl Atomic {
-    /// What `update` gives, in the low bits. The commonest needs no call.
+    /// What `update` gives, in the low bits. The commonest need no call.
     #[inline(always)]
     pub fn apply(&self, old: u64, a: u64, b: u64) -> u64 {
-        if self.counts { old.wrapping_add(a) } else { (self.update)(old, a, b) }
+        match (self.counts, self.compares) {
+            (true, _) => old.wrapping_add(a),
+            (_, true) => std::hint::select_unpredictable(old == b, a, old),
+            _ => (self.update)(old, a, b),
+        }
     }
 
     /// The same, but flushing the inputs or the results of such a sum.
@@ -136,5 +142,6 @@ pub(crate) fn find(name: &str) -> Option<Atomic> {
         _ => None,
     };
     let counts = name == "add" && !kind.starts_with('f');
-    Some(Atomic { update, words, operands, adds, counts })
+    let compares = name.starts_with("cmps") && !kind.starts_with('f');
+    Some(Atomic { update, words, operands, adds, counts, compares })
 }

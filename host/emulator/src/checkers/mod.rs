@@ -232,7 +232,7 @@ impl<'a> Checkers<'a> {
     /// `confirm` is asked which suspects matter, if there are any.
     pub fn finish(mut self, confirm: &mut dyn FnMut(&Suspects, &Before) -> u32) -> Inspection {
         let is_partial = self.races.is_some_and(|races| races.finish(&mut self.log, confirm));
-        Inspection { alarms: self.log.into_alarms(), counts: Vec::new(), is_partial }
+        Inspection { alarms: self.log.into_alarms(), is_partial, ..Inspection::default() }
     }
 }
 

@@ -34,6 +34,8 @@ pub(super) struct Bus<'a> {
     pub instructions: u64,
     /// There has been a global store since the last fence.
     pub unfenced: bool,
+    /// See [`Inspection::used_unbound_buffer`](crate::Inspection).
+    pub has_met_unbound: bool,
     /// Since the scheduler last took it.
     pub traffic: Traffic,
     /// If the launch is checked or counted.
@@ -84,6 +86,14 @@ impl Request {
         matches!(self.direction, Direction::Load { .. } | Direction::Atomic { into: Some(_), .. })
     }
 
+    /// Compilers make an atomic on one or two bytes into a load and an atomic on their whole word. So
+    /// those may end past an allocation, if they start inside.
+    pub fn may_overhang(self, address: u64) -> bool {
+        self.bytes == 4
+            && address.is_multiple_of(4)
+            && !matches!(self.direction, Direction::Store { .. })
+    }
+
     pub fn access(self) -> Access {
         match self.direction {
             Direction::Load { .. } => Access::Read,
@@ -100,11 +110,15 @@ impl Request {
 
     /// An atomic must be at a multiple of its size.
     #[inline(always)]
-    pub fn check_alignment(self, address: impl Fn(usize) -> u64) -> AccessResult {
+    pub fn check_alignment(
+        self,
+        low_word: impl Fn(usize) -> u32,
+        address: impl Fn(usize) -> u64,
+    ) -> AccessResult {
         let Direction::Atomic { .. } = self.direction else {
             return Ok(());
         };
-        match self.only(|lane| address(lane) & u64::from(self.bytes - 1) != 0) {
+        match self.only(|lane| low_word(lane) & (self.bytes - 1) != 0) {
             Self { mask: 0, .. } => Ok(()),
             odd => odd.fault(FaultKind::MisalignedAtomic {
                 address: address(odd.first_lane()),
@@ -170,7 +184,7 @@ impl Request {
     }
 }
 
-const ZEROS: &Row = &Row([0; LANES]);
+pub(super) const ZEROS: &Row = &Row([0; LANES]);
 
 /// Keeps the compiler from splitting a row into 32 scalars, which it does when one lane is indexed.
 #[inline(always)]

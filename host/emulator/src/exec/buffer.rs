@@ -156,6 +156,25 @@ pub(super) fn scratch_frame(registers: &Registers, address: &Address) -> Option<
     )
 }
 
+/// If the buffer is so many plain bytes that the scalar offset counts in: the address with that offset,
+/// and the settings that make it so, as [`Window::plain_buffer`](crate::memory::Window) has them.
+pub(super) fn plain_buffer(
+    registers: &Registers,
+    address: &Address,
+    family: Family,
+) -> Option<(u64, u64)> {
+    let descriptor = BufferDescriptor::read(registers, address.base);
+    // What counts is how the range follows from a size and an offset, not those that it has now.
+    let layout = BufferDescriptor { records: 2, ..descriptor }.layout(family, address, 1);
+    let is_plain =
+        matches!(layout, Layout { range: Range::Bytes(1..), adds_lane: false, swizzle: None, .. })
+            && address.index.is_none()
+            && !address.is_scalar;
+    let settings =
+        u64::from(registers.word(address.base + 1) >> 16) | u64::from(descriptor.flags) << 32;
+    is_plain.then(|| (descriptor.base + u64::from(scalar_offset(registers, address)), settings))
+}
+
 /// Where in a buffer the lanes of one row point.
 struct Places {
     layout: Layout,
@@ -163,6 +182,8 @@ struct Places {
     records: u32,
     indices: Row,
     within: Row,
+    /// The buffer has a size but is unbound, which is nearly always a mistake.
+    is_mistaken: bool,
 }
 
 impl Places {
@@ -174,6 +195,9 @@ impl Places {
             layout: descriptor.layout(family, address, scalar),
             start: descriptor.base + u64::from(scalar),
             records: descriptor.records,
+            is_mistaken: descriptor.records != 0
+                && !address.is_scalar
+                && descriptor.is_unbound(family),
             indices: offsets(registers, address.index, half, 0),
             within: offsets(registers, address.vgpr, half, address.offset.cast_unsigned()),
         };
@@ -288,6 +312,7 @@ impl Bus<'_> {
         address: &Address,
     ) -> AccessResult {
         let places = Places::new(&wave.registers, request.half, address, self.family);
+        self.has_met_unbound |= places.is_mistaken;
         let Some(inside) = places.whole(request) else {
             return self.buffer_by_words(wave, request, &places);
         };

@@ -5,10 +5,14 @@ use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use super::access::Bus;
+use super::buffer::plain_buffer;
+use super::global::scalar_span;
 use super::local::Lds;
 use super::wave::{Pause, Wave};
-use crate::native::{self, Code, Frame};
-use crate::registers::{Row, Step};
+use crate::isa::{Direction, Segment, Transfer};
+use crate::memory::Sharing;
+use crate::native::{self, Callouts, Code, Frame};
+use crate::registers::{LANES, Registers, Row, Step, lanes_of};
 use crate::simd::Level;
 use crate::translate::{Op, Traces};
 
@@ -60,20 +64,28 @@ pub(super) unsafe fn run(
     limit: u64,
 ) -> Result<u32, Pause> {
     let mut context = Context { wave, bus, lds, pause: None, panic: None };
-    let Context { wave, bus, .. } = context;
+    let Context { wave, bus, lds, .. } = context;
     // SAFETY: the pointers come from exclusive references. The code uses them only between its callouts.
     let slot = unsafe {
-        code.run(&Frame {
+        let mut frame = Frame {
             scalars: (&raw mut (*wave).registers.scalars).cast(),
             rows: (*wave).registers.rows.as_mut_ptr(),
             instructions: &raw mut (*bus).instructions,
             limit,
-            reads: &raw const (*wave).polls.reads,
-            unfenced: &raw const (*bus).unfenced,
+            reads: &raw mut (*wave).polls.reads,
+            unfenced: &raw mut (*bus).unfenced,
+            windows: (&raw const (*bus).view.windows).cast(),
+            lds: (*lds).as_mut_ptr(),
+            lds_size: (*lds).size,
+            read: Sharing::NONE,
+            has_stored: false,
             context: (&raw mut context).cast(),
-            run_step,
-            run_op,
-        })
+            callouts: Callouts { step: run_step, op: run_op, goes_on },
+        };
+        let slot = code.run(&mut frame);
+        (*bus).traffic.read.add(frame.read);
+        (*bus).traffic.has_changed |= frame.has_stored;
+        slot
     };
     if let Some(panic) = context.panic {
         resume_unwind(panic);
@@ -115,5 +127,55 @@ unsafe extern "C" fn run_step(context: *mut c_void, step: *const Step) -> *mut R
 
 unsafe extern "C" fn run_op(context: *mut c_void, op: *const Op) -> *mut Row {
     // SAFETY: the code passes its frame's context, and an op of its trace.
-    unsafe { call_out(context, |wave, bus, lds| wave.access(&*op, bus, lds)) }
+    unsafe {
+        call_out(context, |wave, bus, lds| {
+            bus.move_window(&wave.registers, &*op);
+            wave.access(&*op, bus, lds)
+        })
+    }
+}
+
+unsafe extern "C" fn goes_on(context: *mut c_void) -> bool {
+    // SAFETY: the code passes its frame's context, and waits for this call.
+    let polls = unsafe { &mut (*(*context.cast::<Context>()).wave).polls };
+    polls.passes()
+}
+
+impl Bus<'_> {
+    /// Opens an instruction's window on what its first lane is about to reach, for the next time.
+    fn move_window(&mut self, registers: &Registers, op: &Op) {
+        let (address, pc) = match op {
+            Op::Transfer(
+                Transfer {
+                    address,
+                    direction: Direction::Load { .. } | Direction::Store { .. },
+                    ..
+                },
+                place,
+            ) => (address, place.pc),
+            Op::ScalarLoad(load, place) => {
+                return self.view.open(place.pc, scalar_span(registers, load).0, None);
+            }
+            _ => return,
+        };
+        let (Some(vgpr), Some(lane)) = (address.vgpr, lanes_of(registers.exec()).next()) else {
+            return;
+        };
+        let word = |vgpr: i16| u64::from(registers.row(vgpr, lane / LANES).0[lane % LANES]);
+        let own = word(vgpr) | if address.wide { word(vgpr + 1) << 32 } else { 0 };
+        let (base, settings) = match address.segment {
+            Segment::Global | Segment::Flat => (registers.pair(address.base), None),
+            Segment::Buffer
+                if let Some((base, settings)) = plain_buffer(registers, address, self.family) =>
+            {
+                (base, Some(settings))
+            }
+            _ => return,
+        };
+        self.view.open(
+            pc,
+            base.wrapping_add(own).wrapping_add_signed(address.offset.into()),
+            settings,
+        );
+    }
 }

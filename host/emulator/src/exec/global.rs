@@ -1,16 +1,17 @@
 //! Global memory, which all host threads and the host program share.
 
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::SeqCst;
 
-use super::access::{AccessResult, Addresses, Bus, Request, in_memory, plus, split};
+use super::access::{AccessResult, Addresses, Bus, Request, ZEROS, in_memory, plus, split};
 use super::buffer::BufferDescriptor;
 use super::gather::{load, store};
 use super::wave::{LaneFault, Pause, Wave};
 use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
-use crate::memory::{Bytes, Rights, Sharing};
+use crate::memory::{Bytes, Rights, Sharing, lock};
 use crate::registers::{LANES, Registers, Row, lanes_of};
-use crate::simd::versions;
+use crate::simd::{Simd, versions};
 
 /// Offsets have 32 bits, so a huge region is served in parts that reach so far from one lane.
 const REACH: u32 = 1 << 30;
@@ -96,14 +97,17 @@ impl Bus<'_> {
                 u64::from(low.0[lane]) | high.map_or(0, |high| u64::from(high.0[lane]) << 32),
             )
         };
-        request.check_alignment(address_of)?;
+        request.check_alignment(|lane| low.0[lane].wrapping_add(origin as u32), address_of)?;
         while request.mask != 0 {
             let lane = request.first_lane();
             let address = address_of(lane);
             let Some(region) =
                 self.view.region(address).filter(|region| region.holds(address, size.into()))
             else {
-                return request.fault(self.out_of_bounds(request.access(), address, size));
+                let alone = Request { mask: 1 << lane, ..request };
+                self.last_word(wave, &alone, address)?;
+                request = request.without(alone);
+                continue;
             };
             // How far other lanes may be from this one: inside the region, with no carry from the low word.
             let place = address - region.start;
@@ -138,7 +142,10 @@ impl Bus<'_> {
                 Direction::Atomic { .. } => {
                     let is_uniform = inside.is_in_line(offsets, below, 0);
                     self.traffic.has_changed |=
-                        update(bytes, &mut wave.registers, &inside, offsets, is_uniform);
+                        update(bytes, &mut wave.registers, inside, offsets, is_uniform);
+                    if is_uniform {
+                        inside.mask = 1 << lane;
+                    }
                     // Whether it changes memory depends on what is there, even if the wave never sees that.
                     self.traffic.read.add(region.sharing);
                     self.traffic.has_used_atomics |= !region.sharing.has(Sharing::WATCHED);
@@ -147,6 +154,44 @@ impl Bus<'_> {
             if region.sharing.has(Sharing::WATCHED) {
                 self.note_writes(wave, &inside, address - u64::from(below), offsets);
             }
+        }
+        Ok(())
+    }
+
+    /// Serves one lane whose word starts inside a region and ends outside, if it may: see
+    /// [`Request::may_overhang`]. The bytes past the end read as zero, and must not change.
+    #[cold]
+    #[inline(never)]
+    fn last_word(&mut self, wave: &mut Wave, request: &Request, address: u64) -> AccessResult {
+        /// The host has no atomic for part of a word.
+        static TURNS: Mutex<()> = Mutex::new(());
+        let request = Request { simd: Simd::PORTABLE, ..*request };
+        let Some(region) = self.view.region(address).filter(|_| request.may_overhang(address))
+        else {
+            return request.fault(self.out_of_bounds(request.access(), address, request.bytes));
+        };
+        let present = region.bytes().after((address - region.start) as usize);
+        let count = present.all().len();
+        let _turn = lock(&TURNS);
+        let old = present.load(0, count);
+        let mut word = old;
+        let copy = Bytes::of(bytemuck::bytes_of_mut(&mut word));
+        if let Direction::Load { into } = request.direction {
+            load(copy, &mut wave.registers, request, into, &Row::default());
+        } else if region.rights != Rights::Write {
+            return request.fault(FaultKind::ReadOnly { address, size: request.bytes });
+        } else {
+            self.traffic.has_changed |=
+                update(copy, &mut wave.registers, request, &Row::default(), true);
+            self.traffic.has_used_atomics = true;
+        }
+        wave.polls.note_read(address);
+        self.traffic.read.add(region.sharing);
+        if word >> (8 * count) != 0 {
+            return request.fault(self.out_of_bounds(request.access(), address, request.bytes));
+        }
+        for byte in (0..count).filter(|byte| (word ^ old) >> (8 * byte) & 0xff != 0) {
+            present.store(byte, 1, word >> (8 * byte));
         }
         Ok(())
     }
@@ -194,24 +239,46 @@ impl Bus<'_> {
 
 /// Runs an atomic, and tells whether memory changed. The lanes that share an address are one
 /// exchange on the host.
-#[inline(never)]
+#[inline(always)]
 fn update(
     bytes: Bytes,
     registers: &mut Registers,
-    request: &Request,
+    request: Request,
     offsets: &Row,
     is_uniform: bool,
 ) -> bool {
-    let Direction::Atomic { atomic, operands, into } = request.direction else {
+    let mut before = [Row::default(); 2];
+    let changed = exchange(bytes, registers, &request, offsets, is_uniform, &mut before);
+    if let Direction::Atomic { into: Some(into), .. } = request.direction {
+        request.merge(registers.row_mut(into, request.half), &before[0]);
+        if request.bytes == 8 {
+            request.merge(registers.row_mut(into + 1, request.half), &before[1]);
+        }
+    }
+    changed
+}
+
+/// Gives `before` the low and the high word that each lane found.
+#[inline(never)]
+fn exchange(
+    bytes: Bytes,
+    registers: &Registers,
+    request: &Request,
+    offsets: &Row,
+    is_uniform: bool,
+    before: &mut [Row; 2],
+) -> bool {
+    let Direction::Atomic { atomic, operands, .. } = request.direction else {
         return false;
     };
-    let operand = |index: usize, lane: usize| {
-        let word =
-            |word: i16| u64::from(registers.row(operands[index] + word, request.half).0[lane]);
-        word(0) | if request.bytes == 8 { word(1) << 32 } else { 0 }
+    let [a, b] = operands.map(|vgpr| {
+        let high = if request.bytes == 8 { registers.row(vgpr + 1, request.half) } else { ZEROS };
+        [registers.row(vgpr, request.half), high]
+    });
+    let operand = |[low, high]: [&Row; 2], lane: usize| {
+        u64::from(low.0[lane]) | u64::from(high.0[lane]) << 32
     };
     let kept = u64::MAX >> (64 - 8 * request.bytes);
-    let mut before = [0; LANES];
     let mut changed = false;
     let mut rest = request.mask;
     while rest != 0 {
@@ -221,8 +288,9 @@ fn update(
         let mut apply = |old: u64| {
             let mut value = old;
             for lane in lanes_of(together).map(|lane| lane % LANES) {
-                before[lane] = value;
-                value = atomic.apply(value, operand(0, lane), operand(1, lane)) & kept;
+                before[0].0[lane] = value as u32;
+                before[1].0[lane] = (value >> 32) as u32;
+                value = atomic.apply(value, operand(a, lane), operand(b, lane)) & kept;
             }
             (value != old).then_some(value)
         };
@@ -234,14 +302,6 @@ fn update(
                 .is_ok(),
         };
         rest &= !together;
-    }
-    if let Some(into) = into {
-        for word in 0..request.words() {
-            let row = registers.row_mut(into + word, request.half);
-            lanes_of(request.mask).for_each(|lane| {
-                row.0[lane % LANES] = (before[lane % LANES] >> (32 * word)) as u32
-            });
-        }
     }
     changed
 }

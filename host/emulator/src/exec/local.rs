@@ -5,7 +5,7 @@ use super::gather;
 use super::wave::Wave;
 use crate::error::{FaultKind, Space};
 use crate::isa::Direction;
-use crate::memory::Bytes;
+use crate::memory::{Bytes, OVERREAD};
 use crate::registers::{LANES, Registers, Row, lanes_of};
 use crate::simd::Simd;
 
@@ -77,9 +77,9 @@ impl Wave {
 
 #[derive(Default)]
 pub(super) struct Lds {
-    /// A row longer than `size`, so that a read may be wider than what is wanted of it.
+    /// Longer than `size`, so that a read may be wider than what is wanted of it.
     bytes: Vec<u8>,
-    size: u32,
+    pub size: u32,
 }
 
 impl Local for Lds {
@@ -102,9 +102,13 @@ impl Lds {
         &self.bytes[..self.size as usize]
     }
 
+    pub fn as_mut_ptr(&mut self) -> *mut u8 {
+        self.bytes.as_mut_ptr()
+    }
+
     pub fn reset(&mut self, size: u32) {
         self.bytes.clear();
-        self.bytes.resize(size as usize + size_of::<Row>(), 0);
+        self.bytes.resize(size as usize + OVERREAD, 0);
         self.size = size;
     }
 
@@ -117,7 +121,7 @@ impl Lds {
     ) -> AccessResult {
         let missed = outside(request, offsets, self.size);
         if missed.mask != 0 {
-            return self.fault(missed, offsets);
+            self.check_overhang(missed, offsets)?;
         }
         match request.direction {
             Direction::Load { into } => {
@@ -127,7 +131,7 @@ impl Lds {
                 gather::store(self.shared(), registers, request, from, offsets)
             }
             Direction::Atomic { .. } => {
-                request.check_alignment(|lane| offsets.0[lane].into())?;
+                request.check_alignment(|lane| offsets.0[lane], |lane| offsets.0[lane].into())?;
                 match request.bytes {
                     4 => self.update_words(registers, &request, offsets),
                     _ => self.by_lane(registers, request, offsets),
@@ -138,7 +142,14 @@ impl Lds {
     }
 
     #[cold]
-    fn fault(&self, request: Request, offsets: &Row) -> AccessResult {
+    fn check_overhang(&self, request: Request, offsets: &Row) -> AccessResult {
+        let is_outside = |lane: usize| {
+            offsets.0[lane] >= self.size || !request.may_overhang(offsets.0[lane].into())
+        };
+        let request = Request { simd: Simd::PORTABLE, ..request }.only(is_outside);
+        if request.mask == 0 {
+            return Ok(());
+        }
         request.fault(FaultKind::OutOfBounds {
             access: request.access(),
             space: Space::Lds { size: self.size },
@@ -223,7 +234,7 @@ impl Bus<'_> {
         if missed.mask != 0 {
             return self.scratch_fault(wave, missed, offsets.0[missed.first_lane()]);
         }
-        request.check_alignment(|lane| offsets.0[lane].into())?;
+        request.check_alignment(|lane| offsets.0[lane], |lane| offsets.0[lane].into())?;
         let first = offsets.0[request.first_lane()];
         let is_uniform = request.is_in_line(offsets, first, 0);
         let highest = if is_uniform {

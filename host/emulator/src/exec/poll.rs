@@ -54,6 +54,16 @@ impl PollFinder {
         self.reads = mix(self.reads, !address);
     }
 
+    /// As [`repeats`](Self::repeats) where that is false, and then true. Otherwise it changes nothing.
+    pub fn passes(&mut self) -> bool {
+        let mut after = *self;
+        let repeats = after.repeats();
+        if !repeats {
+            *self = after;
+        }
+        !repeats
+    }
+
     /// The wave has jumped back. Tells whether it has done the same reads twice.
     #[inline(always)]
     pub fn repeats(&mut self) -> bool {

@@ -116,6 +116,7 @@ impl<'a> Worker<'a> {
             stack_peak: 0,
             instructions: 0,
             unfenced: false,
+            has_met_unbound: false,
             traffic: Traffic::default(),
             probing: Probing::new(launch),
         };
@@ -183,6 +184,7 @@ impl<'a> Worker<'a> {
             self.report.inspection =
                 probing.finish(&self.workspace.traces, self.bus.instructions, self.has_finished());
         }
+        self.report.inspection.used_unbound_buffer = self.bus.has_met_unbound;
         if self.bus.stack_peak > LARGEST_KEPT_STACK {
             self.workspace.spare = Block::default();
         }

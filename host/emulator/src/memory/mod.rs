@@ -12,6 +12,7 @@ mod storage;
 mod twin;
 mod unset;
 mod view;
+mod window;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -26,6 +27,7 @@ pub(crate) use self::storage::{Bytes, Storage};
 pub(crate) use self::twin::Twin;
 use self::unset::UnsetBits;
 pub(crate) use self::view::{Sharing, View};
+pub(crate) use self::window::{OVERREAD, Window};
 use crate::Error;
 
 /// Locks what stays consistent also when a holder panics.

@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicU8, AtomicU16, AtomicU32, AtomicU64};
 
 use memmap2::{MmapOptions, MmapRaw, UncheckedAdvice};
 
+use super::window::OVERREAD;
 use crate::error::Error;
 
 /// Up to this size, memory comes from the heap, which takes no system call.
@@ -51,7 +52,8 @@ impl Storage {
         if bytes > LARGEST_ON_HEAP {
             return Self::pages(bytes);
         }
-        let words = Vec::from_iter((0..bytes.div_ceil(8)).map(|_| AtomicU64::new(0)));
+        let words =
+            Vec::from_iter((0..(bytes + OVERREAD as u64).div_ceil(8)).map(|_| AtomicU64::new(0)));
         let start = words.as_ptr().cast();
         Ok(Self { start, length: bytes as usize, owner: Owner::Heap { _words: words } })
     }
@@ -73,7 +75,7 @@ impl Storage {
         if bytes <= 1 << 32 {
             options.no_reserve_swap();
         }
-        let map = options.len(length).map_anon();
+        let map = options.len(length.saturating_add(OVERREAD)).map_anon();
         let map = MmapRaw::from(map.map_err(|source| Error::OutOfMemory { bytes, source })?);
         #[cfg(target_os = "linux")]
         if HUGE_PAGE_SIZES.contains(&bytes) {
@@ -88,6 +90,14 @@ impl Storage {
     /// The bytes must stay valid for as long as they are used through the storage.
     pub unsafe fn foreign(start: NonNull<u8>, length: usize) -> Self {
         Self { start: start.as_ptr().cast(), length, owner: Owner::Program }
+    }
+
+    /// How many of its bytes have [`OVERREAD`] readable ones from them on. Ours are padded for that.
+    pub fn overreadable(&self) -> usize {
+        match self.owner {
+            Owner::Program => self.length.saturating_sub(OVERREAD),
+            _ => self.length,
+        }
     }
 
     pub fn host_address(&self) -> u64 {

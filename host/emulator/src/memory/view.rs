@@ -4,15 +4,18 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Acquire;
 
+use super::window::{WINDOWS, Window};
 use super::{Bytes, DEVICE_ADDRESSES, Memory, Rights, Storage};
 
 const RECENT: usize = 128;
 
 /// Who may write some memory while a wave waits for it to change: a set of the constants.
 #[derive(Clone, Copy, Default)]
+#[repr(transparent)]
 pub(crate) struct Sharing(u8);
 
 impl Sharing {
+    pub const NONE: Self = Self(0);
     /// Other waves. All global memory has this.
     pub const DEVICE: Self = Self(1);
     /// The program, at any time: the memory has a host address.
@@ -48,6 +51,11 @@ impl Region {
         self.storage.bytes(self.offset as usize..(self.offset + self.length) as usize)
     }
 
+    /// How many of its bytes may be the start of an overread.
+    pub(super) fn overreadable(&self) -> u64 {
+        self.length.min((self.storage.overreadable() as u64).saturating_sub(self.offset))
+    }
+
     #[inline(always)]
     pub fn holds(&self, address: u64, size: u64) -> bool {
         size <= self.length && address.wrapping_sub(self.start) <= self.length - size
@@ -60,20 +68,37 @@ pub(crate) struct View<'a> {
     regions: Vec<Region>,
     /// By a hash of an address, the region that was last found there. It is checked before use.
     recent: [u32; RECENT],
+    pub windows: [Window; WINDOWS],
     watched: &'a [Range<u64>],
     frees: u64,
 }
 
 impl<'a> View<'a> {
     pub fn watching(memory: &'a Memory, watched: &'a [Range<u64>]) -> Self {
-        Self { memory, regions: Vec::new(), recent: [0; _], watched, frees: 0 }
+        Self {
+            memory,
+            regions: Vec::new(),
+            recent: [0; _],
+            windows: [Window::EMPTY; _],
+            watched,
+            frees: 0,
+        }
     }
 
     /// Forgets what it knows if anything has been freed since the last call.
     pub fn refresh(&mut self) {
         let frees = self.memory.0.frees.load(Acquire);
         if std::mem::replace(&mut self.frees, frees) != frees {
+            self.windows.fill(Window::EMPTY);
             self.regions.clear();
+        }
+    }
+
+    /// Opens the window of the instruction at `pc` on `address`, if anything is there.
+    pub fn open(&mut self, pc: u64, address: u64, plain_buffer: Option<u64>) {
+        if let Some(window) = self.region(address).map(|region| Window::around(region, address)) {
+            let plain_buffer = plain_buffer.unwrap_or(window.plain_buffer);
+            self.windows[Window::slot(pc)] = Window { plain_buffer, ..window };
         }
     }
 

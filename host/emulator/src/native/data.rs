@@ -2,9 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use super::mend::{Job, SLOTS};
+use super::mend::Job;
 use crate::simd::Line;
 
+/// Lines for the operands of a detour, or for the work of a routine.
+const SLOTS: usize = 8;
 const LINE_BYTES: i32 = size_of::<Line>() as i32;
 
 #[derive(Clone, Copy, Default)]
@@ -29,7 +31,7 @@ pub(super) struct Storage {
 }
 
 impl Data {
-    /// Where a detour keeps its operands.
+    /// Where the slots start.
     pub const SLOTS: i32 = -(SLOTS as i32) * LINE_BYTES;
 
     pub fn constant(&mut self, line: Line) -> i32 {

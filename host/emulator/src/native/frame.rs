@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+use crate::memory::{Sharing, Window};
 use crate::registers::{Row, Step};
 use crate::translate::Op;
 use crate::x86::{Place, gpr};
@@ -17,14 +18,29 @@ pub(crate) struct Frame {
     pub rows: *mut Row,
     /// The count of instructions. That at a way out of the trace is still to be added to it.
     pub instructions: *mut u64,
-    /// The code leaves at a jump back, once the count reaches this or `reads` is not zero.
+    /// The code leaves at a jump back, once the count reaches this.
     pub limit: u64,
-    pub reads: *const u64,
-    /// A fence is left out while this is false.
-    pub unfenced: *const bool,
+    /// A hash of the addresses that were read since the last jump back, or zero if there were none.
+    pub reads: *mut u64,
+    /// Stores to global memory set it. A fence is left out while it is false.
+    pub unfenced: *mut bool,
+    pub windows: *const Window,
+    /// It must have [`OVERREAD`](crate::memory::OVERREAD) bytes more than its size.
+    pub lds: *mut u8,
+    pub lds_size: u32,
+    /// What the code itself has done to global memory.
+    pub read: Sharing,
+    pub has_stored: bool,
     pub context: *mut c_void,
-    pub run_step: Callout<Step>,
-    pub run_op: Callout<Op>,
+    pub callouts: Callouts,
+}
+
+#[repr(C)]
+pub(crate) struct Callouts {
+    pub step: Callout<Step>,
+    pub op: Callout<Op>,
+    /// At a jump back after reads: whether the code may go on, as the loop does not seem to wait.
+    pub goes_on: unsafe extern "C" fn(context: *mut c_void) -> bool,
 }
 
 pub(super) const FRAME: u8 = gpr::RBX;
@@ -45,10 +61,10 @@ pub(super) fn scalar(sgpr: u8) -> Place {
 
 /// The place of a field of the [`Frame`].
 macro_rules! field {
-    ($name:ident) => {
+    ($($name:ident).+) => {
         $crate::x86::Place::Memory(
             $crate::native::frame::FRAME,
-            std::mem::offset_of!($crate::native::frame::Frame, $name) as i32,
+            std::mem::offset_of!($crate::native::frame::Frame, $($name).+) as i32,
         )
     };
 }

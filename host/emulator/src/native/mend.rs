@@ -16,7 +16,7 @@ use crate::x86::gpr::{RAX, RCX, RDI, RDX, RSI, RSP};
 use crate::x86::{Arithmetic, Assembler, Condition, Label, Place, opcodes as op};
 
 /// The result, then two words for each input.
-pub(super) const SLOTS: usize = 7;
+const SLOTS: usize = 7;
 const OUTPUT: i16 = 6;
 
 /// One word of what an operation gives.
@@ -115,7 +115,7 @@ fn emit_call(code: &mut Assembler) {
         code.store_vector(Memory(RSP, bytes * i32::from(register)), register);
     }
     for mask in masks.clone() {
-        code.on_masks(op::BITS_OF_MASK, RCX, Register(mask));
+        code.short(op::BITS_OF_MASK, RCX, Register(mask));
         code.store(false, mask_place(mask), RCX);
     }
     code.clear_upper_halves();
@@ -123,7 +123,7 @@ fn emit_call(code: &mut Assembler) {
     code.load_constant(RAX, (mend as *const ()).expose_provenance() as u64);
     code.call_through(Register(RAX));
     for mask in masks {
-        code.on_masks(op::LOAD_MASK, mask, mask_place(mask));
+        code.short(op::LOAD_MASK, mask, mask_place(mask));
     }
     for register in 0..vectors {
         code.load_vector(register, Memory(RSP, bytes * i32::from(register)));

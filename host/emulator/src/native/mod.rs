@@ -4,7 +4,8 @@
 //! (`scalar`). Vector steps are gathered into segments (`segment`), whose formulas (`integer`, `float`,
 //! `fields`) make one graph. That is listed (`schedule`) and emitted (`pass`) so that values stay in
 //! host registers, and only the last one of each row is stored. Lanes with special values go back to
-//! the interpreter (`mend`). So do memory accesses, and every step that has no formula.
+//! the interpreter (`mend`). So does every step that has no formula, and every access that
+//! `sites` and `routines` do not serve.
 //!
 //! What it can miss: the order of NaN operands is that of Intel's and AMD's processors, so under
 //! another emulator of x86 a NaN may get another payload.
@@ -16,13 +17,16 @@ mod frame;
 mod graph;
 mod integer;
 mod mend;
+mod moves;
 mod operands;
 mod pass;
 mod passes;
 mod reals;
+mod routines;
 mod scalar;
 mod schedule;
 mod segment;
+mod sites;
 #[cfg(test)]
 mod tests;
 mod trace;
@@ -33,7 +37,7 @@ use std::sync::LazyLock;
 use memmap2::{Mmap, MmapMut};
 
 use self::data::Storage;
-pub(crate) use self::frame::Frame;
+pub(crate) use self::frame::{Callouts, Frame};
 use crate::simd::{Level, Line};
 use crate::translate::Trace;
 
@@ -52,6 +56,13 @@ pub(crate) fn warm_up() -> u32 {
     *RUNS
 }
 
+/// Pages that have the code from byte `start` on. They are never both writable and executable.
+fn executable(code: &[u8], start: usize) -> Option<Mmap> {
+    let mut pages = MmapMut::map_anon(start + code.len()).ok()?;
+    pages[start..].copy_from_slice(code);
+    pages.make_exec().ok()
+}
+
 pub(crate) struct Code {
     pages: Mmap,
     start: usize,
@@ -65,9 +76,7 @@ impl Code {
         let (bytes, data) = trace::compile(trace, is_avx512, 32 * halves as u8);
         // Code that always started a page would crowd into a few sets of the host's caches.
         let start = trace.start as usize / 4 % 61 * 64;
-        let mut pages = MmapMut::map_anon(start + bytes.len()).ok()?;
-        pages[start..].copy_from_slice(&bytes);
-        Some(Self { pages: pages.make_exec().ok()?, start, data })
+        Some(Self { pages: executable(&bytes, start)?, start, data })
     }
 
     /// Gives the index of the op at which it left the trace, or [`END`].
@@ -76,8 +85,8 @@ impl Code {
     /// The trace must still have the ops that it was compiled from, and the frame must be as its type
     /// demands, for a wave of that size.
     #[inline(always)]
-    pub unsafe fn run(&mut self, frame: &Frame) -> u32 {
-        type Entry = unsafe extern "C" fn(&Frame, *mut Line) -> u32;
+    pub unsafe fn run(&mut self, frame: &mut Frame) -> u32 {
+        type Entry = unsafe extern "C" fn(&mut Frame, *mut Line) -> u32;
         // SAFETY: the pages hold such a function, which touches only what it is given.
         unsafe {
             let entry =

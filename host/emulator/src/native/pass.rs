@@ -274,9 +274,7 @@ impl<'a> Pass<'a> {
                 let source = self.in_register(first.value);
                 let register = self.define(output, inputs);
                 match opcode.form {
-                    Form::Shift(extension) => {
-                        self.code.vector(opcode, extension, register, Register(source))
-                    }
+                    Form::Shift(_) => self.code.shift_vector(opcode, register, source),
                     Form::Narrowing => self.code.vector(opcode, source, 0, Register(register)),
                     _ => self.code.vector(opcode, register, 0, Register(source)),
                 }
@@ -325,7 +323,7 @@ impl<'a> Pass<'a> {
     }
 
     fn load_mask(&mut self, mask: u8, sgpr: u8, vector: u8) {
-        self.code.on_masks(op::LOAD_MASK, mask, self.mask(sgpr, vector));
+        self.code.short(op::LOAD_MASK, mask, self.mask(sgpr, vector));
     }
 
     /// With AVX2 the condition is a third input.
@@ -364,7 +362,7 @@ impl<'a> Pass<'a> {
                 self.code.vector(op::SIGNS, RAX, 0, Register(register));
                 self.release(inputs);
             }
-            None => self.code.on_masks(op::BITS_OF_MASK, RAX, Register(CONDITION)),
+            None => self.code.short(op::BITS_OF_MASK, RAX, Register(CONDITION)),
         }
         if !when {
             self.code.with_constant(Arithmetic::Xor, false, Register(RAX), (1 << self.width()) - 1);

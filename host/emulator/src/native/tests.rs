@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use fastrand::Rng;
 
-use super::{Code, END, Frame};
+use super::{Callouts, Code, END, Frame};
 use crate::alu::{self, Operation, Type};
 use crate::isa::Flow;
 use crate::registers::{Operand, Registers, Row, Step, sgpr};
@@ -91,20 +91,28 @@ extern "C" fn run_op(_: *mut c_void, _: *const Op) -> *mut Row {
     std::ptr::null_mut()
 }
 
+extern "C" fn goes_on(_: *mut c_void) -> bool {
+    false
+}
+
 fn run(code: &mut Code, registers: &mut Registers) {
     let registers = std::ptr::from_mut(registers);
     // SAFETY: the trace outlives the call, and names no more registers than the wave has.
     let slot = unsafe {
-        code.run(&Frame {
+        code.run(&mut Frame {
             scalars: (&raw mut (*registers).scalars).cast(),
             rows: (*registers).rows.as_mut_ptr(),
             instructions: &mut 0,
             limit: 0,
-            reads: &0,
-            unfenced: &false,
+            reads: &mut 0,
+            unfenced: &mut false,
+            windows: std::ptr::null(),
+            lds: std::ptr::null_mut(),
+            lds_size: 0,
+            read: Default::default(),
+            has_stored: false,
             context: registers.cast(),
-            run_step,
-            run_op,
+            callouts: Callouts { step: run_step, op: run_op, goes_on },
         })
     };
     assert_eq!(slot, END);

@@ -3,15 +3,15 @@
 //! It returns the index of the op at which it left: a branch that was taken, or a callout that
 //! refused. [`super::END`] means that it reached the trace's exit, which is left to the caller.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use super::END;
 use super::data::{Data, Storage};
 use super::frame::{DATA, FRAME, PASS_MASKS, PASS_ROWS, ROWS, SCALARS, field, scalar};
-use super::mend;
 use super::passes::Output;
 use super::scalar::Scalar;
 use super::segment::{Gatherer, Known, Refusal, Segment};
+use super::{mend, sites};
 use crate::isa::Flow;
 use crate::registers::{FIRST_VGPR, Step, sgpr};
 use crate::translate::{Exit, Op, Trace, TracePlace};
@@ -37,6 +37,12 @@ enum Aside<'t> {
         place: TracePlace,
         target: u64,
         slot: u32,
+    },
+    /// An access that its quick way has not served.
+    Slow {
+        op: &'t Op,
+        slot: u32,
+        back: Label,
     },
     Leave(u32),
 }
@@ -171,7 +177,7 @@ impl<'t> Compiler<'t> {
             | Op::Branch { place, .. } => *place,
             Op::Probe(_) => {
                 self.flush(self.instruction);
-                return self.call_out(slot, field!(run_op), op);
+                return self.call_out(slot, field!(callouts.op), op);
             }
         };
         let instruction = place.instructions as u16;
@@ -199,12 +205,28 @@ impl<'t> Compiler<'t> {
             }
             _ => {
                 self.flush(instruction);
-                self.call_out(slot, field!(run_op), op);
-                if matches!(op, Op::ScalarLoad(..)) {
-                    self.known.clear();
-                }
+                self.access(slot, op, place.pc);
             }
         }
+    }
+
+    fn access(&mut self, slot: u32, op: &'t Op, pc: u64) {
+        let Output { code, lanes, .. } = &mut self.output;
+        let [slow, back] = [code.label(), code.label()];
+        let quick = match op {
+            Op::Transfer(transfer, _) => sites::transfer(code, transfer, pc, *lanes, slow),
+            Op::ScalarLoad(load, _) => {
+                self.known.clear();
+                sites::scalar_load(code, load, pc, slow)
+            }
+            _ => None,
+        };
+        if quick.is_none() {
+            return self.call_out(slot, field!(callouts.op), op);
+        }
+        code.bind(back);
+        self.asides.push((slow, Aside::Slow { op, slot, back }));
+        self.is_dirty = true;
     }
 
     fn step(&mut self, slot: u32, step: &'t Step) {
@@ -223,7 +245,7 @@ impl<'t> Compiler<'t> {
         if matches!(refusal, Refusal::NoFormula)
             || self.gatherer.add(step, &mut self.known).is_err()
         {
-            self.call_out(slot, field!(run_step), step);
+            self.call_out(slot, field!(callouts.step), step);
             self.known.clear();
         }
     }
@@ -270,23 +292,32 @@ impl<'t> Compiler<'t> {
         let stays = code.label();
         // The count at the way out will include every instruction from the trace's start.
         let correction = from.instructions as i32 + 1 - i32::from(number);
-        code.load(true, RCX, field!(instructions));
         if target <= from.pc {
-            code.load(true, RAX, Memory(RCX, 0));
+            let goes_on = code.label();
+            code.load(true, RAX, field!(instructions));
+            code.load(true, RAX, Memory(RAX, 0));
             code.with_constant(Arithmetic::Add, true, Register(RAX), from.instructions as i32);
             code.arithmetic(Arithmetic::Compare, true, RAX, field!(limit));
             code.jump_if(Condition::NotBelow, stays);
             code.load(true, RAX, field!(reads));
             code.with_constant(Arithmetic::Compare, true, Memory(RAX, 0), 0);
-            code.jump_if(Condition::NotEqual, stays);
+            code.jump_if(Condition::Equal, goes_on);
+            code.clear_upper_halves();
+            code.load(true, RDI, field!(context));
+            code.call_through(field!(callouts.goes_on));
+            code.with_constant(Arithmetic::And, false, Register(RAX), 0xff);
+            code.jump_if(Condition::Equal, stays);
+            code.bind(goes_on);
         }
+        code.load(true, RCX, field!(instructions));
         code.with_constant(Arithmetic::Add, true, Memory(RCX, 0), correction);
         code.jump(self.targets[&number]);
         code.bind(stays);
     }
 
     fn asides(&mut self) {
-        for (label, aside) in std::mem::take(&mut self.asides) {
+        let mut waiting = VecDeque::from(std::mem::take(&mut self.asides));
+        while let Some((label, aside)) = waiting.pop_front() {
             self.output.code.bind(label);
             let (slot, next) = match aside {
                 Aside::Partial { segment, vectors, back } => {
@@ -295,12 +326,17 @@ impl<'t> Compiler<'t> {
                 }
                 Aside::Fence { op, back } => {
                     self.is_dirty = true;
-                    self.call(field!(run_op), op);
+                    self.call(field!(callouts.op), op);
                     (None, back)
                 }
                 Aside::Jump { place, target, slot } => {
                     self.jump(place, target);
                     (Some(slot), self.leave)
+                }
+                Aside::Slow { op, slot, back } => {
+                    self.is_dirty = true;
+                    self.call_out(slot, field!(callouts.op), op);
+                    (None, back)
                 }
                 Aside::Leave(slot) => (Some(slot), self.leave),
             };
@@ -308,6 +344,7 @@ impl<'t> Compiler<'t> {
                 self.output.code.load_constant(RAX, slot.into());
             }
             self.output.code.jump(next);
+            waiting.extend(self.asides.drain(..));
         }
     }
 }

@@ -32,6 +32,7 @@ pub(crate) enum Condition {
     NotEqual = 5,
     NotAbove = 6,
     Above = 7,
+    Negative = 8,
     Less = 12,
     NotLess = 13,
     NotGreater = 14,
@@ -40,7 +41,7 @@ pub(crate) enum Condition {
 
 impl Assembler {
     fn general(&mut self, wide: bool, opcode: &[u8], register: u8, place: Place) {
-        let extension = u8::from(wide) << 3 | register >> 3 << 2 | place.number() >> 3;
+        let extension = u8::from(wide) << 3 | register >> 3 << 2 | place.extensions();
         if extension != 0 {
             self.put(&[0x40 | extension]);
         }
@@ -79,6 +80,19 @@ impl Assembler {
 
     pub fn store(&mut self, wide: bool, to: Place, register: u8) {
         self.general(wide, &[0x89], register, to);
+    }
+
+    /// Stores 1, 2, 4 or 8 bytes of one of the first four registers.
+    pub fn store_bytes(&mut self, bytes: usize, to: Place, register: u8) {
+        if bytes == 2 {
+            self.put(&[0x66]);
+        }
+        self.general(bytes == 8, &[if bytes == 1 { 0x88 } else { 0x89 }], register, to);
+    }
+
+    /// Adds to a word.
+    pub fn add_to(&mut self, place: Place, register: u8) {
+        self.general(false, &[0x01], register, place);
     }
 
     pub fn arithmetic(&mut self, kind: Arithmetic, wide: bool, register: u8, other: Place) {

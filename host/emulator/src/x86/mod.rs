@@ -33,13 +33,21 @@ pub(crate) enum Place {
     Register(u8),
     /// A general register and a displacement.
     Memory(u8, i32),
+    /// Two general registers and a displacement.
+    Indexed(u8, u8, i32),
 }
 
 impl Place {
     /// The register, or the base of the address.
     fn number(self) -> u8 {
-        let (Self::Register(number) | Self::Memory(number, _)) = self;
+        let (Self::Register(number) | Self::Memory(number, _) | Self::Indexed(number, ..)) = self;
         number
+    }
+
+    /// The bits that a prefix has of its registers: X and B.
+    fn extensions(self) -> u8 {
+        let index = if let Self::Indexed(_, index, _) = self { index } else { 0 };
+        index >> 3 << 1 | self.number() >> 3
     }
 }
 
@@ -91,14 +99,20 @@ impl Assembler {
 
     /// The ModRM byte and what follows it. A one-byte displacement counts in `unit` bytes.
     fn put_operands(&mut self, register: u8, place: Place, unit: i32) {
-        let fields = (register & 7) << 3 | place.number() & 7;
-        let Place::Memory(base, displacement) = place else {
-            return self.put(&[0xc0 | fields]);
+        let register = (register & 7) << 3;
+        let base = place.number() & 7;
+        let (index, displacement) = match place {
+            Place::Register(_) => return self.put(&[0xc0 | register | base]),
+            Place::Memory(_, displacement) => {
+                ((base == gpr::RSP).then_some(gpr::RSP), displacement)
+            }
+            Place::Indexed(_, index, displacement) => (Some(index & 7), displacement),
         };
         let short = i8::try_from(displacement / unit).ok().filter(|_| displacement % unit == 0);
-        self.put(&[if short.is_some() { 0x40 } else { 0x80 } | fields]);
-        if base & 7 == gpr::RSP {
-            self.put(&[0x24]);
+        let mode = if short.is_some() { 0x40 } else { 0x80 } | register;
+        match index {
+            Some(index) => self.put(&[mode | gpr::RSP, index << 3 | base]),
+            None => self.put(&[mode | base]),
         }
         match short {
             Some(short) => self.put(&short.to_le_bytes()),

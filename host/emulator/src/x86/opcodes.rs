@@ -15,6 +15,9 @@ pub const LOAD: Opcode = opcode(Unary, 0, 1, 0x10); // vmovups
 pub const STORE: Opcode = opcode(Narrowing, 0, 1, 0x11); // vmovups
 pub const BROADCAST: Opcode = opcode(Widening, 1, 2, 0x58); // vpbroadcastd
 pub const BROADCAST_BYTE: Opcode = opcode(Widening, 1, 2, 0x78); // vpbroadcastb
+pub const VECTOR_OF_WORD: Opcode = opcode(Unary, 1, 1, 0x6e); // vmovd
+pub const WORD_OF_VECTOR: Opcode = opcode(Narrowing, 1, 1, 0x7e); // vmovd
+pub const INSERT_QUAD: Opcode = opcode(Binary, 1, 3, 0x18); // vinsertf128
 
 pub const ADD: Opcode = opcode(Commutative, 1, 1, 0xfe); // vpaddd
 pub const ADD_QUADWORDS: Opcode = quadwords(Commutative, 1, 1, 0xd4); // vpaddq
@@ -73,6 +76,8 @@ pub const HALF_OF_SINGLE: Opcode = opcode(Narrowing, 1, 3, 0x1d); // vcvtps2ph
 // Only with AVX2.
 
 pub const BLEND_BY_SIGNS: Opcode = opcode(Binary, 1, 3, 0x4a); // vblendvps
+pub const STORE_BY_SIGNS: Opcode = opcode(Binary, 1, 2, 0x8e); // vpmaskmovd
+pub const TEST: Opcode = opcode(Unary, 1, 2, 0x17); // vptest
 pub const SIGNS: Opcode = opcode(Unary, 0, 1, 0x50); // vmovmskps
 
 // Only with AVX-512.
@@ -85,5 +90,7 @@ pub const BLEND_BY_MASK: Opcode = opcode(Binary, 1, 2, 0x64); // vpblendmd
 pub const MASK_OF_SIGNS: Opcode = opcode(Widening, 2, 2, 0x39); // vpmovd2m
 pub const WORDS_OF_MASK: Opcode = opcode(Unary, 2, 2, 0x38); // vpmovm2d
 pub const QUADWORDS_OF_MASK: Opcode = quadwords(Unary, 2, 2, 0x38); // vpmovm2q
+pub const MASK_OF_COMMON_BITS: Opcode = opcode(Binary, 1, 2, 0x27); // vptestmd
+pub const TEST_MASKS: Opcode = opcode(Unary, 0, 1, 0x98); // kortestw
 pub const LOAD_MASK: Opcode = opcode(Unary, 0, 1, 0x90); // kmovw
 pub const BITS_OF_MASK: Opcode = opcode(Unary, 0, 1, 0x93); // kmovw

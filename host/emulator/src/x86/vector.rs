@@ -67,7 +67,7 @@ impl Assembler {
         if !self.is_avx512 {
             return self.vex(opcode, true, first, second, last);
         }
-        let extensions = (first >> 3 & 1) << 7 | (last.number() >> 3) << 5 | (first >> 4) << 4;
+        let extensions = (first >> 3 & 1) << 7 | last.extensions() << 5 | (first >> 4) << 4;
         self.put(&[
             0x62,
             !extensions & 0xf0 | opcode.map,
@@ -75,20 +75,25 @@ impl Assembler {
             0x40 | (!second >> 4 & 1) << 3 | mask,
             opcode.byte,
         ]);
-        self.put_operands(first, last, if opcode == opcodes::BROADCAST { 4 } else { 64 });
+        let memory_bytes = match (Opcode { immediate: None, ..opcode }) {
+            opcodes::BROADCAST => 4,
+            opcodes::INSERT_QUAD => 16,
+            _ => 64,
+        };
+        self.put_operands(first, last, memory_bytes);
         self.put(opcode.immediate.as_slice());
     }
 
-    /// An instruction on mask registers.
-    pub fn on_masks(&mut self, opcode: Opcode, first: u8, last: Place) {
+    /// An instruction on mask registers, or on the low 128 bits of one of the first 16 vectors.
+    pub fn short(&mut self, opcode: Opcode, first: u8, last: Place) {
         self.vex(opcode, false, first, 0, last);
     }
 
     fn vex(&mut self, opcode: Opcode, is_long: bool, first: u8, second: u8, last: Place) {
-        let extensions = first >> 3 << 7 | last.number() >> 3 << 5;
+        let extensions = first >> 3 << 7 | last.extensions() << 5;
         let wide = opcode.has_quadwords && opcode.form == Form::MultiplyAdd;
         let fields = (!second & 15) << 3 | u8::from(is_long) << 2 | opcode.prefix;
-        if opcode.map == 1 && last.number() < 8 {
+        if opcode.map == 1 && last.extensions() == 0 {
             self.put(&[0xc5, !extensions & 0x80 | fields]);
         } else {
             self.put(&[0xc4, !extensions & 0xe0 | opcode.map, u8::from(wide) << 7 | fields]);
@@ -96,6 +101,12 @@ impl Assembler {
         self.put(&[opcode.byte]);
         self.put_operands(first, last, 1);
         self.put(opcode.immediate.as_slice());
+    }
+
+    /// For an opcode of [`Form::Shift`].
+    pub fn shift_vector(&mut self, opcode: Opcode, result: u8, source: u8) {
+        let extension = if let Form::Shift(extension) = opcode.form { extension } else { 0 };
+        self.vector(opcode, extension, result, Place::Register(source));
     }
 
     pub fn load_vector(&mut self, register: u8, from: Place) {

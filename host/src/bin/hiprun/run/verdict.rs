@@ -19,6 +19,12 @@ pub fn judge(report: &Report, args: &Common, has_line_tables: bool, stack_limit:
     if let Some(loss) = report.loss() {
         say::warning(format_args!("{loss}\n{}", more_room(loss)));
     }
+    if report.used_unbound_buffer() {
+        say::warning(format_args!(
+            "the kernel used a buffer descriptor of format 0, so its loads gave 0 and its stores were dropped\n\
+             set the format in its fourth word: 0x20000 on gfx9, 0x31014000 on gfx10, 0x31004000 on later targets"
+        ));
+    }
     if run.unfinished > 0 {
         say::warning(format_args!(
             "left out {}",
