@@ -44,6 +44,8 @@ pub(crate) const FIRST_AGPR: i16 = 256;
 /// The others are for use within one instruction: by its actions, and by their modifiers.
 pub(crate) const FIRST_TEMPORARY: i16 = FIRST_VGPR + 6;
 pub(crate) const FIRST_MODIFIER: i16 = FIRST_TEMPORARY + 12;
+/// Has each lane's number, for good.
+pub(crate) const LANE_NUMBERS: i16 = -1;
 
 /// One register of 32 lanes.
 #[derive(Clone, Copy, Default, Hash)]
@@ -93,7 +95,12 @@ pub(crate) struct Registers {
 
 impl Registers {
     pub fn new(halves: usize) -> Self {
-        Self { scalars: [0; _], rows: Vec::new(), halves }
+        let mut registers = Self { scalars: [0; _], rows: Vec::new(), halves };
+        registers.reach(0);
+        for lane in 0..registers.lane_count() {
+            *registers.lane_mut(LANE_NUMBERS, lane) = lane as u32;
+        }
+        registers
     }
 
     /// Zeroes all that a program can see.

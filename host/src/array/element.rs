@@ -209,6 +209,17 @@ impl Element {
         Some(())
     }
 
+    /// Appends these numbers, of which the last must be in range.
+    pub fn push_all(self, numbers: std::ops::Range<usize>, out: &mut Vec<u8>) {
+        match (self.is_float(), self.size) {
+            (true, 4) => out.extend(numbers.flat_map(|number| (number as f32).to_le_bytes())),
+            (false, 4) => out.extend(numbers.flat_map(|number| (number as u32).to_le_bytes())),
+            _ => numbers.for_each(|number| {
+                self.push(Number::Int(number as i128), out).expect("the last one fits")
+            }),
+        }
+    }
+
     /// The nearest value of this type, if it is a float type.
     pub fn round(self, number: Number) -> Number {
         if self.is_float() {

@@ -26,7 +26,10 @@ fn conforms(clang: &str, targets: &[&str], flags: &str) {
             .flags(flags)
             .flags(if is_miscompiled { WHOLE_REGISTERS } else { "" })
             .build();
-        let ran = hiprun().arg(&object).args(&case.launch).args(["--timeout", "2m"]).run();
+        // These kernels are short, so most of their traces would never be compiled.
+        let mut command = hiprun();
+        command.envs((clang == CLANG && !flags.contains("-O0")).then_some(("HIPRUN_WARM_UP", "1")));
+        let ran = command.arg(&object).args(&case.launch).args(["--timeout", "2m"]).run();
         let is_silent = ran.stderr.is_empty() || is_stack_note(&ran.stderr);
         let silent = || {
             if is_silent { Ok(()) } else { Err(format!("not silent: {:.300}", ran.stderr)) }

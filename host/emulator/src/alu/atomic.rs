@@ -93,7 +93,7 @@ pub(crate) struct Atomic {
     /// It adds integers.
     pub counts: bool,
     /// It is a compare-and-swap of integers.
-    compares: bool,
+    pub compares: bool,
 }
 
 impl Atomic {

@@ -108,11 +108,14 @@ pub(crate) fn read_lane() -> Operation {
     Operation::custom(step_fn, Int32, &[Int32; 2], 0).called("read_lane")
 }
 
+/// The detail that tells [`read_first_lane`] from [`read_lane`].
+pub(crate) const READS_FIRST: u64 = 1;
+
 pub(crate) fn read_first_lane() -> Operation {
     let step_fn = |registers: &mut Registers, step: &Step| {
         read(registers, step, registers.exec().trailing_zeros() as usize % 64)
     };
-    Operation::custom(step_fn, Int32, &[Int32], 0).called("read_lane")
+    Operation::custom(step_fn, Int32, &[Int32], READS_FIRST).called("read_lane")
 }
 
 pub(crate) fn write_lane() -> Operation {
@@ -138,7 +141,7 @@ pub(crate) fn count_below(first_lane: u32) -> Operation {
             simd.merge(registers.row_mut(step.output, half), &counts, exec);
         }
     });
-    Operation::for_levels(step_fns, Int32, &[Int32; 2], first_lane.into())
+    Operation::for_levels(step_fns, Int32, &[Int32; 2], first_lane.into()).called("count_below")
 }
 
 /// `v_permlane16_b32`, from the neighbouring row if `across`, with a selector per lane if `variable`.

@@ -25,10 +25,10 @@ pub(crate) struct Conversion {
     /// Indices in `FORMATS`.
     from: u8,
     to: u8,
-    count: u8,
+    pub count: u8,
     /// Two inputs give the elements in turn, or one gives them all.
-    sources: u8,
-    stochastic: bool,
+    pub sources: u8,
+    pub stochastic: bool,
     pub scaled: bool,
     /// A finite value that is too large becomes the largest, as `FP16_OVFL` asks.
     pub saturates: bool,
@@ -66,13 +66,19 @@ impl Conversion {
     }
 
     #[inline(always)]
-    fn source(self) -> Format {
+    pub fn source(self) -> Format {
         FORMATS[usize::from(self.from)].1
     }
 
     #[inline(always)]
-    fn result(self) -> Format {
+    pub fn result(self) -> Format {
         FORMATS[usize::from(self.to)].1
+    }
+
+    /// Those of the source and of the result.
+    #[inline(always)]
+    pub fn codes(self) -> [Codes; 2] {
+        [CODES[usize::from(self.from)], CODES[usize::from(self.to)]]
     }
 
     #[inline(always)]
@@ -109,10 +115,11 @@ impl Conversion {
         let flags = [stochastic, scaled, saturates, has_one_nan].map(u8::from);
         let detail = bytemuck::cast([[from, to, count, sources], flags]);
         Operation::for_levels(CONVERT, kind(self.result(), self.output_bits()), &inputs, detail)
+            .called("recode")
     }
 
     #[inline(always)]
-    fn from_detail(detail: u64) -> Self {
+    pub fn from_detail(detail: u64) -> Self {
         let [[from, to, count, sources], flags] = bytemuck::cast::<u64, [[u8; 4]; 2]>(detail);
         let [stochastic, scaled, saturates, has_one_nan] = flags.map(|flag| flag != 0);
         Self { from, to, count, sources, stochastic, scaled, saturates, has_one_nan }
@@ -121,17 +128,17 @@ impl Conversion {
 
 /// A format's constants, in the width of a lane.
 #[derive(Clone, Copy)]
-struct Codes {
-    mantissa: u32,
-    bias: i32,
-    sign: u32,
-    largest: u32,
-    overflow: u32,
-    nan: u32,
+pub(crate) struct Codes {
+    pub mantissa: u32,
+    pub bias: i32,
+    pub sign: u32,
+    pub largest: u32,
+    pub overflow: u32,
+    pub nan: u32,
     /// No magnitude is `u32::MAX`, so that stands for none.
-    infinity: u32,
+    pub infinity: u32,
     /// The sign bit, if a zero can have it.
-    zero_sign: u32,
+    pub zero_sign: u32,
 }
 
 static CODES: [Codes; FORMATS.len()] = {
@@ -161,8 +168,7 @@ static CODES: [Codes; FORMATS.len()] = {
 /// [`NAN_SCALE`] gives NaN. One loop without branches serves all formats.
 #[inline(always)]
 fn recode(conversion: Conversion, elements: &Row, powers: &Row, random: &Row) -> Row {
-    let from = CODES[usize::from(conversion.from)];
-    let to = CODES[usize::from(conversion.to)];
+    let [from, to] = conversion.codes();
     let too_large = if conversion.saturates { to.largest } else { to.overflow };
     let nan = to.nan | if conversion.has_one_nan { to.sign } else { 0 };
     // Significands have their leading one in bit 24, so at least one bit is dropped.
@@ -206,7 +212,7 @@ fn recode(conversion: Conversion, elements: &Row, powers: &Row, random: &Row) ->
     results
 }
 
-const NAN_SCALE: i32 = 1000;
+pub(crate) const NAN_SCALE: i32 = 1000;
 
 const CONVERT: [StepFn; 3] =
     versions!(|simd, registers: &mut Registers, step: &Step| { convert(simd, registers, step) });

@@ -6,6 +6,7 @@ use super::buffer::scratch_frame;
 use super::local::Lds;
 use super::poll::Traffic;
 use super::probing::Probing;
+use super::storm::Storm;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::dispatch::{WaveWrite, WriteWatch};
 use crate::error::{Access, FaultKind};
@@ -34,6 +35,7 @@ pub(super) struct Bus<'a> {
     pub instructions: u64,
     /// There has been a global store since the last fence.
     pub unfenced: bool,
+    pub last_storm: Storm,
     /// See [`Inspection::used_unbound_buffer`](crate::Inspection).
     pub has_met_unbound: bool,
     /// Since the scheduler last took it.

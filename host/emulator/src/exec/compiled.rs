@@ -77,6 +77,7 @@ pub(super) unsafe fn run(
             windows: (&raw const (*bus).view.windows).cast(),
             lds: (*lds).as_mut_ptr(),
             lds_size: (*lds).size,
+            stack: &raw const (*wave).scratch.stack,
             read: Sharing::NONE,
             has_stored: false,
             context: (&raw mut context).cast(),
@@ -158,11 +159,13 @@ impl Bus<'_> {
             }
             _ => return,
         };
-        let (Some(vgpr), Some(lane)) = (address.vgpr, lanes_of(registers.exec()).next()) else {
+        let Some(lane) = lanes_of(registers.exec()).next() else {
             return;
         };
         let word = |vgpr: i16| u64::from(registers.row(vgpr, lane / LANES).0[lane % LANES]);
-        let own = word(vgpr) | if address.wide { word(vgpr + 1) << 32 } else { 0 };
+        let own = address
+            .vgpr
+            .map_or(0, |vgpr| word(vgpr) | if address.wide { word(vgpr + 1) << 32 } else { 0 });
         let (base, settings) = match address.segment {
             Segment::Global | Segment::Flat => (registers.pair(address.base), None),
             Segment::Buffer

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::access::{AccessResult, Addresses, Bus, Request, ZEROS, in_memory, plus, split};
 use super::buffer::BufferDescriptor;
 use super::gather::{load, store};
+use super::storm::Storm;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
@@ -139,10 +140,18 @@ impl Bus<'_> {
                     self.unfenced = true;
                     self.traffic.has_changed = true;
                 }
-                Direction::Atomic { .. } => {
+                Direction::Atomic { atomic, .. } => {
                     let is_uniform = inside.is_in_line(offsets, below, 0);
+                    let is_storm =
+                        is_uniform && atomic.compares && size == 4 && inside.mask.count_ones() > 1;
+                    if is_storm {
+                        self.last_storm.wait_for_others(address, bytes.word(below as usize));
+                    }
                     self.traffic.has_changed |=
                         update(bytes, &mut wave.registers, inside, offsets, is_uniform);
+                    if is_storm {
+                        self.last_storm = Storm { address, value: bytes.load(below as usize, 4) };
+                    }
                     if is_uniform {
                         inside.mask = 1 << lane;
                     }

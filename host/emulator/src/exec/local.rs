@@ -6,6 +6,7 @@ use super::wave::Wave;
 use crate::error::{FaultKind, Space};
 use crate::isa::Direction;
 use crate::memory::{Bytes, OVERREAD};
+use crate::native::Stack;
 use crate::registers::{LANES, Registers, Row, lanes_of};
 use crate::simd::Simd;
 
@@ -183,29 +184,50 @@ impl Lds {
     }
 }
 
-/// As on a GPU, the same word of every lane is one row. Each half grows as it is touched.
+/// As on a GPU, the same word of every lane is together. It grows as it is touched.
 #[derive(Default)]
-pub(super) struct Scratch([Vec<Row>; 2]);
+pub(super) struct Scratch {
+    /// A row for each word and half, and then a spare one.
+    rows: Vec<Row>,
+    pub stack: Stack,
+}
 
 impl Scratch {
     #[inline(always)]
     pub fn rows(&self) -> usize {
-        self.0[0].len() + self.0[1].len()
+        self.rows.len()
     }
 
     pub fn all_rows(&self) -> impl Iterator<Item = &Row> + Clone {
-        self.0.iter().flatten()
+        self.rows.iter()
     }
 
     pub fn reset(&mut self) {
-        self.0.iter_mut().for_each(Vec::clear);
+        self.rows.clear();
+        self.stack = Stack::default();
+    }
+
+    /// To so many words for each lane, of which compiled code may use those within `limit` bytes.
+    #[cold]
+    fn grow(&mut self, words: u32, halves: usize, limit: u32) {
+        self.rows.resize(words as usize * halves + 1, Row::default());
+        self.stack = Stack {
+            host: self.rows.as_mut_ptr().expose_provenance() as u64,
+            words: words.min(limit / 4),
+        };
     }
 }
 
-impl Local for Vec<Row> {
+/// The rows of one half of a wave: every first or second one.
+struct Half<'a> {
+    rows: &'a mut [Row],
+    halves: usize,
+}
+
+impl Local for Half<'_> {
     #[inline(always)]
     fn get(&self, lane: usize, offset: usize, bytes: usize) -> u32 {
-        let word = |offset: usize| u64::from(self[offset / 4].0[lane % LANES]);
+        let word = |offset: usize| u64::from(self.rows[offset / 4 * self.halves].0[lane % LANES]);
         ((word(offset) | word(offset + bytes - 1) << 32) >> (offset % 4 * 8)) as u32
             & u32::MAX >> (32 - 8 * bytes)
     }
@@ -213,11 +235,12 @@ impl Local for Vec<Row> {
     #[inline(always)]
     fn put(&mut self, lane: usize, offset: usize, bytes: usize, value: u32) {
         if bytes == 4 && offset.is_multiple_of(4) {
-            self[offset / 4].0[lane % LANES] = value;
+            self.rows[offset / 4 * self.halves].0[lane % LANES] = value;
             return;
         }
         for (offset, byte) in (offset..offset + bytes).zip(value.to_le_bytes()) {
-            bytemuck::bytes_of_mut(&mut self[offset / 4].0[lane % LANES])[offset % 4] = byte;
+            bytemuck::bytes_of_mut(&mut self.rows[offset / 4 * self.halves].0[lane % LANES])
+                [offset % 4] = byte;
         }
     }
 }
@@ -242,25 +265,33 @@ impl Bus<'_> {
         } else {
             lanes_of(request.mask).map(|lane| offsets.0[lane]).fold(0, u32::max)
         };
-        let rows = &mut wave.scratch.0[request.half];
+        let halves = wave.registers.halves;
         let end = (highest + request.bytes).div_ceil(4);
-        if rows.len() < end as usize {
-            rows.resize(end as usize, Row::default());
+        if wave.scratch.rows() <= end as usize * halves {
+            wave.scratch.grow(end, halves, self.stack);
             self.stack_peak = self.stack_peak.max(4 * end);
         }
+        let rows = &mut wave.scratch.rows[request.half..];
+        let place = |word: i16| (first as usize / 4 + word as usize) * halves;
         let whole_rows = is_uniform && first.is_multiple_of(4) && request.bytes >= 4;
         match request.direction {
             Direction::Load { into } if whole_rows => {
-                for (vgpr, row) in (into..).zip(&rows[first as usize / 4..end as usize]) {
-                    request.merge(wave.registers.row_mut(vgpr, request.half), row);
+                for word in 0..request.words() {
+                    request.merge(
+                        wave.registers.row_mut(into + word, request.half),
+                        &rows[place(word)],
+                    );
                 }
             }
             Direction::Store { from } if whole_rows => {
-                for (vgpr, row) in (from..).zip(&mut rows[first as usize / 4..end as usize]) {
-                    request.merge(row, wave.registers.row(vgpr, request.half));
+                for word in 0..request.words() {
+                    request.merge(
+                        &mut rows[place(word)],
+                        wave.registers.row(from + word, request.half),
+                    );
                 }
             }
-            _ => rows.by_lane(&mut wave.registers, request, offsets),
+            _ => Half { rows, halves }.by_lane(&mut wave.registers, request, offsets),
         }
         Ok(())
     }

@@ -33,6 +33,7 @@ mod shared;
 mod stall;
 mod standstill;
 mod start;
+mod storm;
 mod wave;
 mod worker;
 

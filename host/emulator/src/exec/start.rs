@@ -247,7 +247,6 @@ impl StartState {
         }
 
         let count = place.ids.len() / place.waves;
-        registers.rows.resize(registers.row_index(0, 0), Row::default());
         registers.rows.extend_from_slice(&place.ids[number * count..][..count]);
 
         wave.lanes = u64::MAX >> (64 - lanes);

@@ -28,6 +28,14 @@ fn of_one_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
     let mad = || flush(flush(flush(x) * flush(y)) + flush(z));
     let word = match inputs.name {
         "flush_32" => flush(x).bits(),
+        "flush_16" => flush_halves(a, Format::F16),
+        "flush_bf16" => flush_halves(a, Format::BF16),
+        "v_mad_f16" => {
+            let flushed =
+                |bits: Value<'g>| Real::read(Format::F16, [flush_halves(bits, Format::F16); 2]);
+            let sum = flushed(half(flushed(a) * flushed(b))) + flushed(c);
+            inputs.mended([flush_halves(half(sum), Format::F16); 2], sum.is_nan())[0]
+        }
         "clamp_32" if b.constant() == Some(1) => {
             x.binary(op::MAX_FLOATS, x.of(0.0)).at_most(1.0).bits()
         }
@@ -195,6 +203,13 @@ fn choose<'g>(verb: &str, [a, b, c]: [Real<'g>; 3]) -> Option<(Real<'g>, Test<'g
 fn flush(a: Real<'_>) -> Real<'_> {
     let bits = a.bits();
     Real::Single((bits & INFINITY).equals(0).select(bits & SIGN, bits))
+}
+
+fn flush_halves(pair: Value<'_>, format: Format) -> Value<'_> {
+    let exponents = format.infinity() as u32 * 0x1_0001;
+    // An exponent that is not zero carries into the sign's place.
+    let are_normal = ((pair & exponents) + exponents) & 0x8000_8000;
+    pair & (are_normal.unary(op::HALVES_RIGHT_SIGNED_BY.with(15)) | 0x8000_8000)
 }
 
 /// The host gives the least integer for a NaN, and for whatever is out of range.

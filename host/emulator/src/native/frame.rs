@@ -28,11 +28,22 @@ pub(crate) struct Frame {
     /// It must have [`OVERREAD`](crate::memory::OVERREAD) bytes more than its size.
     pub lds: *mut u8,
     pub lds_size: u32,
+    pub stack: *const Stack,
     /// What the code itself has done to global memory.
     pub read: Sharing,
     pub has_stored: bool,
     pub context: *mut c_void,
     pub callouts: Callouts,
+}
+
+/// The part of a wave's scratch memory that is in use and allowed. The same word of every lane is
+/// together, as in a register. [`OVERREAD`](crate::memory::OVERREAD) bytes follow.
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct Stack {
+    pub host: u64,
+    /// For each lane.
+    pub words: u32,
 }
 
 #[repr(C)]

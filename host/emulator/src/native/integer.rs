@@ -1,8 +1,9 @@
 //! The formulas of vector integer operations. Each must give the bits that `alu` gives.
 
-use super::graph::Value;
+use super::graph::{Kind, Value};
 use super::operands::{Inputs, Outputs};
 use super::words::{TRUTH, Test, repeated, split};
+use crate::registers::LANE_NUMBERS;
 use crate::simd::Line;
 use crate::x86::opcodes as op;
 
@@ -38,7 +39,7 @@ fn of_words<'g>(inputs: &Inputs<'g>) -> Option<Value<'g>> {
         "v_bfm_b32" => low_bits(a) << (b & 31),
         "v_alignbit_b32" => right([b, a], c & 31)[0],
         "v_alignbyte_b32" => right([b, a], (c & 3) << 3)[0],
-        "v_perm_b32" => permute_bytes(inputs),
+        "v_perm_b32" => permute_bytes(a, b, c),
         "v_bfrev_b32" => reverse_bits(a),
         "v_bcnt_u32_b32" => count_ones(a) + b,
         "v_ffbh_u32" => leading_zeros(a),
@@ -249,6 +250,14 @@ fn count_ones(a: Value<'_>) -> Value<'_> {
     (low + high).with(op::DOT_BYTES, 0x0101_0101).with(op::DOT_HALVES, 0x0001_0001)
 }
 
+/// The bits of a mask, for the 32 lanes from `first_lane` on, that are below each lane.
+pub(super) fn count_below(mask: Value<'_>, first_lane: u32) -> Value<'_> {
+    let lane = mask.graph.add(Kind::Row(LANE_NUMBERS), &[]);
+    count_ones(
+        mask.without(mask.graph.word(u32::MAX) << (lane - first_lane).with(op::MAX_SIGNED, 0)),
+    )
+}
+
 fn reverse_bits(a: Value<'_>) -> Value<'_> {
     const NIBBLES: &Line = &repeated([0x0c04_0800, 0x0e06_0a02, 0x0d05_0901, 0x0f07_0b03]);
     const BYTES: &Line = &repeated([0x0001_0203, 0x0405_0607, 0x0809_0a0b, 0x0c0d_0e0f]);
@@ -256,10 +265,9 @@ fn reverse_bits(a: Value<'_>) -> Value<'_> {
     (low << 4 | high).with(op::SHUFFLE_BYTES, a.table(BYTES))
 }
 
-fn permute_bytes<'g>(inputs: &Inputs<'g>) -> Value<'g> {
+fn permute_bytes<'g>(high: Value<'g>, low: Value<'g>, selectors: Value<'g>) -> Value<'g> {
     const OWN_WORD: &Line = &repeated([0, 0x0404_0404, 0x0808_0808, 0x0c0c_0c0c]);
     const BYTES: u32 = 0x0101_0101;
-    let [high, low, selectors] = inputs.low_words();
     // The host gives zero for a selector whose top bit is set.
     let marked_from =
         |least: u32, bytes: Value<'g>| bytes.with(op::ADD_BYTES_SATURATING, (128 - least) * BYTES);
@@ -271,6 +279,13 @@ fn permute_bytes<'g>(inputs: &Inputs<'g>) -> Value<'g> {
     let ones = high.graph.word(u32::MAX);
     let bytes =
         pick(low, 0) | pick(high, 4) | !ones.with(op::SHUFFLE_BYTES, marked_from(13, selectors));
+    if selectors.constant().is_some_and(|each| each.to_le_bytes().iter().all(|byte| byte & !3 != 8))
+    {
+        return bytes;
+    }
     // From 8 to 11 it is the sign of a half.
-    inputs.mended([bytes; 2], !pick(ones, 8).equals(0))[0]
+    let tops = [(low, 0x8080_0301), (high, 0x0301_8080)]
+        .map(|(from, places)| from.with(op::SHUFFLE_BYTES, from.table(OWN_WORD) | places));
+    let signs = (tops[0] | tops[1]) >> 7 & BYTES;
+    bytes | pick((signs << 8) - signs, 8)
 }

@@ -2,7 +2,7 @@
 //!
 //! `trace` walks a trace's ops. Scalar steps and branches become a few host instructions each
 //! (`scalar`). Vector steps are gathered into segments (`segment`), whose formulas (`integer`, `float`,
-//! `fields`) make one graph. That is listed (`schedule`) and emitted (`pass`) so that values stay in
+//! `fields`, `narrow`) make one graph. That is listed (`schedule`) and emitted (`pass`) so that values stay in
 //! host registers, and only the last one of each row is stored. Lanes with special values go back to
 //! the interpreter (`mend`). So does every step that has no formula, and every access that
 //! `sites` and `routines` do not serve.
@@ -16,8 +16,10 @@ mod float;
 mod frame;
 mod graph;
 mod integer;
+mod lanes;
 mod mend;
 mod moves;
+mod narrow;
 mod operands;
 mod pass;
 mod passes;
@@ -34,18 +36,17 @@ mod words;
 
 use std::sync::LazyLock;
 
-use memmap2::{Mmap, MmapMut};
-
 use self::data::Storage;
-pub(crate) use self::frame::{Callouts, Frame};
+pub(crate) use self::frame::{Callouts, Frame, Stack};
 use crate::simd::{Level, Line};
 use crate::translate::Trace;
+use crate::x86::Executable;
 
 /// What [`Code::run`] gives when it reaches the trace's exit.
 pub(crate) const END: u32 = u32::MAX;
 
 /// Compiling a trace costs about as much as interpreting it so often.
-const USUAL_WARM_UP: u32 = 200;
+const USUAL_WARM_UP: u32 = 100;
 
 /// How often a trace is interpreted before it is compiled.
 pub(crate) fn warm_up() -> u32 {
@@ -56,16 +57,8 @@ pub(crate) fn warm_up() -> u32 {
     *RUNS
 }
 
-/// Pages that have the code from byte `start` on. They are never both writable and executable.
-fn executable(code: &[u8], start: usize) -> Option<Mmap> {
-    let mut pages = MmapMut::map_anon(start + code.len()).ok()?;
-    pages[start..].copy_from_slice(code);
-    pages.make_exec().ok()
-}
-
 pub(crate) struct Code {
-    pages: Mmap,
-    start: usize,
+    function: Executable,
     data: Storage,
 }
 
@@ -74,9 +67,7 @@ impl Code {
     pub fn new(trace: &Trace, level: Level, halves: usize) -> Option<Self> {
         let is_avx512 = level.has_avx512()?;
         let (bytes, data) = trace::compile(trace, is_avx512, 32 * halves as u8);
-        // Code that always started a page would crowd into a few sets of the host's caches.
-        let start = trace.start as usize / 4 % 61 * 64;
-        Some(Self { pages: executable(&bytes, start)?, start, data })
+        Some(Self { function: Executable::new(&bytes)?, data })
     }
 
     /// Gives the index of the op at which it left the trace, or [`END`].
@@ -89,8 +80,7 @@ impl Code {
         type Entry = unsafe extern "C" fn(&mut Frame, *mut Line) -> u32;
         // SAFETY: the pages hold such a function, which touches only what it is given.
         unsafe {
-            let entry =
-                std::mem::transmute::<*const u8, Entry>(self.pages.as_ptr().add(self.start));
+            let entry = std::mem::transmute::<*const u8, Entry>(self.function.start());
             entry(frame, self.data.base())
         }
     }

@@ -1,11 +1,7 @@
 //! How a routine moves values, once its offsets are known to be inside.
 
-use std::mem::offset_of;
-
 use super::frame::{DATA, field, scalar};
-use super::routines::{
-    HOST, MASKS, OFFSETS, QUADS, Routine, SPARE, Space, TABLES, Tables, VALUES, Verb, WINDOW,
-};
+use super::routines::{HOST, MASKS, OFFSETS, QUADS, Routine, SPARE, Space, VALUES, Verb, WINDOW};
 use super::sites::note_read;
 use crate::registers::sgpr;
 use crate::x86::Place::{Indexed, Memory, Register};
@@ -17,9 +13,11 @@ const CURSOR: u8 = R9;
 
 impl Routine {
     pub fn load(&mut self) {
-        self.code.short(op::WORD_OF_VECTOR, 0, Register(RAX));
-        self.code.arithmetic(Arithmetic::Add, true, RAX, Register(HOST));
-        note_read(&mut self.code, RAX, (self.access.space != Space::Lds).then_some(WINDOW));
+        if self.access.space != Space::Stack {
+            self.code.short(op::WORD_OF_VECTOR, 0, Register(RAX));
+            self.code.arithmetic(Arithmetic::Add, true, RAX, Register(HOST));
+            note_read(&mut self.code, RAX, (self.access.space != Space::Lds).then_some(WINDOW));
+        }
 
         let [distance, all, spare, limit, ..] = SPARE;
         let bytes = self.access.bytes;
@@ -150,7 +148,7 @@ impl Routine {
             self.spread_constant(odd, 3);
             self.jump_if_any(all, odd, self.missed);
         }
-        if self.access.space != Space::Lds {
+        if let Space::Global { .. } = self.access.space {
             self.code.load_constant(RAX, 1);
             self.code.store_bytes(1, field!(has_stored), RAX);
             self.code.load(true, RCX, field!(unfenced));
@@ -171,9 +169,6 @@ impl Routine {
     /// Returns if each lane has the word after that of the lane before, and else goes to `otherwise`.
     fn store_neighbours(&mut self, otherwise: Label) {
         let [start, error, all, zero, value, ..] = SPARE;
-        let lane_bytes = |vector: u8, width: i32| {
-            Memory(TABLES, offset_of!(Tables, lane_bytes) as i32 + 4 * width * i32::from(vector))
-        };
         let width = self.width();
         self.code.vector(op::XOR, all, all, Register(all));
         if self.is_partial {
@@ -186,12 +181,12 @@ impl Routine {
         for vector in 0..self.vectors() {
             if self.is_partial {
                 self.code.vector(op::SUBTRACT, error, vector, Register(start));
-                self.code.vector(op::XOR, error, error, lane_bytes(vector, width));
+                self.code.vector(op::XOR, error, error, self.lane_bytes(vector));
                 let exec = self.load_exec(vector);
                 self.keep_active(exec, error, zero);
             } else {
                 self.distance_from_first(error, vector);
-                self.code.vector(op::XOR, error, error, lane_bytes(0, width));
+                self.code.vector(op::XOR, error, error, self.lane_bytes(0));
             }
             self.code.vector(op::OR, all, all, Register(error));
         }

@@ -10,15 +10,15 @@
 use std::mem::offset_of;
 use std::sync::Mutex;
 
-use memmap2::Mmap;
-
 use super::data::Data;
-use super::frame::{DATA, PASS_MASKS, PASS_ROWS, SCALARS, field, scalar};
+use super::frame::{DATA, PASS_MASKS, PASS_ROWS, SCALARS, Stack, field, scalar};
 use crate::memory::{Window, lock};
-use crate::registers::sgpr;
+use crate::registers::{Row, sgpr};
 use crate::x86::Place::{Indexed, Memory, Register};
 use crate::x86::gpr::{R8, R9, R10, R11, RAX, RCX, RDI, RDX, RSI};
-use crate::x86::{Arithmetic, Assembler, Condition, Label, Place, Shift, opcodes as op};
+use crate::x86::{
+    Arithmetic, Assembler, Condition, Executable, Label, Place, Shift, opcodes as op,
+};
 
 /// What a routine takes. The addresses are `ORIGIN` plus the words of the rows at `ADDRESSES`.
 pub(super) const ORIGIN: u8 = RAX;
@@ -31,7 +31,7 @@ pub(super) const HIGHEST: u8 = RDX;
 
 /// Once the lanes are checked, where their offsets count from.
 pub(super) const HOST: u8 = RSI;
-pub(super) const TABLES: u8 = PASS_ROWS;
+const TABLES: u8 = PASS_ROWS;
 /// Points to a scalar register 0, from which the bits of EXEC are found.
 pub(super) const MASKS: u8 = PASS_MASKS;
 /// The offsets are in the first vector registers, and these are free.
@@ -42,12 +42,15 @@ pub(super) const OFFSETS: i32 = Data::SLOTS;
 pub(super) const QUADS: i32 = Data::SLOTS + 4 * 64;
 
 #[repr(C, align(64))]
-pub(super) struct Tables {
+struct Tables {
     /// Four times each lane's number.
-    pub lane_bytes: [u32; 64],
+    lane_bytes: [u32; 64],
     /// Moves each lane's bit of a repeated byte to the sign.
     to_sign: [u32; 8],
 }
+
+/// Stands for the addresses of an access that has none in vector registers.
+pub(super) static ZEROS: [Row; 2] = [Row([0; _]); _];
 
 static TABLE: Tables = {
     let mut lane_bytes = [0; 64];
@@ -70,6 +73,8 @@ pub(super) enum Verb {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Space {
     Lds,
+    /// For whole words only.
+    Stack,
     /// With `wide`, each lane has a high word too.
     Global {
         wide: bool,
@@ -87,14 +92,14 @@ pub(super) struct Access {
 
 /// The address of the routine, which lasts for good. It gives EAX 1 if it has served the access, else 0.
 pub(super) fn routine(access: Access) -> Option<u64> {
-    static ALL: Mutex<Vec<(Access, Mmap)>> = Mutex::new(Vec::new());
+    static ALL: Mutex<Vec<(Access, Executable)>> = Mutex::new(Vec::new());
     let mut all = lock(&ALL);
     if !all.iter().any(|(known, _)| *known == access) {
-        let pages = super::executable(&Routine::emit(access), all.len() * 7 % 61 * 64)?;
-        all.push((access, pages));
+        let code = Executable::new(&Routine::emit(access))?;
+        all.push((access, code));
     }
-    let index = all.iter().position(|(known, _)| *known == access)?;
-    Some((all[index].1.as_ptr().expose_provenance() + index * 7 % 61 * 64) as u64)
+    let (_, code) = all.iter().find(|(known, _)| *known == access)?;
+    Some(code.start().expose_provenance() as u64)
 }
 
 pub(super) struct Routine {
@@ -223,6 +228,9 @@ impl Routine {
     fn find_offsets(&mut self) {
         let [shift, high, ones, same, ..] = SPARE;
         let Access { space, bytes, .. } = self.access;
+        if space == Space::Stack {
+            return self.find_stack_offsets();
+        }
         if space == Space::Lds {
             self.code.load(true, HOST, field!(lds));
             self.code.load(false, RCX, field!(lds_size));
@@ -252,6 +260,34 @@ impl Routine {
                 self.code.vector(op::OR, vector, vector, Register(same));
             }
         }
+    }
+
+    fn find_stack_offsets(&mut self) {
+        let [origin, words, odd, ..] = SPARE;
+        let row_shift = (4 * u32::from(self.access.lanes)).ilog2() as u8;
+        self.code.load(true, RCX, field!(stack));
+        self.code.load(true, HOST, Memory(RCX, offset_of!(Stack, host) as i32));
+        self.code.load(false, RCX, Memory(RCX, offset_of!(Stack, words) as i32));
+        self.spread(origin, ORIGIN);
+        self.spread(words, RCX);
+        self.code.shift(Shift::Left, false, RCX, Some(row_shift));
+        self.code.with_constant(Arithmetic::Subtract, false, Register(RCX), 4);
+        self.code.jump_if(Condition::Below, self.missed);
+        for vector in 0..self.vectors() {
+            // A word that is not aligned, or is past the end, counts as the first one outside.
+            self.code.vector(op::ADD, vector, origin, self.row(ADDRESSES, 0, vector));
+            self.code.shift_vector(op::LEFT_BY.with(30), odd, vector);
+            self.code.shift_vector(op::RIGHT_BY.with(2), vector, vector);
+            self.code.vector(op::OR, vector, vector, Register(odd));
+            self.code.vector(op::MIN, vector, vector, Register(words));
+            self.code.shift_vector(op::LEFT_BY.with(row_shift), vector, vector);
+            self.code.vector(op::ADD, vector, vector, self.lane_bytes(vector));
+        }
+    }
+
+    /// Four times the number of each lane of a vector.
+    pub fn lane_bytes(&self, vector: u8) -> Place {
+        Memory(TABLES, offset_of!(Tables, lane_bytes) as i32 + 4 * self.width() * i32::from(vector))
     }
 
     /// Also makes `ORIGIN` what turns a low word into an offset, and R11 the high word of the window.

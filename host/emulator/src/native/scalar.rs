@@ -27,6 +27,8 @@ pub(super) enum Scalar {
     },
     /// Keeps the first input on this condition.
     Choose(Condition),
+    /// Sets or clears the bit of the second input that the first names.
+    ChangeBit(bool),
     FirstOne,
     CountOnes,
 }
@@ -69,6 +71,8 @@ impl Scalar {
             "mul_hi" => Self::MultiplyHigh { signed },
             "min" => Self::Choose(less),
             "max" => Self::Choose(not_less),
+            "bitset0" => Self::ChangeBit(false),
+            "bitset1" => Self::ChangeBit(true),
             "ff1_i32" => Self::FirstOne,
             "bcnt1_i32" => Self::CountOnes,
             _ => return None,
@@ -80,7 +84,7 @@ impl Scalar {
     }
 
     pub fn emit(self, step: &Step, code: &mut Assembler) {
-        let wide = step.meaning.input_bits[0] == 64;
+        let wide = step.meaning.input_bits.contains(&64);
         load(code, RAX, step, 0);
         if !matches!(self, Self::Move) {
             load(code, RCX, step, 1);
@@ -144,6 +148,10 @@ impl Scalar {
                 code.load(false, RAX, second);
                 return condition;
             }
+            Self::ChangeBit(value) => {
+                code.change_bit(value, wide, RCX, RAX);
+                code.load(wide, RAX, second);
+            }
             Self::FirstOne => {
                 code.load_constant(RCX, u32::MAX.into());
                 code.trailing_zeros(wide, RAX, Register(RAX));
@@ -155,7 +163,7 @@ impl Scalar {
     }
 }
 
-fn load(code: &mut Assembler, register: u8, step: &Step, input: usize) {
+pub(super) fn load(code: &mut Assembler, register: u8, step: &Step, input: usize) {
     let wide = step.meaning.input_bits[input] == 64;
     match step.sgprs[input] {
         sgpr::ZERO if wide => code.load_constant(register, step.constants[input]),

@@ -11,7 +11,8 @@ use super::graph::{Graph, Id, Kind, Node, Value};
 use super::operands::{Inputs, Outputs};
 use super::scalar::Scalar;
 use super::words::Test;
-use super::{float, integer};
+use super::{float, integer, narrow};
+use crate::alu::narrow::Conversion;
 use crate::registers::{Step, sgpr};
 
 /// Scalar registers. Those that nothing reads, or that nothing writes, are left out.
@@ -282,6 +283,8 @@ fn formula<'g>(inputs: &Inputs<'g>, detail: u64) -> Option<Outputs<'g>> {
     let [a, b, c] = inputs.low_words();
     match inputs.name {
         "truth_table" => Some(a.logic(b, c, detail as u8).into()),
+        "recode" => narrow::formula(inputs, Conversion::from_detail(detail)),
+        "count_below" => Some((integer::count_below(a, detail as u32) + b).into()),
         _ if detail != 0 => None,
         _ => integer::formula(inputs).or_else(|| float::formula(inputs)),
     }

@@ -6,7 +6,9 @@
 use std::mem::offset_of;
 
 use super::frame::{ROWS, field, scalar};
-use super::routines::{ADDRESSES, Access, HIGHEST, ORIGIN, Space, VALUES, Verb, WINDOW, routine};
+use super::routines::{
+    ADDRESSES, Access, HIGHEST, ORIGIN, Space, VALUES, Verb, WINDOW, ZEROS, routine,
+};
 use crate::isa::{Address, Direction, ScalarLoad, Segment, Transfer};
 use crate::memory::Window;
 use crate::registers::{Operand, sgpr};
@@ -28,6 +30,7 @@ pub(super) fn transfer(
     let Transfer { ref address, bytes, direction } = *transfer;
     let space = match address.segment {
         Segment::Lds => Space::Lds,
+        Segment::Scratch => return stack(code, transfer, lanes, slow),
         Segment::Global | Segment::Flat => Space::Global { wide: address.wide },
         Segment::Buffer if address.index.is_none() && !address.is_scalar => {
             Space::Global { wide: false }
@@ -44,7 +47,9 @@ pub(super) fn transfer(
         }
         Direction::Atomic { .. } => return None,
     };
-    let vgpr = address.vgpr.filter(|_| matches!(bytes, 1 | 2 | 4 | 8 | 12 | 16))?;
+    if !matches!(bytes, 1 | 2 | 4 | 8 | 12 | 16) {
+        return None;
+    }
     let routine = routine(Access { verb, space, bytes, lanes, is_avx512: code.is_avx512 })?;
 
     match address.segment {
@@ -56,15 +61,50 @@ pub(super) fn transfer(
             code.load_constant(HIGHEST, u32::MAX.into());
         }
     }
-    code.with_constant(Arithmetic::Add, true, Register(ORIGIN), address.offset);
-    for (register, vgpr) in [(ADDRESSES, vgpr), (VALUES, values)] {
-        code.load_address(register, Memory(ROWS, 4 * i32::from(vgpr) * i32::from(lanes)));
+    call(code, routine, *address, values, lanes, slow);
+    Some(())
+}
+
+/// Word by word, so the interpreter may repeat some. That does no harm unless they replace the address.
+fn stack(code: &mut Assembler, transfer: &Transfer, lanes: u8, slow: Label) -> Option<()> {
+    let Transfer { address, bytes, direction } = *transfer;
+    let words = bytes as i16 / 4;
+    let is_replaced =
+        |into: i16| address.vgpr.is_some_and(|vgpr| (into..into + words - 1).contains(&vgpr));
+    let (verb, values) = match direction {
+        Direction::Load { into } if words > 0 && !is_replaced(into) => (Verb::Load, into),
+        Direction::Store { from } if words > 0 => (Verb::Store, from),
+        _ => return None,
+    };
+    let routine =
+        routine(Access { verb, space: Space::Stack, bytes: 4, lanes, is_avx512: code.is_avx512 })?;
+    for word in 0..words {
+        code.load(false, ORIGIN, scalar(address.base));
+        call(
+            code,
+            routine,
+            Address { offset: address.offset + 4 * i32::from(word), ..address },
+            values + word,
+            lanes,
+            slow,
+        );
     }
+    Some(())
+}
+
+/// `ORIGIN` has the scalar part of the address.
+fn call(code: &mut Assembler, routine: u64, address: Address, values: i16, lanes: u8, slow: Label) {
+    let row = |vgpr: i16| Memory(ROWS, 4 * i32::from(vgpr) * i32::from(lanes));
+    code.with_constant(Arithmetic::Add, true, Register(ORIGIN), address.offset);
+    match address.vgpr {
+        Some(vgpr) => code.load_address(ADDRESSES, row(vgpr)),
+        None => code.load_constant(ADDRESSES, ZEROS.as_ptr().expose_provenance() as u64),
+    }
+    code.load_address(VALUES, row(values));
     code.load_constant(R11, routine);
     code.call_through(Register(R11));
     code.test(false, RAX);
     code.jump_if(Condition::Equal, slow);
-    Some(())
 }
 
 /// For a descriptor that the window knows as one of plain bytes.

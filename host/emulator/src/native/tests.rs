@@ -5,7 +5,8 @@ use std::ffi::c_void;
 use fastrand::Rng;
 
 use super::{Callouts, Code, END, Frame};
-use crate::alu::{self, Operation, Type};
+use crate::alu::narrow::Conversion;
+use crate::alu::{self, Operation, Type, lanes};
 use crate::isa::Flow;
 use crate::registers::{Operand, Registers, Row, Step, sgpr};
 use crate::simd::Level;
@@ -109,6 +110,7 @@ fn run(code: &mut Code, registers: &mut Registers) {
             windows: std::ptr::null(),
             lds: std::ptr::null_mut(),
             lds_size: 0,
+            stack: std::ptr::null(),
             read: Default::default(),
             has_stored: false,
             context: registers.cast(),
@@ -186,7 +188,22 @@ fn operations(random: &mut Rng) -> Vec<Operation> {
             .any(|start| operation.name().starts_with(start))
     };
     let tables = [(); 16].map(|()| alu::truth_table(random.u8(..), Type::Int32));
-    alu::all().filter(is_wanted).copied().chain(tables).collect()
+    let names = [
+        "f32_fp8",
+        "pk_f32_bf8",
+        "pk_fp8_f32",
+        "pk_bf8_f32",
+        "scalef32_pk_fp4_f16",
+        "scalef32_pk_bf16_fp8",
+    ];
+    let conversions = names.repeat(4).into_iter().map(|name| {
+        let mut conversion = Conversion::parse(&format!("v_cvt_{name}"), random.bool()).unwrap();
+        conversion.saturates = random.bool();
+        conversion.has_one_nan = random.bool();
+        conversion.operation()
+    });
+    let counts = [lanes::count_below(0), lanes::count_below(32)];
+    alu::all().filter(is_wanted).copied().chain(tables).chain(conversions).chain(counts).collect()
 }
 
 #[test]

@@ -11,7 +11,7 @@ use super::frame::{DATA, FRAME, PASS_MASKS, PASS_ROWS, ROWS, SCALARS, field, sca
 use super::passes::Output;
 use super::scalar::Scalar;
 use super::segment::{Gatherer, Known, Refusal, Segment};
-use super::{mend, sites};
+use super::{lanes, mend, sites};
 use crate::isa::Flow;
 use crate::registers::{FIRST_VGPR, Step, sgpr};
 use crate::translate::{Exit, Op, Trace, TracePlace};
@@ -237,6 +237,11 @@ impl<'t> Compiler<'t> {
                 kind.emit(step, &mut self.output.code);
             }
             return;
+        }
+        if lanes::moves_one(step) && !self.trace.mode.is_indexing() {
+            self.flush(instruction);
+            self.known.remove(&(step.output as u8));
+            return lanes::emit(&mut self.output.code, step, self.output.lanes);
         }
         let Err(refusal) = self.gatherer.add(step, &mut self.known) else {
             return;

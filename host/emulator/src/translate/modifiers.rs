@@ -5,7 +5,7 @@ use super::Builder;
 use crate::alu::{Operation, Type, relative};
 use crate::float::Format;
 use crate::isa::{Flush, Input, Output, Part, Rest, Unsupported, Vector};
-use crate::registers::{FIRST_MODIFIER, Operand, sgpr};
+use crate::registers::{FIRST_MODIFIER, LANE_NUMBERS, Operand, sgpr};
 
 const EXEC: Operand = Operand::Sgpr(sgpr::EXEC);
 const M0: Operand = Operand::Sgpr(sgpr::M0);
@@ -64,7 +64,7 @@ impl Builder {
     fn temporary(&mut self, kind: Type) -> Result<Operand, Unsupported> {
         let first = self.spare;
         self.spare += kind.words() as i16;
-        if self.spare > 0 {
+        if self.spare > LANE_NUMBERS {
             Err("modifiers on so many registers are not emulated")
         } else {
             Ok(Operand::Vgpr(first))

@@ -127,6 +127,15 @@ impl Assembler {
         self.general(wide, &[0x0f, 0xb8], register, of);
     }
 
+    pub fn change_bit(&mut self, value: bool, wide: bool, register: u8, number: u8) {
+        self.general(
+            wide,
+            &[0x0f, if value { 0xab } else { 0xb3 }],
+            number,
+            Place::Register(register),
+        );
+    }
+
     pub fn test(&mut self, wide: bool, register: u8) {
         self.general(wide, &[0x85], register, Place::Register(register));
     }

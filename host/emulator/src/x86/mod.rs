@@ -1,9 +1,11 @@
 //! Encodes the few x86-64 instructions that compiled traces use (Intel's manual, volume 2, chapter 2).
 
+mod executable;
 mod general;
 pub(crate) mod opcodes;
 mod vector;
 
+pub(crate) use self::executable::Executable;
 pub(crate) use self::general::{Arithmetic, Condition, Shift};
 pub(crate) use self::vector::{Form, Opcode};
 

@@ -21,6 +21,10 @@ const THREADS: usize = 96;
 const RESULTS: usize = SLOTS * BLOCKS * THREADS;
 const DEFAULT_KERNELS: usize = 48;
 
+/// SIMD levels, and how often a trace is interpreted before it is compiled. A kernel runs in one of these
+/// ways, or with `HIPRUN_TEST_FULL=1` in all.
+const WAYS: [(&str, &str); 3] = [("avx512", "2"), ("avx2", "2"), ("portable", "0")];
+
 const SHARED_FLAGS: &str = "-std=c++17 -w -fwrapv -fno-strict-aliasing -ffp-contract=off";
 /// The host stops at any undefined behaviour that the generator lets through.
 const HOST_FLAGS: &str =
@@ -153,23 +157,33 @@ impl Pack {
         let wanted = self.run_on_host();
         let kernels = self.kernels.iter().zip(wanted.chunks(RESULTS)).enumerate();
         let complaints = kernels.filter_map(|(index, (text, wanted))| {
-            let complaint = match emulate(object, &format!("k{index}")) {
-                Ok(found) => difference(text, wanted, &found)?,
-                Err(error) => error,
-            };
-            Some(format!("  k{index}: {complaint}"))
+            let is_full = env::var_os("HIPRUN_TEST_FULL").is_some();
+            let ways = if is_full { &WAYS[..] } else { &WAYS[index % WAYS.len()..][..1] };
+            ways.iter().find_map(|&way| {
+                let complaint = match emulate(object, &format!("k{index}"), way) {
+                    Ok(found) => difference(text, wanted, &found)?,
+                    Err(error) => error,
+                };
+                Some(format!("  k{index}, {way:?}: {complaint}"))
+            })
         });
         complaints.collect()
     }
 }
 
 /// The result slots of one kernel, or why it did not finish.
-fn emulate(object: &Path, kernel: &str) -> Result<Vec<u64>, String> {
+fn emulate(
+    object: &Path,
+    kernel: &str,
+    (level, warm_up): (&str, &str),
+) -> Result<Vec<u64>, String> {
     let folder = temp_dir();
     let words = format!(
         "-k {kernel} {RESULTS}xu64 --grid {BLOCKS} --block {THREADS} -j1 --timeout 600s --save 0=slots"
     );
-    let ran = hiprun().current_dir(folder.path()).arg(object).args(words.split(' ')).run();
+    let mut command = hiprun();
+    command.env("HIPRUN_SIMD", level).env("HIPRUN_WARM_UP", warm_up);
+    let ran = command.current_dir(folder.path()).arg(object).args(words.split(' ')).run();
     if ran.code != 0 {
         return Err(ran.to_string());
     }

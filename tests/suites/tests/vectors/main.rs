@@ -17,7 +17,7 @@ use crate::row::{FAMILIES, Gpu, Row};
 
 static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| row::read(&root().join("tests/vectors")));
 
-const LEVELS: [&str; 3] = ["portable", "avx2", "avx512"];
+const LEVELS: [&str; 5] = ["portable", "avx2", "avx512", "avx2 compiled", "avx512 compiled"];
 
 /// The levels share their decoding. So a row runs at all of them on the first family that has it in
 /// each wave size, and at one on the others.
@@ -28,7 +28,7 @@ fn check_rows(rows: &[Row]) {
         let (new, known): (Vec<_>, Vec<_>) =
             rows.iter().filter(|row| row.is_for(gpu)).partition(is_new);
         let mut complaints = wave::run(gpu, &new, &LEVELS);
-        complaints.extend(wave::run(gpu, &known, &[LEVELS[gpu.family % 3]]));
+        complaints.extend(wave::run(gpu, &known, &[LEVELS[gpu.family % LEVELS.len()]]));
         if complaints.is_empty() { Ok(()) } else { Err(complaints.join("\n")) }
     });
 }

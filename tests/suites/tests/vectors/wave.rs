@@ -124,7 +124,10 @@ pub fn run(gpu: Gpu, rows: &[&Row], levels: &[&str]) -> Vec<String> {
     std::fs::write(&input_file, bytemuck::cast_slice(&inputs)).unwrap();
     let launch = |level: &str| {
         let mut command = hiprun();
-        command.env("HIPRUN_SIMD", level).arg(&object).args(["--block", &gpu.lanes.to_string()]);
+        let (simd, warm_up) =
+            level.strip_suffix(" compiled").map_or((level, u32::MAX), |simd| (simd, 0));
+        command.env("HIPRUN_SIMD", simd).env("HIPRUN_WARM_UP", warm_up.to_string());
+        command.arg(&object).args(["--block", &gpu.lanes.to_string()]);
         command.arg(format!("{}xu32=@{}", inputs.len(), input_file.display()));
         command.args([&format!("{words}xu32"), "512xu32"]);
         command.arg(format!("--save=1={}", output_file.display())).run().exits(0);

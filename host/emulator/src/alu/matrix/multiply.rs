@@ -65,6 +65,11 @@ pub(super) fn run(simd: Simd, plan: &Plan, registers: &mut Registers, step: &Ste
     let factors = Factors { plan, inputs, b_lines, scales, saturates_f16 };
     match (plan.row_step, plan.join) {
         (Some(1), Join::Add) => factors.add_all::<1>(simd, totals, add),
+        // No sum of such products is denormal, nor what it leaves of a normal total.
+        (Some(2), Join::AddFlushing) if plan.inputs[0].element == Element::F16 => {
+            factors
+                .add_all::<2>(simd, totals, |total, sum| add(flush(total, f32::MIN_POSITIVE), sum));
+        }
         (Some(1), Join::AddFlushing) => factors.add_all::<1>(simd, totals, add_flushing),
         (Some(2), Join::AddFlushing) => factors.add_all::<2>(simd, totals, add_flushing),
         _ => {

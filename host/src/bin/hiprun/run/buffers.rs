@@ -182,11 +182,7 @@ impl<'a> Maker<'a> {
                 Fill::Values(one) => bytes = one.repeat(piece.len()),
                 Fill::Uniform => piece.for_each(|_| random.push_uniform(element, &mut bytes)),
                 Fill::Normal => piece.for_each(|_| random.push_normal(element, &mut bytes)),
-                Fill::Iota => piece.for_each(|value| {
-                    element
-                        .push(Number::Int(value as i128), &mut bytes)
-                        .expect("the last value fits");
-                }),
+                Fill::Iota => element.push_all(piece, &mut bytes),
             }
             buffer.write(start * element.size(), &bytes)?;
         }
