@@ -146,7 +146,7 @@ __global__ void faults_after_a_slow_block(unsigned *, Flag *words) {
 // Each wave prefetches into LDS, and then the first one puts a result there, with no barrier between.
 __global__ void reuses_prefetched_lds(unsigned *out, Flag *words) {
   __shared__ unsigned cells[64];
-  __builtin_amdgcn_global_load_lds((unsigned *)words, cells, 4, 0, 0);
+  __builtin_amdgcn_global_load_lds((unsigned *)words, (__attribute__((address_space(3))) void *)cells, 4, 0, 0);
   __builtin_amdgcn_s_waitcnt(0);
   if (FIRST) *(Flag *)cells = 7;
   __syncthreads();
