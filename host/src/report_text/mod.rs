@@ -63,36 +63,44 @@ pub fn fault(fault: &Fault, setting: Setting, help: Option<&str>) -> String {
             Level::HELP.message("run with `--device emu` to see the thread and the source line"),
         );
     }
-    render(&[with_line_table_advice(group, &fault.backtrace, setting)])
+    let mut groups = vec![with_line_table_advice(group, &fault.backtrace, setting)];
+    // One wave that waits is the one that was just shown.
+    if fault.waiting.iter().map(|position| position.waves).sum::<usize>() > 1 {
+        groups.extend(places(&fault.waiting, ["waits", "wait"], setting));
+    }
+    render(&groups)
 }
 
 /// Why the kernel was stopped, and where its waves were.
 pub fn stopped(reason: &str, positions: &[WavePosition], setting: Setting) -> String {
     let mut groups = vec![Group::with_title(Level::ERROR.primary_title(reason))];
-    let (shown, others) = positions.split_at(positions.len().min(MAX_POSITIONS));
-    for (number, position) in shown.iter().enumerate() {
-        let title = format!("{} here", waves_were(position.waves));
-        let who = setting.name(position.block, position.thread);
-        let who = if position.waves == 1 { who } else { format!("the first is {who}") };
-        let group =
-            place(Level::NOTE.primary_title(title), position.location(), &position.backtrace, who);
-        let is_last = number + 1 == shown.len();
-        groups.push(if is_last {
-            with_line_table_advice(group, &position.backtrace, setting)
-        } else {
-            group
-        });
-    }
-    if !others.is_empty() {
-        let waves = waves_were(others.iter().map(|position| position.waves).sum());
-        let title = format!("{waves} in {}", count(others.len() as u64, "other place"));
-        groups.push(Group::with_title(Level::NOTE.primary_title(title)));
+    groups.extend(places(positions, ["was", "were"], setting));
+    let shown = positions.len().min(MAX_POSITIONS);
+    if let Some(last) = positions[..shown].last() {
+        groups[shown] = with_line_table_advice(groups[shown].clone(), &last.backtrace, setting);
     }
     render(&groups)
 }
 
-fn waves_were(waves: usize) -> String {
-    format!("{} {}", count(waves as u64, "wave"), if waves == 1 { "was" } else { "were" })
+/// A note for each of the first positions, and one for the rest. The verbs are for one wave and for more.
+fn places<'a>(positions: &[WavePosition], verbs: [&str; 2], setting: Setting) -> Vec<Group<'a>> {
+    let waves = |waves: usize| {
+        format!("{} {}", count(waves as u64, "wave"), verbs[usize::from(waves != 1)])
+    };
+    let (shown, others) = positions.split_at(positions.len().min(MAX_POSITIONS));
+    let mut groups = Vec::new();
+    for position in shown {
+        let title = Level::NOTE.primary_title(format!("{} here", waves(position.waves)));
+        let who = setting.name(position.block, position.thread);
+        let who = if position.waves == 1 { who } else { format!("the first is {who}") };
+        groups.push(place(title, position.location(), &position.backtrace, who));
+    }
+    if !others.is_empty() {
+        let all = waves(others.iter().map(|position| position.waves).sum());
+        let title = format!("{all} in {}", count(others.len() as u64, "other place"));
+        groups.push(Group::with_title(Level::NOTE.primary_title(title)));
+    }
+    groups
 }
 
 fn render(groups: &[Group<'_>]) -> String {
