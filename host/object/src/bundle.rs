@@ -58,7 +58,9 @@ fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
     let mut fields = Fields::new(data, (start + PLAIN_MAGIC.len()) as u64, HEADER);
     let mut members = Vec::new();
     for _ in 0..fields.number(8)? {
-        let (offset, size, id_size) = (fields.number(8)?, fields.number(8)?, fields.number(8)?);
+        let offset = fields.number(8)?;
+let size = fields.number(8)?;
+let id_size = fields.number(8)?;
         let id = String::from_utf8_lossy(fields.take(id_size)?).into_owned();
         members.push(Member { id, range: offset..offset.saturating_add(size) });
     }
@@ -151,7 +153,8 @@ impl Bundle {
     fn parse_compressed(file: &Bytes, start: usize) -> Result<Self> {
         let offset = start as u64;
         let mut fields = Fields::new(file, offset + COMPRESSED_MAGIC.len() as u64, HEADER);
-        let (version, method) = (fields.number(2)? as u16, fields.number(2)? as u16);
+        let version = fields.number(2)? as u16;
+let method = fields.number(2)? as u16;
         let (total, size) = match version {
             1 => (None, fields.number(4)?),
             2 => (Some(fields.number(4)?), fields.number(4)?),

@@ -19,6 +19,11 @@ struct Words {
 const EVERY_THREAD: &str = "every thread of the block must reach the same barrier: move it out of \
                             the branch, or give the loop the same length in all threads";
 
+/// AMD's `malloc` publishes the header of a slab in its own way, which no user can change.
+fn is_in_amds_allocator(place: &Place) -> bool {
+    place.backtrace.iter().any(|frame| frame.function.starts_with("__ockl_dm_"))
+}
+
 impl Scene<'_> {
     /// Nothing, if the source shows that it is no mistake.
     pub fn finding(&self, alarm: &Alarm) -> Option<Finding> {
@@ -28,6 +33,7 @@ impl Scene<'_> {
             positions.zip(roles).map(|(at, role)| self.place(at, role)).collect();
         match alarm.kind {
             AlarmKind::MismatchedBarriers if is_meant(&places) => return None,
+            AlarmKind::Race { .. } if places.iter().all(is_in_amds_allocator) => return None,
             // There the earlier instruction is the one to change.
             AlarmKind::SkippedBarrier { .. } | AlarmKind::NonFinite { .. } => places.reverse(),
             _ => {}

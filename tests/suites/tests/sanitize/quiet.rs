@@ -28,17 +28,16 @@ fn conformance_kernels() {
 #[ignore = "needs clang and ROCm's device libraries"]
 fn printf_in_each_dialect() {
     const HIP: &str = "sanitize/printing.hip";
-    let objects = [
-        rocm::clang_hip(CLANG, HIP, "gfx942", ""),
-        rocm::clang_hip(CLANG, HIP, "gfx1100", "-mprintf-kind=buffered"),
-        rocm::clang_opencl(
-            "decode/opencl.cl",
-            "gfx90a",
-            &format!("-I{}", root().join("device/include").display()),
-        ),
+    let includes = format!("-I{}", root().join("device/include").display());
+    let launches = [
+        (rocm::clang_hip(CLANG, HIP, "gfx942", ""), ""),
+        (rocm::clang_hip(CLANG, HIP, "gfx1100", "-mprintf-kind=buffered"), ""),
+        (rocm::clang_opencl("decode/opencl.cl", "gfx90a", &includes), "1 2.5"),
     ];
-    check_all(&objects, |object| {
-        let ran = hiprun().arg(object).args(["--grid", "3", "--block", "70", "--sanitize"]).run();
+    check_all(&launches, |(object, arguments)| {
+        let mut command = hiprun();
+        command.arg(object).args(arguments.split_whitespace());
+        let ran = command.args(["--grid", "3", "--block", "70", "--sanitize"]).run();
         assert!(!ran.stdout.is_empty(), "{ran}");
         is_clean(ran)
     });
