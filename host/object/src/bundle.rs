@@ -59,8 +59,8 @@ fn directory(data: &[u8], start: usize) -> Result<(Vec<Member>, u64)> {
     let mut members = Vec::new();
     for _ in 0..fields.number(8)? {
         let offset = fields.number(8)?;
-let size = fields.number(8)?;
-let id_size = fields.number(8)?;
+        let size = fields.number(8)?;
+        let id_size = fields.number(8)?;
         let id = String::from_utf8_lossy(fields.take(id_size)?).into_owned();
         members.push(Member { id, range: offset..offset.saturating_add(size) });
     }
@@ -154,7 +154,7 @@ impl Bundle {
         let offset = start as u64;
         let mut fields = Fields::new(file, offset + COMPRESSED_MAGIC.len() as u64, HEADER);
         let version = fields.number(2)? as u16;
-let method = fields.number(2)? as u16;
+        let method = fields.number(2)? as u16;
         let (total, size) = match version {
             1 => (None, fields.number(4)?),
             2 => (Some(fields.number(4)?), fields.number(4)?),
