@@ -88,6 +88,14 @@ def test_a_time_limit_and_lost_output(module):
     assert 0 < len(lost.value.report.records) < 8 * 64
 
 
+@pytest.mark.skipif(not os.environ.get("HIPRUN_TEST_FULL"), reason="prints 300 MB")
+def test_a_report_does_not_keep_a_flood(module):
+    report = module.say[300, 256]("x" * 4000, echo=False)
+    assert report.ok
+    with pytest.raises(hiprun.Loss, match="256 MiB"):
+        len(report.text)
+
+
 def test_dumps(module, source, tmp_path):
     dump = tmp_path / "run.dump"
     command(source, "-k", "say", "str=hi", "--block", 3, "--dump", dump)

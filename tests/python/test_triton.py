@@ -211,8 +211,9 @@ def test_a_kernel_from_tritons_cache_can_be_loaded():
 
 
 def test_what_does_not_fit_is_named(monkeypatch):
-    with pytest.raises(hiprun.Error, match="gfx803"), emulate("gfx803"):
-        pass
+    for target in "gfx803", "gfx11-generic":
+        with pytest.raises(hiprun.Error, match=target), emulate(target):
+            pass
     with monkeypatch.context() as patch, pytest.raises(hiprun.Error, match="TRITON_INTERPRET"):
         patch.setenv("TRITON_INTERPRET", "1")
         emulate().__enter__()

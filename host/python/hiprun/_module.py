@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import sys
 import tempfile
@@ -134,11 +135,7 @@ class Kernel:
         if not 1 <= len(parts) <= 3:
             raise ArgumentError(f"write {self.name}[grid, block] or {self.name}[grid, block, shared]")
         grid, block, shared, *_ = *parts, None, None
-
-        def launcher(*args: object, **options: Unpack[LaunchOptions]) -> Report:
-            return self.launch(*args, grid=grid, block=block, shared=shared, **options)
-
-        return launcher
+        return functools.partial(self.launch, grid=grid, block=block, shared=shared)
 
     def __call__(self, *args: object, **options: object) -> Report:
         raise ArgumentError(f"a launch needs its shape: write {self.name}[grid, block](...)")

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from hiprun import _native
-from hiprun._errors import Error
+from hiprun._errors import ArgumentError, Error
 from hiprun._options import Options
 from hiprun._report import Report
 
@@ -25,6 +25,8 @@ class Emulation:
 
     def __init__(self, target: str, options: Options, autotune: str, asserts: bool) -> None:
         self.target, self._wave_size, self._lds_size = _native.describe_target(target)
+        if "generic" in self.target:
+            raise ArgumentError(f"Triton compiles for one processor, such as gfx942, and not for {self.target}")
         self.report = None
         self._options = options
         self._autotune = autotune
