@@ -89,7 +89,7 @@ pub struct WaveWrite<'a> {
     /// The flat index of the block.
     pub block: u64,
     /// The flat thread index and address of each lane that wrote to a watched range. Of lanes whose
-    /// atomic is on one address, only the first is given.
+    /// atomic is on one address, only the first is given, and none if their compare-and-swap failed.
     pub lanes: &'a [(u32, u64)],
     /// Bytes per lane.
     pub bytes: u32,

@@ -35,7 +35,7 @@ pub(super) struct Bus<'a> {
     pub instructions: u64,
     /// There has been a global store since the last fence.
     pub unfenced: bool,
-    pub last_storm: Storm,
+    pub storm: Storm,
     /// See [`Inspection::used_unbound_buffer`](crate::Inspection).
     pub has_met_unbound: bool,
     /// Since the scheduler last took it.

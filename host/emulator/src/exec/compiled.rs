@@ -9,7 +9,7 @@ use super::buffer::plain_buffer;
 use super::global::scalar_span;
 use super::local::Lds;
 use super::wave::{Pause, Wave};
-use crate::isa::{Direction, Segment, Transfer};
+use crate::isa::{Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
 use crate::memory::Sharing;
 use crate::native::{self, Callouts, Code, Frame};
 use crate::registers::{LANES, Registers, Row, Step, lanes_of};
@@ -166,10 +166,16 @@ impl Bus<'_> {
         let own = address
             .vgpr
             .map_or(0, |vgpr| word(vgpr) | if address.wide { word(vgpr + 1) << 32 } else { 0 });
+        // A search for what is not there takes a lock.
+        let is_in_aperture = [LDS_APERTURE, SCRATCH_APERTURE].contains(&(own >> 32 << 32));
         let (base, settings) = match address.segment {
-            Segment::Global | Segment::Flat => (registers.pair(address.base), None),
+            Segment::Global | Segment::Flat if !is_in_aperture => {
+                (registers.pair(address.base), None)
+            }
             Segment::Buffer
-                if let Some((base, settings)) = plain_buffer(registers, address, self.family) =>
+                if own < registers.word(address.base + 2).into()
+                    && let Some((base, settings)) =
+                        plain_buffer(registers, address, self.family) =>
             {
                 (base, Some(settings))
             }

@@ -6,7 +6,6 @@ use std::sync::atomic::Ordering::SeqCst;
 use super::access::{AccessResult, Addresses, Bus, Request, ZEROS, in_memory, plus, split};
 use super::buffer::BufferDescriptor;
 use super::gather::{load, store};
-use super::storm::Storm;
 use super::wave::{LaneFault, Pause, Wave};
 use crate::error::{Access, FaultKind, Space};
 use crate::isa::{Direction, ScalarLoad};
@@ -140,20 +139,25 @@ impl Bus<'_> {
                     self.unfenced = true;
                     self.traffic.has_changed = true;
                 }
-                Direction::Atomic { atomic, .. } => {
+                Direction::Atomic { atomic, operands, into } => {
                     let is_uniform = inside.is_in_line(offsets, below, 0);
-                    let is_storm =
-                        is_uniform && atomic.compares && size == 4 && inside.mask.count_ones() > 1;
-                    if is_storm {
-                        self.last_storm.wait_for_others(address, bytes.word(below as usize));
-                    }
-                    self.traffic.has_changed |=
-                        update(bytes, &mut wave.registers, inside, offsets, is_uniform);
-                    if is_storm {
-                        self.last_storm = Storm { address, value: bytes.load(below as usize, 4) };
-                    }
+                    let registers = &mut wave.registers;
+                    let has_changed = if is_uniform && atomic.compares && size == 4 {
+                        self.storm.round(
+                            address,
+                            bytes.word(below as usize),
+                            registers,
+                            inside,
+                            operands,
+                            into,
+                        )
+                    } else {
+                        update(bytes, registers, inside, offsets, is_uniform)
+                    };
+                    self.traffic.has_changed |= has_changed;
+                    // These are the lanes that a watch is told of.
                     if is_uniform {
-                        inside.mask = 1 << lane;
+                        inside.mask = u32::from(has_changed || !atomic.compares) << lane;
                     }
                     // Whether it changes memory depends on what is there, even if the wave never sees that.
                     self.traffic.read.add(region.sharing);

@@ -116,7 +116,7 @@ impl<'a> Worker<'a> {
             stack_peak: 0,
             instructions: 0,
             unfenced: false,
-            last_storm: Default::default(),
+            storm: Default::default(),
             has_met_unbound: false,
             traffic: Traffic::default(),
             probing: Probing::new(launch),
