@@ -98,6 +98,8 @@ class Timing:
 
     def __str__(self) -> str:
         """The median, and half of the distance between the quartiles."""
+        if len(self.walls) == 1:
+            return duration(self.wall)
         first, _, third = statistics.quantiles([*self.walls] * 2, n=4, method="inclusive")
         return f"{duration(self.wall)} ±{(third - first) / 2 / self.wall:.0%}"
 
