@@ -13,5 +13,5 @@ pub use crate::output_file::{Destination, OutputFile, Temporary, remove_temporar
 pub use crate::read::ReaderExt;
 pub use crate::record::RecordExt;
 pub use crate::record::batch::{BatchExt, InlineFormats};
-pub use crate::render::printf_result;
+pub use crate::render::{RunWriter, printf_result};
 pub use crate::run::origin;

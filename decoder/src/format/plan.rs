@@ -51,6 +51,13 @@ pub(crate) enum Shortcut {
     Signed,
     /// `%u` with no width.
     Unsigned,
+    /// Those two for 32 bits.
+    Int,
+    UnsignedInt,
+    /// `%x` or `%08x` of 32 bits, with a width of up to 8.
+    ZeroPaddedHexadecimalInt,
+    /// `%d` or `%u` that spaces pad to a width of up to 8.
+    NarrowColumn,
     PaddedDecimal,
     Hexadecimal,
     /// `%f` with no width.
@@ -84,8 +91,10 @@ impl PlainText {
 pub(crate) struct TextPlan {
     pub steps: Box<[TextStep]>,
     pub tail: PlainText,
-    /// Whether the text is likely to be under [`SHORT_LINE`], and no step changes what it has written.
+    /// Whether the text is likely to be under [`SHORT_LINE`].
     pub is_short: bool,
+    /// Whether no step changes what it has written.
+    pub only_appends: bool,
 }
 
 impl TextPlan {
@@ -113,7 +122,8 @@ impl TextPlan {
             |step: &TextStep| matches!(step.action, Shortcut::Float | Shortcut::Scalar(_));
         let widths: usize = steps.iter().map(|step| step.shape.width.max(8)).sum();
         Some(Self {
-            is_short: syntax.literals.len() + widths < SHORT_LINE && !steps.iter().any(needs_vec),
+            is_short: syntax.literals.len() + widths < SHORT_LINE,
+            only_appends: !steps.iter().any(needs_vec),
             steps,
             tail: PlainText::new(&syntax.literals[syntax.tail.clone()]),
         })
@@ -133,10 +143,19 @@ impl Shortcut {
     fn new(conversion: &Conversion, shape: &FieldShape, slot: &Slot) -> Option<Self> {
         let is_simple = !shape.flags.alternate && !shape.flags.left && shape.flags.sign.is_none();
         let is_simple_integer = is_simple && shape.precision.is_none();
+        let is_int = is_simple_integer && conversion.length.bits() == 32;
+        let is_narrow = shape.width <= 8;
+        let has_spaces = shape.width > 0 && !shape.flags.zero;
         Some(match (slot.holds, shape.letter) {
             (Holds::Text, b's') => Self::Text,
             (Holds::Text | Holds::Literal, _) | (_, b's') => return None,
             _ if slot.size != 8 => Self::Scalar(slot.size),
+            (_, b'd' | b'i') if is_int && shape.width == 0 => Self::Int,
+            (_, b'u') if is_int && shape.width == 0 => Self::UnsignedInt,
+            (_, b'x') if is_int && is_narrow && !has_spaces => Self::ZeroPaddedHexadecimalInt,
+            (_, b'd' | b'i' | b'u') if is_simple_integer && is_narrow && has_spaces => {
+                Self::NarrowColumn
+            }
             (_, b'd' | b'i') if is_simple_integer && shape.width == 0 => Self::Signed,
             (_, b'u') if is_simple_integer && shape.width == 0 => Self::Unsigned,
             (_, b'd' | b'i' | b'u') if is_simple_integer => Self::PaddedDecimal,

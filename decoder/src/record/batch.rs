@@ -315,6 +315,19 @@ impl<'a> Iterator for Records<'a> {
 }
 
 impl<'a> Records<'a> {
+    /// The formats and the bytes that are left, if those may be hashed packets and all were written.
+    pub(crate) fn whole_hashed_packets(&self) -> Option<(&'a Table, &'a [u8])> {
+        let batch = self.batch;
+        let may_be_hashed = batch.wire == Wire::Packets && !batch.framer().has_ids();
+        let rest = self.bytes.get(self.at..)?;
+        (may_be_hashed && batch.notes.unwritten.is_empty()).then_some((&batch.table, rest))
+    }
+
+    pub(crate) fn skip_packets(&mut self, count: usize, bytes: usize) {
+        self.ordinal += count;
+        self.at += bytes;
+    }
+
     /// The next packet's place in `plain`, from the first byte of its hash.
     #[inline(always)]
     fn slot(&self) -> usize {

@@ -77,8 +77,50 @@ pub(super) fn shortest(out: &mut impl Out, value: u64) {
         return decimal(out, value, decimal_length(value));
     }
     let digits = eight_digits(value);
-    let zeros = ((digits ^ ASCII_ZEROS) | 1 << 56).trailing_zeros() as usize / 8;
-    put_last(out, digits, 8 - zeros);
+    put_without_zeros(out, digits, leading_zeros(digits));
+}
+
+/// The same, for a value that has at most ten digits.
+#[inline(always)]
+pub(super) fn shortest_of_32_bits(out: &mut impl Out, value: u32) {
+    if u64::from(value) < EIGHT {
+        return shortest(out, value.into());
+    }
+    let high = value / EIGHT as u32;
+    let digits = u32::from_le_bytes(FOUR_DIGITS[high as usize]);
+    let count = 1 + usize::from(high >= 10);
+    out.put_start(&(digits >> (32 - 8 * count)).to_le_bytes(), count);
+    out.put_start(&eight_digits((value % EIGHT as u32).into()).to_le_bytes(), 8);
+}
+
+/// Appends a number after the spaces that fill `width`, which is at most 8. Appends nothing if it has over 7 digits.
+#[inline(always)]
+pub(super) fn right_aligned(
+    out: &mut impl Out,
+    (negative, value): (bool, u64),
+    width: usize,
+) -> Option<()> {
+    const ZEROS_TO_SPACES: u64 = ASCII_ZEROS ^ u64::from_le_bytes([b' '; 8]);
+    const SPACE_TO_MINUS: u64 = (b' ' ^ b'-') as u64;
+
+    (value < EIGHT / 10).then_some(())?;
+    let digits = eight_digits(value);
+    let zeros = leading_zeros(digits);
+    let spaced = digits ^ (ZEROS_TO_SPACES >> (64 - 8 * zeros));
+    let signed = spaced ^ ((u64::from(negative) * SPACE_TO_MINUS) << (8 * zeros - 8));
+    put_last(out, signed, width.max(8 - zeros + usize::from(negative)));
+    Some(())
+}
+
+/// How many of eight digits are leading zeros. The last one never is.
+#[inline(always)]
+fn leading_zeros(digits: u64) -> usize {
+    ((digits ^ ASCII_ZEROS) | 1 << 56).trailing_zeros() as usize / 8
+}
+
+#[inline(always)]
+fn put_without_zeros(out: &mut impl Out, digits: u64, zeros: usize) {
+    out.put_start(&(digits >> (8 * zeros)).to_le_bytes(), 8 - zeros);
 }
 
 /// Appends the low `count` hexadecimal digits of `value`; 1 to 16.

@@ -6,11 +6,13 @@ mod fast;
 mod float;
 mod integer;
 mod out;
+mod run;
 mod rust;
 
 use hiprun_format::{Conversion, Length};
 
 use self::out::Out;
+pub use self::run::RunWriter;
 use crate::error::{Problem, lossy};
 use crate::format::plan::FieldShape;
 use crate::record::Record;
@@ -147,11 +149,17 @@ fn text(out: &mut impl Out, shape: &FieldShape, text: &[u8]) {
 
 #[inline(always)]
 fn padded(out: &mut impl Out, shape: &FieldShape, text: &[u8]) {
-    let padding = shape.width.saturating_sub(text.len());
+    padded_with(out, shape, text.len(), |out| out.put(text));
+}
+
+/// Pads the `length` bytes that `write` appends.
+#[inline(always)]
+fn padded_with<O: Out>(out: &mut O, shape: &FieldShape, length: usize, write: impl FnOnce(&mut O)) {
+    let padding = shape.width.saturating_sub(length);
     if shape.width > 0 && !shape.flags.left {
         out.repeat_byte(b' ', padding);
     }
-    out.put(text);
+    write(out);
     if shape.flags.left {
         out.repeat_byte(b' ', padding);
     }

@@ -2,8 +2,10 @@
 
 use crate::format::plan::SHORT_LINE;
 
+pub(super) const LONGEST_MOVE: usize = 64;
+
 pub(super) trait Out {
-    /// Appends the first `length` of `bytes`, of which there are at most 32.
+    /// Appends the first `length` of `bytes`, of which there are at most [`LONGEST_MOVE`].
     fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize);
 
     fn put(&mut self, bytes: &[u8]);
@@ -45,34 +47,47 @@ impl Out for Vec<u8> {
     }
 }
 
-/// Room for a short line, whose appends need no checks. Longer text wraps round, and is found out at the end.
-pub(super) struct Window<'a> {
-    bytes: &'a mut [u8; Window::ROOM + 32],
-    length: usize,
+/// `ROOM` bytes, whose appends need no checks. Longer text wraps round, and is found out at the end.
+pub(super) struct Window<'a, const ROOM: usize> {
+    bytes: &'a mut [u8],
+    pub length: usize,
 }
 
-impl Window<'_> {
-    const ROOM: usize = SHORT_LINE;
+impl<'a, const ROOM: usize> Window<'a, ROOM> {
+    /// The bytes that it needs.
+    pub const SIZE: usize = ROOM + LONGEST_MOVE;
 
+    #[inline(always)]
+    pub fn new(bytes: &'a mut [u8]) -> Self {
+        Self { bytes: &mut bytes[..Self::SIZE], length: 0 }
+    }
+
+    #[inline(always)]
+    pub fn has_wrapped(&self) -> bool {
+        self.length >= ROOM
+    }
+}
+
+impl Window<'_, SHORT_LINE> {
     /// Appends what `write` puts into a window, unless it gives up or the text is too long.
     #[inline(always)]
-    pub fn append(out: &mut Vec<u8>, write: impl FnOnce(&mut Window<'_>) -> Option<()>) -> bool {
+    pub fn append(
+        out: &mut Vec<u8>,
+        write: impl FnOnce(&mut Window<'_, SHORT_LINE>) -> Option<()>,
+    ) -> bool {
         let start = out.len();
-        out.extend_from_slice(&[0; Self::ROOM + 32]);
-        let length = out.last_chunk_mut().and_then(|bytes| {
-            let mut window = Window { bytes, length: 0 };
-            write(&mut window)?;
-            (window.length < Self::ROOM).then_some(window.length)
-        });
+        out.extend_from_slice(&[0; SHORT_LINE + LONGEST_MOVE]);
+        let mut window = Window::new(&mut out[start..]);
+        let length = write(&mut window).filter(|()| !window.has_wrapped()).map(|()| window.length);
         out.truncate(start + length.unwrap_or(0));
         length.is_some()
     }
 }
 
-impl Out for Window<'_> {
+impl<const ROOM: usize> Out for Window<'_, ROOM> {
     #[inline(always)]
     fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
-        self.bytes[self.length % Self::ROOM..][..N].copy_from_slice(bytes);
+        self.bytes[self.length % ROOM..][..N].copy_from_slice(bytes);
         self.length += length;
     }
 

@@ -18,6 +18,9 @@ pub(crate) const BUFFER_HEADER: usize = 8;
 /// Our own two words before each stored hostcall message: its length, and how much of the printf buffer was used.
 pub(crate) const MESSAGE_HEADER: usize = 8;
 
+/// The control word and the hash.
+pub(crate) const HASHED_HEADER: usize = 12;
+
 const STDERR: u32 = 1;
 const HASHED: u32 = 2;
 /// After damage, a format in a packet is believed only if it is no longer than this.
@@ -68,6 +71,14 @@ pub(crate) fn u32_at(bytes: &[u8], at: usize) -> Option<u32> {
 #[inline]
 pub(crate) fn u64_at(bytes: &[u8], at: usize) -> Option<u64> {
     Some(u64::from_le_bytes(*bytes.get(at..)?.first_chunk()?))
+}
+
+/// The length and the hash, if `bytes` start as a hashed packet for stderr or not, as `is_stderr` says.
+#[inline(always)]
+pub(crate) fn hashed_header(bytes: &[u8], is_stderr: bool) -> Option<(usize, u64)> {
+    let control = u32_at(bytes, 0)?;
+    let flags = HASHED | if is_stderr { STDERR } else { 0 };
+    (control & (HASHED | STDERR) == flags).then_some(((control >> 2) as usize, u64_at(bytes, 4)?))
 }
 
 pub(crate) fn is_zero(bytes: &[u8]) -> bool {

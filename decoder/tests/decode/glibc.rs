@@ -112,10 +112,13 @@ fn several_common_conversions_between_plain_text() {
             let bits = rng.i64(..) >> rng.u32(..64);
             let (conversions, value): (&[&str], _) = match rng.u8(..4) {
                 0 => (
-                    &["d", "u", "x", "hd", "hhu", "7d", "09d", "020u", "08x"],
+                    &[
+                        "d", "u", "x", "hd", "hhu", "7d", "09d", "020u", "08x", "04x", "3u", "8d",
+                        "2hd",
+                    ],
                     Arg::Int(bits as i32),
                 ),
-                1 => (&["ld", "lu", "lx", "22ld", "017lx"], Arg::Long(bits as u64)),
+                1 => (&["ld", "lu", "lx", "22ld", "017lx", "5ld"], Arg::Long(bits as u64)),
                 2 => (
                     &["f", "0f", ".0f", ".3f", ".19f", "g", "e"],
                     Arg::Double(hard_double(&mut rng)),

@@ -8,6 +8,7 @@ mod hip;
 mod hostcall;
 mod opencl;
 mod packets;
+mod runs;
 mod rust;
 mod whole;
 

@@ -2,7 +2,8 @@
 
 use std::io;
 
-use hiprun_decoder::{Problem, Record, Stream};
+use hiprun_decoder::internal::RunWriter;
+use hiprun_decoder::{Batch, Problem, Record, Stream};
 
 use super::label::{self, Speaker};
 use super::tally::Tally;
@@ -27,11 +28,30 @@ pub struct Renderer<'a> {
     style: Style<'a>,
     pub chunk: Chunk,
     text: Vec<u8>,
+    runs: RunWriter,
 }
 
 impl<'a> Renderer<'a> {
     pub fn new(style: Style<'a>) -> Self {
-        Self { style, chunk: Chunk::default(), text: Vec::new() }
+        Self { style, chunk: Chunk::default(), text: Vec::new(), runs: RunWriter::default() }
+    }
+
+    /// Adds all the records of a batch.
+    pub fn add_batch(
+        &mut self,
+        batch: &Batch<'_>,
+        hand_on: &mut impl FnMut(&mut Chunk) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let wants_only_text = self.style.wants_only_text();
+        let mut records = batch.records();
+        loop {
+            if wants_only_text {
+                let Chunk { text, stream, tally, .. } = &mut self.chunk;
+                tally.records += self.runs.write(&mut records, *stream, text, CHUNK_BYTES);
+            }
+            let Some(record) = records.next() else { return Ok(()) };
+            self.add(record, hand_on)?;
+        }
     }
 
     /// Adds a record. `hand_on` must take the chunk and leave an empty one.

@@ -36,6 +36,12 @@ struct Style<'a> {
 }
 
 impl Style<'_> {
+    /// Whether every record is shown as it is, and only counted.
+    fn wants_only_text(&self) -> bool {
+        let Options { json, ids, only, matches, .. } = self.options;
+        !(*json || *ids || self.by_format) && only.is_empty() && matches.is_empty()
+    }
+
     /// Counts a record or a problem, and returns the record if it is to be shown.
     #[inline(always)]
     fn admit<'r, 'a>(

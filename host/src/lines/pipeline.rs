@@ -17,11 +17,20 @@ const MAX_WORKERS: usize = 16;
 /// Some records in a row.
 pub trait Job: Send {
     fn records(&self) -> impl Iterator<Item = Result<Record<'_>, Problem>>;
+
+    /// The batch, if the records are all of one and in its order.
+    fn as_batch(&self) -> Option<&Batch<'_>> {
+        None
+    }
 }
 
 impl Job for Batch<'_> {
     fn records(&self) -> impl Iterator<Item = Result<Record<'_>, Problem>> {
         Batch::records(self)
+    }
+
+    fn as_batch(&self) -> Option<&Batch<'_>> {
+        Some(self)
     }
 }
 
@@ -66,8 +75,9 @@ fn render(
     renderer: &mut Renderer<'_>,
     hand_on: &mut impl FnMut(&mut Chunk) -> io::Result<()>,
 ) -> io::Result<()> {
-    for record in job.records() {
-        renderer.add(record, hand_on)?;
+    match job.as_batch() {
+        Some(batch) => renderer.add_batch(batch, hand_on)?,
+        None => job.records().try_for_each(|record| renderer.add(record, hand_on))?,
     }
     hand_on(&mut renderer.chunk)
 }

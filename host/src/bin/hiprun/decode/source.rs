@@ -2,9 +2,13 @@
 
 use std::fs::File;
 use std::io;
+use std::os::fd::AsRawFd;
 use std::path::Path;
 
 use hiprun_decoder::Input;
+
+/// A pipe of the default size holds half a batch, so its writer and we would take turns.
+const PIPE_BYTES: libc::c_int = 1 << 20;
 
 pub enum Source {
     Stdin,
@@ -17,7 +21,14 @@ pub fn is_stdin(path: &Path) -> bool {
 
 impl Source {
     pub fn open(path: &Path) -> io::Result<Self> {
-        if is_stdin(path) { Ok(Self::Stdin) } else { File::open(path).map(Self::File) }
+        let source = if is_stdin(path) { Self::Stdin } else { Self::File(File::open(path)?) };
+        let descriptor = match &source {
+            Self::Stdin => libc::STDIN_FILENO,
+            Self::File(file) => file.as_raw_fd(),
+        };
+        // SAFETY: it takes no pointer. For what is no pipe it fails, which does no harm.
+        unsafe { libc::fcntl(descriptor, libc::F_SETPIPE_SZ, PIPE_BYTES) };
+        Ok(source)
     }
 
     pub fn input(&self) -> Input<'_> {
