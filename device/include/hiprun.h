@@ -62,14 +62,9 @@ HIPRUN_INLINE unsigned __hiprun_rank(__UINT64_TYPE__ mask) {
 
 HIPRUN_INLINE unsigned __hiprun_first(unsigned value) { return (unsigned)__builtin_amdgcn_readfirstlane((int)value); }
 
-// Sums `value` over the active lanes, and in `before` over those that come before this one. Ballots
-// skip inactive lanes by themselves, which shuffles do not.
+// Sums `value` over the active lanes, and in `before` over those that come before this one. It goes bit by bit,
+// since ballots skip inactive lanes by themselves, which shuffles do not.
 HIPRUN_INLINE __UINT64_TYPE__ __hiprun_wave_sum(unsigned value, __UINT64_TYPE__ *before) {
-  if (!__builtin_amdgcn_ballot_w64(value != __hiprun_first(value))) {
-    __UINT64_TYPE__ active = __builtin_amdgcn_ballot_w64(1);
-    *before = (__UINT64_TYPE__)value * __hiprun_rank(active);
-    return (__UINT64_TYPE__)value * (unsigned)__builtin_popcountl(active);
-  }
   __UINT64_TYPE__ total = *before = 0;
   for (unsigned bit = 0; __builtin_amdgcn_ballot_w64(value != 0); bit++, value >>= 1) {
     __UINT64_TYPE__ set = __builtin_amdgcn_ballot_w64((value & 1) != 0);
@@ -79,22 +74,59 @@ HIPRUN_INLINE __UINT64_TYPE__ __hiprun_wave_sum(unsigned value, __UINT64_TYPE__ 
   return total;
 }
 
+// The same in a few instructions, for the usual sizes: all equal and under 16 MiB, or HIP's, which are 4 more than a
+// multiple of 8, and under 132. Gives 0 for others.
+HIPRUN_INLINE unsigned __hiprun_quick_sum(unsigned value, __UINT64_TYPE__ active, unsigned *before) {
+  unsigned first = __hiprun_first(value);
+  unsigned rank = __hiprun_rank(active);
+  unsigned lanes = (unsigned)__builtin_popcountl(active);
+  if (!__builtin_amdgcn_ballot_w64(value != first)) {
+    *before = first * rank;
+    return first < 1u << 24 ? first * lanes : 0;
+  }
+  *before = 0;
+  if (__builtin_expect(__builtin_amdgcn_ballot_w64((value & ~0x78u) != 4) != 0, 0)) return 0;
+  unsigned words = 0, words_before = 0;
+#pragma unroll
+  for (unsigned bit = 64; bit >= 8; bit /= 2) {
+    __UINT64_TYPE__ set = __builtin_amdgcn_ballot_w64((value & bit) != 0);
+    words_before = __builtin_amdgcn_mbcnt_hi((unsigned)(set >> 32), __builtin_amdgcn_mbcnt_lo((unsigned)set, 2 * words_before));
+    words = 2 * words + (unsigned)__builtin_popcountl(set);
+  }
+  *before = 4 * (2 * words_before + rank);
+  return 4 * (2 * words + lanes);
+}
+
 // A counter stops once it reaches 2^31, so it cannot wrap round to "nothing lost".
 HIPRUN_INLINE void __hiprun_count(HIPRUN_GLOBAL unsigned *counter, __UINT64_TYPE__ more) {
   if (__hip_atomic_load(counter, __ATOMIC_RELAXED, HIPRUN_AGENT) < 1u << 31)
     __hip_atomic_fetch_add(counter, more < 1u << 30 ? (unsigned)more : 1u << 30, __ATOMIC_RELAXED, HIPRUN_AGENT);
 }
 
+// Moves `used` on by `bytes` if it is still `expected`, and returns what it was. It swaps rather than adds, because
+// AMD's runtime decodes everything below `used`.
+HIPRUN_INLINE unsigned __hiprun_claim(HIPRUN_GLOBAL unsigned *used, unsigned expected, unsigned bytes, int leader) {
+  unsigned seen = expected;
+  if (leader)
+    __hip_atomic_compare_exchange_strong(used, &seen, expected + bytes, __ATOMIC_RELAXED, __ATOMIC_RELAXED, HIPRUN_AGENT);
+  return __hiprun_first(seen);
+}
+
 // Returns `bytes` of the buffer, or null. One lane reserves for the longest run of lanes that fits.
-// It swaps rather than adds, because AMD's runtime decodes everything below `used`.
 HIPRUN_DEVICE __attribute__((used)) HIPRUN_ONE_PER_PROGRAM HIPRUN_GLOBAL char *__printf_alloc(unsigned bytes) {
   HIPRUN_GLOBAL unsigned *header = __hiprun_buffer();
   unsigned size = __hiprun_first(header[1]);
-  __UINT64_TYPE__ start, total = __hiprun_wave_sum(bytes, &start);
+  unsigned used = __hiprun_first(__hip_atomic_load(header, __ATOMIC_RELAXED, HIPRUN_AGENT));
   __UINT64_TYPE__ active = __builtin_amdgcn_ballot_w64(1);
   int leader = __hiprun_rank(active) == 0;
 
-  unsigned used = __hiprun_first(__hip_atomic_load(header, __ATOMIC_RELAXED, HIPRUN_AGENT));
+  // Nearly always, all of them fit at the first try. No allocator lets `used` pass `size`.
+  unsigned offset;
+  unsigned all = __hiprun_quick_sum(bytes, active, &offset);
+  if (__builtin_expect(all != 0 && all + 8 <= size - used && __hiprun_claim(header, used, all, leader) == used, 1))
+    return (HIPRUN_GLOBAL char *)header + 8 + (used + offset);
+
+  __UINT64_TYPE__ start, total = __hiprun_wave_sum(bytes, &start);
   unsigned granted;
   __UINT64_TYPE__ served;
   for (;;) {
@@ -102,11 +134,7 @@ HIPRUN_DEVICE __attribute__((used)) HIPRUN_ONE_PER_PROGRAM HIPRUN_GLOBAL char *_
     granted = 0;
     if (!served) break;
     granted = (unsigned)__builtin_amdgcn_readlane((int)(start + bytes), 63 - __builtin_clzl(served));
-    unsigned seen = used;
-    if (leader)
-      __hip_atomic_compare_exchange_strong(header, &seen, used + granted, __ATOMIC_RELAXED, __ATOMIC_RELAXED,
-                                           HIPRUN_AGENT);
-    seen = __hiprun_first(seen);
+    unsigned seen = __hiprun_claim(header, used, granted, leader);
     if (seen == used) break;
     used = seen;
   }
