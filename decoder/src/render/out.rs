@@ -47,7 +47,7 @@ impl Out for Vec<u8> {
     }
 }
 
-/// `ROOM` bytes, whose appends need no checks. Longer text wraps round, and is found out at the end.
+/// `ROOM` bytes, whose appends need no checks. What does not fit goes to spare bytes, and is found out at the end.
 pub(super) struct Window<'a, const ROOM: usize> {
     bytes: &'a mut [u8],
     pub length: usize,
@@ -63,7 +63,7 @@ impl<'a, const ROOM: usize> Window<'a, ROOM> {
     }
 
     #[inline(always)]
-    pub fn has_wrapped(&self) -> bool {
+    pub fn has_overflowed(&self) -> bool {
         self.length >= ROOM
     }
 }
@@ -78,7 +78,8 @@ impl Window<'_, SHORT_LINE> {
         let start = out.len();
         out.extend_from_slice(&[0; SHORT_LINE + LONGEST_MOVE]);
         let mut window = Window::new(&mut out[start..]);
-        let length = write(&mut window).filter(|()| !window.has_wrapped()).map(|()| window.length);
+        let length =
+            write(&mut window).filter(|()| !window.has_overflowed()).map(|()| window.length);
         out.truncate(start + length.unwrap_or(0));
         length.is_some()
     }
@@ -87,7 +88,7 @@ impl Window<'_, SHORT_LINE> {
 impl<const ROOM: usize> Out for Window<'_, ROOM> {
     #[inline(always)]
     fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
-        self.bytes[self.length % ROOM..][..N].copy_from_slice(bytes);
+        self.bytes[self.length.min(ROOM)..][..N].copy_from_slice(bytes);
         self.length += length;
     }
 

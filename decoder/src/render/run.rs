@@ -65,7 +65,7 @@ impl RunWriter {
             let Some(Shortcuts { plan, doubtful, .. }) = last else { break };
             // The steps get all that follows, so that a text is measured in one piece.
             let Some(after) = plan.write_steps(&rest[HASHED_HEADER..], &mut window) else { break };
-            if rest.len() - after.len() != length || window.has_wrapped() {
+            if rest.len() - after.len() != length || window.has_overflowed() {
                 break;
             }
             if doubtful.is_some_and(|layout| may_have_nulls(layout, &rest[HASHED_HEADER..length])) {
