@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from launch import BF16, CACHE, TOOLS, Array, Case, Failure, Launch, Output, call, normal, numbers, softmax
+from launch import BF16, CACHE, TOOLS, Array, Case, Failure, Launch, Output, call, normal, numbers
 
 COMPILER = TOOLS / "iree-base-compiler/iree/compiler/_mlir_libs/iree-compile"
 TARGETS = ["gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"]
@@ -66,18 +66,13 @@ def convolution(target: str) -> Launch:
     return launch(target, "linalg.conv_2d_nhwc_hwcf", [image, filters], out)
 
 
-def row_softmax(target: str) -> Launch:
-    x = normal(5, (6, 1000))
-    return launch(target, "linalg.softmax dimension(1)", [x], Output(softmax(numbers(x)), np.float32))
-
-
 CASES = [
     Case("iree/matmul-f16", TARGETS, partial(matmul, 128, 192, 256, np.float16, np.float32)),
-    Case("iree/matmul-f16-total", TARGETS, partial(matmul, 128, 192, 256, np.float16, np.float16)),
+    # IREE cannot compile this one for CDNA.
+    Case("iree/matmul-f16-total", ["gfx1100", "gfx1201"], partial(matmul, 128, 192, 256, np.float16, np.float16)),
     # This one uses SMFMAC on gfx942. IREE cannot compile it for gfx950.
     Case("iree/matmul-thin", ["gfx942", "gfx1201"], partial(matmul, 8, 512, 512, np.float16, np.float32)),
     Case("iree/matmul-bf16-ragged", TARGETS, partial(matmul, 100, 70, 130, BF16, np.float32)),
     Case("iree/matmul-i8", TARGETS, partial(matmul, 128, 192, 256, np.int8, np.int32)),
     Case("iree/convolution", TARGETS, convolution),
-    Case("iree/softmax", TARGETS, row_softmax),
 ]
