@@ -105,6 +105,9 @@ fn every_page_is_linked_and_every_link_leads_somewhere() {
     let mut all = from_readme.clone();
     for page in std::fs::read_dir(root().join("docs")).unwrap() {
         let page = page.unwrap().path();
+        if page.extension().is_none_or(|extension| extension != "md") {
+            continue;
+        }
         assert!(from_readme.contains(&page), "{page:?} is not linked");
         all.extend(links(&page));
     }
