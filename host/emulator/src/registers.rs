@@ -20,6 +20,11 @@ pub(crate) mod sgpr {
     pub const DECLARED: u8 = 153;
     /// All ones if a load to half of a register keeps the other half, and else zero.
     pub const KEPT_HALF: u8 = 154;
+    /// For `ds_gws_barrier`: the counter that the wave found when it arrived, the address of the
+    /// launch's counters, and a pair that is 1 while the wave waits.
+    pub const GRID_TICKET: u8 = 155;
+    pub const GRID_COUNTERS: u8 = 156;
+    pub const GRID_WAITS: u8 = 158;
     pub const SCC: u8 = 160;
     /// A pair that is never written.
     pub const ZERO: u8 = 162;

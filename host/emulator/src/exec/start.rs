@@ -21,6 +21,9 @@ const MAX_BLOCK: u64 = 1024;
 /// The dispatch packet and the part of the queue that kernels read share one allocation.
 const QUEUE_OFFSET: u64 = 64;
 const QUEUE_SIZE: u64 = 256;
+/// So do the counters of the 64 barriers across the grid.
+const COUNTERS_OFFSET: u64 = QUEUE_OFFSET + QUEUE_SIZE;
+const COUNTERS_SIZE: u64 = 4 * 64;
 
 pub(super) struct StartState {
     pub family: Family,
@@ -36,7 +39,7 @@ pub(super) struct StartState {
     user_sgprs: Vec<u32>,
     /// The thread ids of a whole block.
     whole_ids: Vec<Row>,
-    _packet: Arc<Allocation>,
+    packet: Arc<Allocation>,
 }
 
 fn check(what: &'static str, found: u64, least: u64, most: u64) -> Result<(), Error> {
@@ -54,7 +57,7 @@ fn product(values: [u32; 3]) -> u64 {
 /// An HSA dispatch packet, then an AMD queue with its apertures.
 fn packet(memory: &Memory, dispatch: &Dispatch) -> Result<Arc<Allocation>, Error> {
     const KERNEL_DISPATCH: u16 = 2;
-    let packet = memory.allocate(QUEUE_OFFSET + QUEUE_SIZE)?;
+    let packet = memory.allocate(COUNTERS_OFFSET + COUNTERS_SIZE)?;
     let dimensions = 1 + dispatch.grid.iter().rposition(|&size| size > 1).unwrap_or(0) as u16;
     let [x, y, z] = dispatch.block.map(|size| size as u16);
     packet.write(0, bytemuck::bytes_of(&[KERNEL_DISPATCH, dimensions, x, y, z]));
@@ -129,7 +132,7 @@ impl StartState {
             counts,
             user_sgprs,
             whole_ids: Vec::new(),
-            _packet: packet,
+            packet,
         };
         start.whole_ids = start.thread_ids(block);
         Ok(start)
@@ -223,6 +226,9 @@ impl StartState {
         registers.set_word(sgpr::DECLARED, self.declared.0);
         registers.set_word(sgpr::KEPT_HALF, if self.has_ecc { 0 } else { u32::MAX });
         registers.set_word(sgpr::WAVE, number as u32);
+        let counters = self.packet.address() + COUNTERS_OFFSET;
+        registers.set_word(sgpr::GRID_COUNTERS, counters as u32);
+        registers.set_word(sgpr::GRID_COUNTERS + 1, (counters >> 32) as u32);
 
         let ids = place
             .id

@@ -5,7 +5,7 @@ use super::{Address, Decoder, Direction, GRAPHICS, Segment, Unsupported};
 use crate::alu::lanes;
 use crate::registers::{Operand, sgpr};
 
-const ACCUMULATOR: u32 = 25;
+pub(super) const ACCUMULATOR: u32 = 25;
 
 impl Decoder {
     fn lds_address(&mut self, offset: u32) -> Address {
@@ -27,6 +27,9 @@ impl Decoder {
         let has = |words: &[&str]| words.iter().any(|word| name.contains(word));
         if has(&["gs_reg", "bvh"]) {
             return Err(GRAPHICS);
+        }
+        if name == "gws_barrier" {
+            return self.grid_barrier();
         }
         if has(&["gws", "ordered"])
             || self.family.generation() < 12 && self.word.bit(self.family.by([16, 17, 17, 17]))

@@ -2,6 +2,7 @@
 
 mod family;
 mod form;
+mod grid_barrier;
 mod instruction;
 mod lds;
 mod matrix;

@@ -77,9 +77,12 @@ const LINK_HIP: &str = "-L$TOOLS/rocm/lib -lamdhip64 -Wl,--allow-shlib-undefined
 
 /// A program as its users would build it: with HIP's headers, for AMD's runtime.
 fn program(name: &str, target: &str, flags: &str) -> PathBuf {
+    // There clang 22 moves the first load of the ring below the barrier, which makes a real race.
+    let is_miscompiled = name == "6_cooperative" && target == "gfx90a";
+    let remedy = if is_miscompiled { "-mllvm -disable-machine-sink" } else { "" };
     let flags = format!(
         "--driver-mode=g++ --offload-arch={target} --rocm-path=$TOOLS/rocm -O2 -gline-tables-only \
-         {flags} {LINK_HIP}"
+         {remedy} {flags} {LINK_HIP}"
     );
     build(CLANG, &format!("{name}.hip"), name, &flags)
 }

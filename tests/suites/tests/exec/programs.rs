@@ -11,7 +11,12 @@ pub fn builds() -> Vec<(&'static str, &'static str)> {
     if is_full() {
         return NUMBERED.into_iter().flat_map(|name| GPUS.map(|target| (name, target))).collect();
     }
-    NUMBERED.into_iter().zip(GPUS.into_iter().cycle()).collect()
+    // Only there does AMD's library synchronise a grid with an instruction.
+    NUMBERED
+        .into_iter()
+        .zip(GPUS.into_iter().cycle())
+        .chain([("6_cooperative", "gfx90a")])
+        .collect()
 }
 
 #[test]

@@ -64,9 +64,9 @@ fn tested_forms(family: usize) -> BTreeMap<&'static str, BTreeSet<bool>> {
     forms
 }
 
-/// The matrix suite checks these against a plain product.
-fn is_matrix(name: &str) -> bool {
-    ["mfma", "wmma", "_tr_"].iter().any(|kind| name.contains(kind))
+/// The matrix suite checks these against a plain product, and a cooperative program the barrier, which has no value.
+fn is_tested_elsewhere(name: &str) -> bool {
+    ["mfma", "wmma", "_tr_", "gws_barrier"].iter().any(|kind| name.contains(kind))
 }
 
 /// `untested.txt` is changed by hand, and only to remove a name.
@@ -83,7 +83,7 @@ fn under_one_in_fifty_of_the_opcodes_that_run_lack_a_row() {
         }
         let tested = tested_forms(family);
         let mut lacking = 0;
-        for (&name, &forms) in running.iter().filter(|(name, _)| !is_matrix(name)) {
+        for (&name, &forms) in running.iter().filter(|(name, _)| !is_tested_elsewhere(name)) {
             let missing = forms.saturating_sub(tested.get(name).map_or(0, BTreeSet::len));
             lacking += missing;
             untested.extend((missing > 0).then_some(name));
