@@ -212,6 +212,11 @@ impl Traces {
                     builder.ops.truncate(before);
                     break Exit::Refused(reason);
                 }
+                // A load straight to LDS yields, and is a load all the same.
+                Ok(Some(Flow::Yield)) => {
+                    builder.close_probes(&instruction, &ordering);
+                    break Exit::Flow(Flow::Yield);
+                }
                 Ok(Some(flow)) => break Exit::Flow(flow),
                 Ok(None) => builder.close_probes(&instruction, &ordering),
             }

@@ -11,7 +11,7 @@ const SAMPLE: [Batch; 6] = [
     ("gfx908", "32", "matmul-bf16"),
     ("gfx90a", "16", "matmul-f64 matmul-f16-thin"),
     ("gfx942", "32", "matmul-fp8-bf8 attention-f16"),
-    ("gfx950", "16", "matmul-f16 matmul-i8 scaled-fp8-fp4"),
+    ("gfx950", "16", "matmul-f16 matmul-i8 scaled-fp8-fp4 attention-f16"),
     ("gfx1100", "16", "matmul-f16"),
     ("gfx1201", "16", "matmul-i8"),
 ];
