@@ -146,11 +146,16 @@ fn files_in(form: Form) -> Vec<PathBuf> {
 pub fn configure<'a>(mut launch: Launch<'a>, args: &Common, device: &Device) -> Launch<'a> {
     // JSON and dumps carry origins where they are known; the flags demand them.
     let likes_origins = args.lines.json || args.dump.is_some();
+    let wants_origins =
+        args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator());
+    if wants_origins {
+        keep_large_blocks_off_the_heap();
+    }
     launch = launch
         .company(hiprun::internal::Company::Nobody)
         .stack(args.stack)
         .threads(args.jobs.map_or(0, |jobs| jobs.get().into()))
-        .origins(args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator()));
+        .origins(wants_origins);
     if let Some(bytes) = args.printf_buffer {
         launch = launch.printf_buffer(bytes);
     }
@@ -263,4 +268,15 @@ fn with_advice(error: Error, args: &Args) -> anyhow::Error {
         _ => return error.into(),
     };
     exit::usage(format!("{error}\n{advice}"))
+}
+
+/// Notes on origins are made by one thread and freed by another, between large blocks of every size. If glibc keeps
+/// those in its heaps too, as it learns to, the holes add up to several times what is in use.
+fn keep_large_blocks_off_the_heap() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: the calls take only numbers, and the allocator has its own lock.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
+    }
 }
