@@ -37,6 +37,8 @@ pub fn disassemble(
             isa::decode(family, wave32, offset, rest);
         next += length;
         let branch = match actions.as_deref() {
+            // It only repeats itself while it waits.
+            _ if name == "ds_gws_barrier" => None,
             Ok([.., Action::Flow(Flow::Branch { target, .. })]) => Some(*target),
             _ => None,
         };
