@@ -95,7 +95,7 @@ fn main() -> ExitCode {
         None => match mistyped_command(&cli.run, &command) {
             Some(error) => Err(error),
             None => match as_whole_program(&words) {
-                Some(args) => exec::run(*args),
+                Some(args) => exec::run(with_variables_of(&cli.run, *args)),
                 None => run::run(cli.run),
             },
         },
@@ -149,6 +149,17 @@ fn as_whole_program(words: &[OsString]) -> Option<Box<exec::Args>> {
         Some(Command::Exec(args)) if exec::is_whole_program(&args) => Some(args),
         _ => None,
     }
+}
+
+/// `HIPRUN_DEVICE` and `HIPRUN_STACK`, which `run` has read, hold for `hiprun FILE` with a `main` too.
+fn with_variables_of(launch: &run::Args, mut program: exec::Args) -> exec::Args {
+    if let devices::Choice::Hip(_) = launch.device {
+        program.device = launch.device;
+    }
+    if launch.common.stack != hiprun::Stack::Auto {
+        program.stack = Some(launch.common.stack);
+    }
+    program
 }
 
 /// `hiprun inspekt k.co` reads as a run of the file `inspekt`.

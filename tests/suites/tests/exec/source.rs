@@ -94,3 +94,11 @@ fn a_missing_library_is_explained_and_a_named_one_linked() {
     let object = library.with_extension("o").display().to_string();
     run_text("a.hip", text, &["a.hip", "-X", &object, "-X", "-lm"]).exits(0).prints("linked\n");
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn a_program_that_is_meant_for_a_gpu_does_not_run_on_the_emulator() {
+    let mut command = without_rocm();
+    command.envs([("HIPRUN_DEVICE", "hip"), ("HIPRUN_HIP_LIBRARY", "/nonexistent")]);
+    command.arg("examples/vadd.hip").run().exits(1).prints("");
+}
