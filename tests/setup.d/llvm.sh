@@ -1,7 +1,7 @@
 #!/bin/bash
 # Installs the compilers and LLVM's tools from Debian's packages.
 # provides: clang|llvm|lld|gcc|g[+][+]
-set -euo pipefail
+source "$(dirname "$0")/../setup.sh"
 
 packages=()
 for pair in clang-22:clang-22 ld.lld-22:lld-22 llvm-objdump-22:llvm-22 clang-offload-bundler-22:clang-tools-22 \
@@ -11,7 +11,5 @@ done
 [ ${#packages[@]} -gt 0 ] || exit 0
 
 command -v apt-get >/dev/null || { echo "$0: please install ${packages[*]}" >&2; exit 1; }
-as_root=(env DEBIAN_FRONTEND=noninteractive)
-[ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
-"${as_root[@]}" apt-get update -qq
-"${as_root[@]}" apt-get install -qq -y --no-install-recommends "${packages[@]}"
+apt_get update
+apt_get install -y --no-install-recommends "${packages[@]}"

@@ -1,37 +1,12 @@
 #!/bin/bash
 # Installs AMD's HIP runtime, its device libraries, HIP's headers and Triton for the tests.
-# They go to $HIPRUN_TOOLS (default target/tools); what is already there is kept.
 # provides: rocm|triton
 #
 #   runtime/  libamdhip64, libhiprtc and comgr 6.3.3
 #   triton/   Triton without its NVIDIA binaries, for PYTHONPATH
-#   ruff/     the linter for the Triton kernel
+#   ruff/     the linter for Python
 #   rocm/     what clang's --rocm-path and hip-sys's HIP_PATH expect
-set -euo pipefail
-tools=${HIPRUN_TOOLS:-$(dirname "$0")/../../target/tools}
-mkdir -p "$tools"
-tools=$(cd "$tools" && pwd)
-
-# step NAME COMMAND...: runs COMMAND unless an earlier run finished that same command.
-step() {
-  local name=$1
-  shift
-  [ "$(cat "$tools/$name/.installed" 2>/dev/null)" != "$*" ] || return 0
-  echo "installing $tools/$name" >&2
-  rm -rf "${tools:?}/$name"
-  "$1" "$tools/$name" "${@:2}"
-  echo "$*" >"$tools/$name/.installed"
-}
-
-conda_forge() {
-  command -v micromamba >/dev/null || { echo "$0: needs micromamba on PATH" >&2; exit 1; }
-  micromamba create --yes --quiet --override-channels --channel conda-forge --prefix "$@"
-}
-
-pypi() {
-  PIP_ROOT_USER_ACTION=ignore python3 -m pip install --quiet --disable-pip-version-check --no-cache-dir \
-    --no-compile --only-binary=:all: --target "$@"
-}
+source "$(dirname "$0")/../setup.sh"
 
 triton() {
   pypi "$1" "triton==$2"

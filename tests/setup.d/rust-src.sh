@@ -1,14 +1,12 @@
 #!/bin/bash
 # Installs the source of Rust's library, in the toolchain's own version, unless the toolchain has it.
-# It goes to $HIPRUN_TOOLS/rust-src (default target/tools/rust-src).
 # provides: rust-src
-set -euo pipefail
+source "$(dirname "$0")/../setup.sh"
 [ ! -d "$(rustc --print sysroot)/lib/rustlib/src/rust/library" ] || exit 0
 
-prefix=$(realpath -m "${HIPRUN_TOOLS:-$(dirname "$0")/../../target/tools}/rust-src")
-version=$(rustc --version | cut -d' ' -f2)
-! compgen -G "$prefix/conda-meta/rust-src-$version-*.json" >/dev/null || exit 0
+library_source() {
+  command -v micromamba >/dev/null || { echo "$0: run 'rustup component add rust-src', or put micromamba on PATH" >&2; exit 1; }
+  conda_forge "$1" --no-deps "rust-src=$2"
+}
 
-command -v micromamba >/dev/null || { echo "$0: run 'rustup component add rust-src', or put micromamba on PATH" >&2; exit 1; }
-rm -rf "$prefix"
-micromamba create --yes --quiet --override-channels --channel conda-forge --no-deps --prefix "$prefix" "rust-src=$version"
+step rust-src library_source "$(rustc --version | cut -d' ' -f2)"
