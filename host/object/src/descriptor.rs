@@ -35,10 +35,6 @@ pub struct Descriptor {
     pub kernarg_size: u32,
     /// The entry point, relative to the descriptor.
     pub entry_offset: i64,
-    /// `COMPUTE_PGM_RSRC1`, whole.
-    pub rsrc1: u32,
-    /// `COMPUTE_PGM_RSRC2`, whole.
-    pub rsrc2: u32,
     /// `COMPUTE_PGM_RSRC3`, whole.
     pub rsrc3: u32,
     /// Granules of VGPRs, less one.
@@ -61,8 +57,6 @@ pub struct Descriptor {
     pub fp16_overflow: bool,
     /// A block may spread over both compute units of a work-group processor (gfx10 and later).
     pub wgp_mode: bool,
-    /// The wave gets scratch memory.
-    pub private_segment: bool,
     /// The index of the first SGPR after the user SGPRs. Some targets pad it.
     pub user_sgpr_count: u32,
     /// Which of the block's x, y and z indices follow the user SGPRs.
@@ -100,8 +94,6 @@ impl Descriptor {
             private_size: word(PRIVATE_SIZE),
             kernarg_size: word(8),
             entry_offset: i64::from_le_bytes(bytes.as_chunks().0[2]),
-            rsrc1,
-            rsrc2,
             rsrc3: word(44),
             vgpr_blocks: bits(rsrc1, 0, 6),
             sgpr_blocks: bits(rsrc1, 6, 4),
@@ -113,7 +105,6 @@ impl Descriptor {
             ieee_mode: bit(rsrc1, 23),
             fp16_overflow: bit(rsrc1, 26),
             wgp_mode: bit(rsrc1, 29),
-            private_segment: bit(rsrc2, 0),
             user_sgpr_count: bits(rsrc2, 1, 5),
             workgroup_id: [7, 8, 9].map(|index| bit(rsrc2, index)),
             workgroup_info: bit(rsrc2, 10),
