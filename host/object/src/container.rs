@@ -107,6 +107,11 @@ impl Container {
         Self::parse(&memory[..length.min(memory.len())])
     }
 
+    /// Whether a file that starts with these 64 bytes is a code object or a bundle, and so has no host code.
+    pub fn is_only_for_devices(start: &[u8]) -> bool {
+        is_bundle(start) || elf::Header::parse(start).is_ok_and(elf::is_amdgpu)
+    }
+
     /// The code objects, in the file's order. There is at least one.
     pub fn entries(&self) -> &[Entry] {
         &self.entries

@@ -17,7 +17,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m hiprun.triton", description=__doc__)
     parser.add_argument("--target", help="the GPU to emulate (default: gfx942)")
     parser.add_argument("--sanitize", action="store_true", help="look for races, unset values and missing barriers")
-    parser.add_argument("--allow", action="append", default=[], metavar="KIND[:FILE:LINE]", help="hide such findings")
+    parser.add_argument("--allow", action="append", default=[], metavar="KIND[:FILE[:LINE]]", help="hide such findings")
     parser.add_argument("--autotune", choices=["all", "first"], help="which configurations to try (default: all)")
     parser.add_argument("script", type=Path)
     parser.add_argument("args", nargs=argparse.REMAINDER, help="the script's arguments")

@@ -29,7 +29,7 @@ use hiprun::internal::compile::is_source;
 
 use exit::Exit;
 
-/// Launches an AMDGPU kernel, on a GPU or the built-in emulator, and prints what it prints.
+/// Runs AMD GPU kernels and whole HIP programs, on the built-in emulator or on a GPU.
 #[derive(Parser)]
 #[command(
     name = "hiprun",
@@ -56,9 +56,9 @@ enum Command {
     Run(Box<run::Args>),
     /// Run a whole HIP program on the emulator, with no GPU and no ROCm, or watch it on a GPU
     Exec(Box<exec::Args>),
-    /// Run a launch that `exec --capture` saved again, on the emulator
+    /// Run a launch again on the emulator, from a file that `exec --capture` saved
     Replay(Box<replay::Args>),
-    /// Replay dumps, or decode a raw printf buffer
+    /// Print the lines that --dump saved, or decode a raw printf buffer
     Decode(Box<decode::Args>),
     /// List a file's targets, kernels, arguments, resources and formats
     Inspect(Box<inspect::Args>),
@@ -66,7 +66,7 @@ enum Command {
     Check(Box<check::Args>),
     /// Write out each code object as a bare ELF
     Extract(Box<extract::Args>),
-    /// Compile a HIP, CUDA or OpenCL file, or a Cargo package
+    /// Compile the device code of a HIP, CUDA or OpenCL file, or of a Cargo package
     Build(Box<build::Args>),
     /// List the devices that can run kernels
     Devices(Box<devices::Args>),
@@ -94,7 +94,7 @@ fn main() -> ExitCode {
     let result = match cli.command {
         None => match mistyped_command(&cli.run, &command) {
             Some(error) => Err(error),
-            None => match as_whole_program(&words) {
+            None => match as_program(&words).filter(|it| is_bare(it) && exec::has_main(it)) {
                 Some(args) => exec::run(with_variables_of(&cli.run, *args)),
                 None => run::run(cli.run),
             },
@@ -111,6 +111,9 @@ fn main() -> ExitCode {
         Some(Command::Completions(args)) => completions::run(args, Cli::command()),
     };
     let exit = result.unwrap_or_else(|error| Exit::report(&error));
+    if matches!(exit, Exit::Failure | Exit::Usage) {
+        hint(&words, exit);
+    }
     if is_json && matches!(exit, Exit::Failure | Exit::Usage) {
         say::errors().iter().for_each(|message| write_error_record(message, exit));
     }
@@ -137,8 +140,8 @@ fn words(command: &clap::Command) -> Vec<OsString> {
     words
 }
 
-/// `hiprun vadd.hip` means `exec` if the file has a `main`, and nothing else is about a single launch.
-fn as_whole_program(words: &[OsString]) -> Option<Box<exec::Args>> {
+/// The command line as one of `exec`, if it names source and has no option of a single launch.
+fn as_program(words: &[OsString]) -> Option<Box<exec::Args>> {
     let (name, rest) = words.split_first()?;
     rest.iter().find(|word| is_source(word.as_ref()))?;
     let with_command = [name.as_os_str(), "exec".as_ref()].into_iter();
@@ -146,8 +149,30 @@ fn as_whole_program(words: &[OsString]) -> Option<Box<exec::Args>> {
         .ok()?
         .command
     {
-        Some(Command::Exec(args)) if exec::is_whole_program(&args) => Some(args),
+        Some(Command::Exec(args)) => Some(args),
         _ => None,
+    }
+}
+
+/// `hiprun vadd.hip` can mean `exec` only with no words after the file, since those are a kernel's arguments.
+fn is_bare(program: &exec::Args) -> bool {
+    program.command.len() == 1
+}
+
+/// After an error, names the words that were probably meant otherwise than they were read.
+fn hint(words: &[OsString], exit: Exit) {
+    let is_checker = |name: &str| name.parse::<hiprun::FindingKind>().is_ok();
+    let own = words.split(|word| word == "--").next().unwrap_or_default();
+    let after_sanitize = own.iter().skip_while(|word| *word != "--sanitize").nth(1);
+    if let Some(list) = after_sanitize.and_then(|word| word.to_str())
+        && list.split(',').all(is_checker)
+    {
+        say::note(format_args!("to choose checkers, write --sanitize={list}"));
+    } else if exit == Exit::Usage
+        && let Some(program) = as_program(words).filter(|it| !is_bare(it) && exec::has_main(it))
+    {
+        let file = program.command[0].display();
+        say::note(format_args!("to give arguments to its `main`, use `hiprun exec {file} ARG...`"));
     }
 }
 

@@ -1,4 +1,4 @@
-//! `--sanitize`, `--allow` and `--profile`, which `run` and `exec` share.
+//! `--sanitize`, `--allow` and `--profile`, which `run`, `exec` and `replay` share.
 
 use std::io::{self, Write};
 
@@ -15,8 +15,8 @@ pub struct Options {
     /// Look for bugs. LIST is from race, uninit, barrier, wait and nan [default: all but nan]
     #[arg(long, value_name = "LIST", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
     sanitize: Option<Vec<FindingKind>>,
-    /// Hide the findings of a kind, or those at one line; may be repeated
-    #[arg(long, value_name = "KIND[:FILE:LINE]", requires = "sanitize")]
+    /// Hide the findings of a kind, or only those in a file or at a line; may be repeated
+    #[arg(long, value_name = "KIND[:FILE[:LINE]]", requires = "sanitize")]
     pub allow: Vec<Allow>,
     /// Show on stderr where the work goes, by source line
     #[arg(long)]

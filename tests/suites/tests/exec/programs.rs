@@ -88,6 +88,22 @@ fn a_program_that_cannot_start_is_named() {
 }
 
 #[test]
+fn a_code_object_is_not_started_as_a_program() {
+    let folder = temp_dir();
+    let file = folder.path().join("hello.co");
+    std::fs::copy(root().join("examples/hello.co"), &file).unwrap();
+    std::fs::set_permissions(&file, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    exec(&[], &file).run().exits(1).says("hello.co is device code, not a program");
+}
+
+#[test]
+fn a_list_of_checkers_without_its_equals_sign_is_pointed_out() {
+    let hint = "write --sanitize=race,nan";
+    exec(&["--sanitize", "race,nan"], "true").run().exits(1).says(hint);
+    isolated().args(["examples/hello.co", "--sanitize", "race,nan"]).run().exits(2).says(hint);
+}
+
+#[test]
 fn the_time_limit_ends_the_programs_children_too() {
     // If the inner shell lived on, it would keep the pipe open and then print.
     let script = "sh -c 'sleep 20; echo late' & wait";

@@ -62,6 +62,8 @@ fn only_a_main_that_is_compiled_counts() {
     run_text("a.hip", text, &["a.hip"]).exits(0).prints("kernel\n");
     run_text("a.hip", text, &["exec", "a.hip"]).exits(1).says("a.hip has no `main`");
     run_text("a.hip", text, &["a.hip", "-DWHOLE"]).exits(7);
+    run_text("a.hip", text, &["a.hip", "-DWHOLE", "5"]).exits(2).says("`hiprun exec a.hip ARG...`");
+    assert!(!run_text("a.hip", text, &["a.hip", "5"]).exits(2).stderr.contains("exec"));
     run_text("a.hip", text, &["exec", "-DWHOLE", "--", "a.hip", "-x"]).exits(7).prints("-x\n");
     run_text("a.hip", text, &["exec", "-DWHOLE", "true"]).exits(2).says("-D is for source");
 }

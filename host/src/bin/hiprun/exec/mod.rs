@@ -26,7 +26,7 @@ use crate::devices::Choice;
 use crate::exit::{self, Exit};
 use crate::say;
 pub use options::Args;
-pub use source::is_whole_program;
+pub use source::has_main;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     if args.lib_dir {

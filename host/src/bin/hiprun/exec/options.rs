@@ -12,6 +12,7 @@ use hiprun::internal::syntax::values;
 use crate::devices;
 
 const AFTER_HELP: &str = "\
+Put `--` before the program if it has options of its own: hiprun takes those before `--` for itself.
 In the names for --dump, --report and --capture, %p is the process id and %q{NAME} an environment variable.
 
 Examples:
@@ -21,7 +22,7 @@ Examples:
   hiprun exec --device hip --capture saved -- ./app
   hiprun exec --report 'rank%q{PMI_RANK}.jsonl' -- mpirun -n 2 ./solver
 
-Exit codes: the program's own, but even if it ignored the error,
+The exit code is the program's own. These take its place, even if the program ignored the error:
   1 hiprun lacks something   3 after a fault   4 output lost, or a finding   124 time limit";
 
 #[derive(Default, clap::Args)]
@@ -31,10 +32,10 @@ pub struct Args {
     #[arg(value_name = "PROGRAM", required_unless_present = "lib_dir", value_hint = ValueHint::AnyPath)]
     pub command: Vec<OsString>,
 
-    /// Bytes per thread for kernels with a dynamic stack; `auto` is what they need [default: the program's limit]
+    /// Bytes per thread for kernels with a dynamic stack; `auto` is what they need, or 16K on a GPU [default: the program's limit]
     #[arg(long, value_name = "auto|SIZE", value_parser = crate::run::stack, help_heading = "Launch")]
     pub stack: Option<Stack>,
-    /// Room for each launch's buffered printf [default: no limit]
+    /// Room for each launch's buffered printf [default: 64M on a GPU; on the emulator, no limit]
     #[arg(long, value_name = "SIZE", value_parser = values::size, help_heading = "Launch")]
     pub printf_buffer: Option<u64>,
     /// Stop the program and its children after this long, such as 30s, and say where its kernels were
@@ -44,7 +45,7 @@ pub struct Args {
     /// `hip` passes every call on to AMD's runtime, and takes over buffered printf
     #[arg(long, value_name = "emu|hip[:N]", default_value = "emu", help_heading = "Device")]
     pub device: devices::Choice,
-    /// The GPU to emulate [default: the best that the program has code for, else gfx942]
+    /// The GPU to emulate [default: one that the program has code for, else gfx942]
     #[arg(long, value_name = "gfxNNN", help_heading = "Device")]
     pub target: Option<hiprun_object::Target>,
     /// Host threads for each launch [default: one per core]

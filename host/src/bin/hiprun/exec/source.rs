@@ -1,8 +1,13 @@
-//! A PROGRAM that is source.
+//! From PROGRAM, which may be source, to the file to start.
 
+use std::fs::File;
+use std::io::Read;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use hiprun::internal::compile::{Compile, DEFAULT_TARGET, is_source};
+use hiprun_object::Container;
 
 use super::Args;
 use crate::{devices, signals, source};
@@ -12,6 +17,11 @@ pub fn program(args: &Args, libraries: &Path, scratch: &Path) -> anyhow::Result<
     let file = Path::new(&args.command[0]);
     if !is_source(file) {
         args.compiler.refuse_for(file)?;
+        ensure!(
+            !is_device_code(file),
+            "{} is device code, not a program; to launch one of its kernels, use `hiprun run`",
+            file.display()
+        );
         return Ok(file.to_owned());
     }
     let folder = scratch.join("bin");
@@ -24,6 +34,16 @@ pub fn program(args: &Args, libraries: &Path, scratch: &Path) -> anyhow::Result<
     Ok(program)
 }
 
+/// Linkers mark a code object as executable, and `execvp` would then give it to the shell as a script.
+fn is_device_code(file: &Path) -> bool {
+    let is_looked_up_on_path = !file.as_os_str().as_bytes().contains(&b'/');
+    let mut start = [0; 64];
+    !is_looked_up_on_path
+        && file.is_file()
+        && File::open(file).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && Container::is_only_for_devices(&start)
+}
+
 /// Source asks for no release of HIP. It gets the one that the runtime is tested against, but CUDA
 /// gets the first whose last error stays until it is read, as CUDA's does.
 pub fn release(file: &Path) -> Option<u32> {
@@ -31,9 +51,9 @@ pub fn release(file: &Path) -> Option<u32> {
     is_source(file).then_some(if is_cuda { 7 } else { 6 })
 }
 
-/// Whether the command line is only options and one source file with a `main`.
-pub fn is_whole_program(args: &Args) -> bool {
-    let [file] = args.command.as_slice() else { return false };
+/// Whether PROGRAM is a source file with a `main`.
+pub fn has_main(args: &Args) -> bool {
+    let Some(file) = args.command.first() else { return false };
     // What is wrong with a file is said when it is compiled.
     is_source(file.as_ref())
         && compilation(args, file.as_ref()).is_ok_and(|it| it.has_main().unwrap_or(false))

@@ -30,12 +30,12 @@ Examples:
   hiprun replay saved/7.capture --code app.hip --show 0 --rtol 1e-5
 
 Exit codes:
-  0 ran whole   1 could not run   2 bad command line   3 the kernel faulted
+  0 success   1 could not run   2 bad command line   3 the kernel faulted
   4 the result differs, output lost, or a finding   124 time limit   130 Ctrl-C";
 
 #[derive(clap::Args)]
 #[group(skip)]
-#[command(after_help = AFTER_HELP, mut_args = without_expect)]
+#[command(after_help = AFTER_HELP, mut_args = for_replay)]
 pub struct Args {
     /// A file that `hiprun exec --capture` wrote
     #[arg(value_hint = ValueHint::FilePath)]
@@ -43,20 +43,24 @@ pub struct Args {
     /// Run the kernel from this source, code object or program in place of the captured one
     #[arg(long, value_name = "FILE", value_hint = ValueHint::AnyPath, help_heading = "Launch")]
     code: Option<PathBuf>,
-    /// Its name there [default: the captured one's]
+    /// The kernel's name in the file of --code [default: the captured one's]
     #[arg(short, long, value_name = "NAME", requires = "code", help_heading = "Launch")]
     kernel: Option<String>,
-    /// What buffer N or a global holds, or without N all memory whose type the code does not tell
+    /// The element type of buffer N or of a global; without N, of all memory whose type the code does not tell
     #[arg(long = "type", value_name = "[N=]TYPE", value_delimiter = ',', help_heading = "Launch")]
     types: Vec<Typing>,
     #[command(flatten)]
     common: Common,
 }
 
-/// Here a tolerance has the captured result to apply to.
-fn without_expect(option: clap::Arg) -> clap::Arg {
+/// The options of `run` that differ here. A tolerance has the captured result to apply to, and there is no GPU.
+fn for_replay(option: clap::Arg) -> clap::Arg {
     match option.get_long() {
         Some("rtol" | "atol" | "tolerance") => option.requires(Resettable::Reset),
+        Some("stack") => option.help(
+            "Bytes per thread for a kernel with a dynamic stack; with `auto`, needing more than the captured limit is a fault",
+        ),
+        Some("printf-buffer") => option.help("Room for printf output [default: no limit]"),
         _ => option,
     }
 }

@@ -79,7 +79,7 @@ fn open(
         if is_capture(file) {
             anyhow!("{} is a capture, not code; run it with `hiprun replay`", file.display())
         } else if decode::is_dump(file) {
-            anyhow!("{} is a dump, not code; replay it with `hiprun decode`", file.display())
+            anyhow!("{} is a dump, not code; print it with `hiprun decode`", file.display())
         } else {
             error.into()
         }

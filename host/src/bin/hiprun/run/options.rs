@@ -26,12 +26,13 @@ Kernel arguments, in the kernel's order:
 
 Examples:
   hiprun hello.co --grid 2 --block 64
+  hiprun reduce.hip 4096xf32=rand 16xf32=uninit --grid 16 --block 256 --sanitize
   hiprun scale.hip 8xf32=iota 2.5 --block 8 --show 0
   hiprun libmodel.so -k softmax @x.npy 4096xf32 --block 256 --expect 1=y.npy --rtol 1e-5
   hiprun kernel.co --grid 100 --block 256 --ids --only block=3,thread=0..4
 
 Exit codes:
-  0 ran whole   1 could not run   2 bad command line   3 the kernel faulted
+  0 success   1 could not run   2 bad command line   3 the kernel faulted
   4 output lost, a finding, or --expect differed   124 time limit   130 Ctrl-C";
 
 #[derive(clap::Args)]
@@ -77,7 +78,7 @@ pub struct Common {
     /// Write a global variable before the launch; VALUE is spelt as a kernel argument
     #[arg(long, value_name = "NAME=VALUE", value_parser = globals::setting, help_heading = "Launch")]
     pub set: Vec<(String, String)>,
-    /// For buffers of `rand` and `randn`
+    /// The seed for buffers filled with `rand` and `randn`
     #[arg(long, value_name = "N", default_value = "0", help_heading = "Launch")]
     pub seed: u64,
     /// Bytes per thread for a kernel with a dynamic stack; `measure` first tries the launch on the emulator

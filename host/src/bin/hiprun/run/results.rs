@@ -19,7 +19,7 @@ use crate::{files, say};
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(
-    next_help_heading = "After the run (N counts all kernel arguments from 0; 2.0 is inside argument 2; or a global's NAME[:TYPE])"
+    next_help_heading = "After the run (N is an argument's number from 0, N.M an item inside it, or a global's NAME[:TYPE])"
 )]
 pub struct Options {
     /// Print buffer N, one row per line
@@ -38,7 +38,8 @@ pub struct Options {
     #[arg(long, value_name = "A", requires = "expect", value_parser = tolerance)]
     atol: Option<f64>,
     /// Or let floats differ by this much: absolutely up to magnitude 1, relatively above it [default: 0]
-    #[arg(long, requires = "expect", conflicts_with_all = ["rtol", "atol"], value_parser = tolerance)]
+    #[arg(long, value_name = "T", requires = "expect", value_parser = tolerance)]
+    #[arg(conflicts_with_all = ["rtol", "atol"])]
     tolerance: Option<f64>,
 }
 
