@@ -62,8 +62,8 @@ fn the_first_run_is_as_shown() {
 #[test]
 #[ignore = "needs clang"]
 fn the_fault_report_and_the_stack_note_are_as_shown() {
-    assert_eq!([replay(README, true), replay(STACK, true), replay(EXEC, true)], [2, 2, 1]);
-    assert!(README.contains("error[out_of_bounds]") && README.contains("hipDeviceSetLimit"));
+    assert_eq!([replay(README, true), replay(STACK, true), replay(EXEC, true)], [1, 2, 1]);
+    assert!(README.contains("error[out_of_bounds]") && STACK.contains("hipDeviceSetLimit"));
 }
 
 /// Only the frames inside the headers differ.
@@ -88,15 +88,30 @@ fn the_library_example_runs() {
     main().unwrap();
 }
 
-/// The files that a page links to.
-fn links(page: &Path) -> Vec<PathBuf> {
-    let text = std::fs::read_to_string(page).unwrap();
-    // In code, `kernel[grid](x)` is no link.
-    let prose: String = text.split("```").step_by(2).collect();
-    let targets = prose.split("](").skip(1);
-    let targets = targets.map(|rest| rest.split([')', '#']).next().unwrap());
-    let local = targets.filter(|target| !target.is_empty() && !target.contains("://"));
-    local.map(|target| page.with_file_name(target)).collect()
+/// A page without its fenced blocks, in which `kernel[grid](x)` is no link and `# note` no heading.
+fn prose(page: &Path) -> String {
+    std::fs::read_to_string(page).unwrap().split("```").step_by(2).collect()
+}
+
+/// The files that a page links to, each with the anchor in it if there is one.
+fn links(page: &Path) -> Vec<(PathBuf, Option<String>)> {
+    let prose = prose(page);
+    let targets = prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+    let link = |target: &str| match target.split_once('#') {
+        Some(("", anchor)) => (page.to_owned(), Some(anchor.to_owned())),
+        Some((file, anchor)) => (page.with_file_name(file), Some(anchor.to_owned())),
+        None => (page.with_file_name(target), None),
+    };
+    targets.filter(|target| !target.contains("://")).map(link).collect()
+}
+
+/// The anchors that GitHub gives the headings of a page.
+fn anchors(page: &Path) -> Vec<String> {
+    let anchor = |heading: &str| {
+        let title = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        title.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    prose(page).lines().filter(|line| line.starts_with('#')).map(anchor).collect()
 }
 
 #[test]
@@ -108,9 +123,11 @@ fn every_page_is_linked_and_every_link_leads_somewhere() {
         if page.extension().is_none_or(|extension| extension != "md") {
             continue;
         }
-        assert!(from_readme.contains(&page), "{page:?} is not linked");
+        assert!(from_readme.iter().any(|(file, _)| *file == page), "{page:?} is not linked");
         all.extend(links(&page));
     }
-    all.retain(|link| !link.exists());
+    all.retain(|(file, anchor)| {
+        !file.exists() || anchor.as_ref().is_some_and(|anchor| !anchors(file).contains(anchor))
+    });
     assert!(all.is_empty(), "{all:?}");
 }
