@@ -10,7 +10,7 @@ use super::global::scalar_span;
 use super::local::Lds;
 use super::wave::{Pause, Wave};
 use crate::isa::{Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
-use crate::memory::Sharing;
+use crate::memory::{Sharing, View};
 use crate::native::{self, Callouts, Code, Frame};
 use crate::registers::{LANES, Registers, Row, Step, lanes_of};
 use crate::simd::Level;
@@ -23,20 +23,27 @@ pub(super) struct Compiled(Vec<(u32, Option<Code>)>);
 impl Compiled {
     /// Counts a run of a trace, and gives its code if it is to have any.
     #[inline(always)]
-    pub fn code(&mut self, traces: &Traces, index: u32, halves: usize) -> Option<&mut Code> {
+    pub fn code(
+        &mut self,
+        traces: &mut Traces,
+        view: &mut View,
+        index: u32,
+        halves: usize,
+    ) -> Option<&mut Code> {
         if !matches!(self.0.get(index as usize), Some((_, Some(_)))) {
-            self.warm(traces, index as usize, halves);
+            self.warm(traces, view, index as usize, halves);
         }
         self.0[index as usize].1.as_mut()
     }
 
-    fn warm(&mut self, traces: &Traces, index: usize, halves: usize) {
+    fn warm(&mut self, traces: &mut Traces, view: &mut View, index: usize, halves: usize) {
         self.0.resize_with(traces.all.len(), Default::default);
         let (runs, code) = &mut self.0[index];
         // Where values are followed, every step is a probe.
         let has_steps = !traces.checks.unset && !traces.checks.non_finite;
-        if *runs == native::warm_up() && has_steps {
-            *code = Code::new(&traces.all[index], Level::best(), halves);
+        if *runs == native::warm_up() && has_steps && Code::exists_for(Level::best()) {
+            let needs = traces.needs(view, index);
+            *code = Code::new(&traces.all[index], &needs, Level::best(), halves);
         }
         *runs = runs.saturating_add(1);
     }

@@ -146,10 +146,11 @@ impl Wave {
         let mut may_put_off = !std::mem::take(&mut self.yields_at_atomic);
         self.has_exchanged = false;
         loop {
+            let code = compiled.code(traces, &mut bus.view, index, self.registers.halves);
             let trace = &traces.all[index as usize];
             let stack_rows = self.scratch.rows();
             self.registers.reach(trace.reach);
-            let left = match compiled.code(traces, index, self.registers.halves) {
+            let left = match code {
                 // SAFETY: traces stay as they are, and the wave has this one's registers.
                 Some(code) => unsafe { compiled::run(code, self, bus, lds, limit) },
                 None => self.interpret(trace, bus, lds),

@@ -39,7 +39,7 @@ use std::sync::LazyLock;
 use self::data::Storage;
 pub(crate) use self::frame::{Callouts, Frame, Stack};
 use crate::simd::{Level, Line};
-use crate::translate::Trace;
+use crate::translate::{Needs, Trace};
 use crate::x86::Executable;
 
 /// What [`Code::run`] gives when it reaches the trace's exit.
@@ -63,10 +63,15 @@ pub(crate) struct Code {
 }
 
 impl Code {
-    /// There is none for the portable level, or where the system allows no new code.
-    pub fn new(trace: &Trace, level: Level, halves: usize) -> Option<Self> {
+    pub fn exists_for(level: Level) -> bool {
+        level.has_avx512().is_some()
+    }
+
+    /// It may leave any value in a register that `needs` does not have. There is none for the portable
+    /// level, or where the system allows no new code.
+    pub fn new(trace: &Trace, needs: &[Needs], level: Level, halves: usize) -> Option<Self> {
         let is_avx512 = level.has_avx512()?;
-        let (bytes, data) = trace::compile(trace, is_avx512, 32 * halves as u8);
+        let (bytes, data) = trace::compile(trace, needs, is_avx512, 32 * halves as u8);
         Some(Self { function: Executable::new(&bytes)?, data })
     }
 

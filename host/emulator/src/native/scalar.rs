@@ -3,7 +3,8 @@
 //! A step takes its inputs into RAX and RCX, and leaves its result in RAX and SCC in the host's flags.
 
 use super::frame::scalar;
-use crate::registers::{Step, sgpr};
+use crate::registers::{Operand, Step, sgpr};
+use crate::translate::Live;
 use crate::x86::Place::Register;
 use crate::x86::gpr::{RAX, RCX, RDX};
 use crate::x86::{Arithmetic, Assembler, Condition, Shift};
@@ -83,14 +84,15 @@ impl Scalar {
         matches!(self, Self::Logic { saves_exec: true, .. })
     }
 
-    pub fn emit(self, step: &Step, code: &mut Assembler) {
+    /// SCC is only set if it is `live`.
+    pub fn emit(self, step: &Step, live: &Live, code: &mut Assembler) {
         let wide = step.meaning.input_bits.contains(&64);
         load(code, RAX, step, 0);
         if !matches!(self, Self::Move) {
             load(code, RCX, step, 1);
         }
         let scc = self.compute(code, wide);
-        if step.meaning.gives_flag || self.saves_exec() {
+        if (step.meaning.gives_flag || self.saves_exec()) && live.has(Operand::Sgpr(sgpr::SCC)) {
             code.set_if(scc, RDX);
             code.store(false, scalar(sgpr::SCC), RDX);
         }

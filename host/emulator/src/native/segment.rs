@@ -13,7 +13,8 @@ use super::scalar::Scalar;
 use super::words::Test;
 use super::{float, integer, narrow};
 use crate::alu::narrow::Conversion;
-use crate::registers::{Step, sgpr};
+use crate::registers::{Operand, Step, sgpr};
+use crate::translate::{Live, Needs};
 
 /// Scalar registers. Those that nothing reads, or that nothing writes, are left out.
 #[derive(Clone, Copy, Default)]
@@ -114,6 +115,8 @@ pub(super) struct Gatherer<'t> {
     uses: Uses,
     after: Vec<(Scalar, &'t Step)>,
     uses_after: Uses,
+    /// The instruction of the last vector step, and what matters around it.
+    last: (u16, &'t Needs),
 }
 
 /// The scalar registers whose values are known from the trace itself.
@@ -137,6 +140,7 @@ impl<'t> Gatherer<'t> {
             uses: Uses::default(),
             after: Vec::new(),
             uses_after: Uses::default(),
+            last: (0, &Needs::ALL),
         }
     }
 
@@ -168,16 +172,20 @@ impl<'t> Gatherer<'t> {
         must_wait
     }
 
-    pub fn add(&mut self, step: &Step, known: &mut Known) -> Result<(), Refusal> {
+    pub fn add(&mut self, step: &Step, needs: &'t Needs, known: &mut Known) -> Result<(), Refusal> {
         let meaning = step.meaning;
         if meaning.name.starts_with("s_") {
             return Err(Refusal::NoFormula);
+        }
+        if meaning.instruction != self.last.0 {
+            self.drop_masks(&needs.before);
         }
         let mut uses = Uses::default();
         uses.reads.add(sgpr::EXEC, self.lanes);
         let inputs = self.inputs(step, known, &mut uses.reads).ok_or(Refusal::NoFormula)?;
         let Outputs { words, flag } = formula(&inputs, step.detail).ok_or(Refusal::NoFormula)?;
-        let flag = flag.filter(|_| step.flag != sgpr::SINK);
+        let flag =
+            flag.filter(|_| step.flag != sgpr::SINK && self.has_mask(&needs.after, step.flag));
         if flag.is_some() {
             uses.writes.add(step.flag, self.lanes);
         }
@@ -206,7 +214,25 @@ impl<'t> Gatherer<'t> {
         }
         forget(known, uses.writes);
         self.uses.add(uses);
+        self.last = (meaning.instruction, needs);
         Ok(())
+    }
+
+    fn has_mask(&self, live: &Live, sgpr: u8) -> bool {
+        live.has_any(Operand::Sgpr(sgpr), usize::from(self.lanes / 32))
+    }
+
+    /// Forgets the masks that are neither `live` nor read by a step that waits for the segment's end.
+    fn drop_masks(&mut self, live: &Live) {
+        let mut masks = std::mem::take(&mut self.masks);
+        self.uses.writes = Set::default();
+        masks.retain(|&sgpr, _| {
+            let mut mask = Set::default();
+            mask.add(sgpr, self.lanes);
+            self.has_mask(live, sgpr) || self.uses_after.reads.meets(mask)
+        });
+        masks.keys().for_each(|&sgpr| self.uses.writes.add(sgpr, self.lanes));
+        self.masks = masks;
     }
 
     /// Adds the scalar registers that they come from to `reads`.
@@ -260,13 +286,15 @@ impl<'t> Gatherer<'t> {
         }
     }
 
-    /// Gives the segment and the steps after it. `instruction` is the one that may go on after those:
-    /// what earlier ones have left in the emulator's own registers is dropped.
-    pub fn finish(self, instruction: u16) -> (Segment, Vec<(Scalar, &'t Step)>) {
-        let rows = self
-            .rows
-            .into_iter()
-            .filter(|(vgpr, effect)| *vgpr >= 0 || effect.instruction == instruction);
+    /// Gives the segment and the steps after it. `instruction` is the one that may go on after those.
+    /// What earlier ones have left is dropped if nothing reads it, or if it is in the emulator's own registers.
+    pub fn finish(mut self, instruction: u16) -> (Segment, Vec<(Scalar, &'t Step)>) {
+        let (last, needs) = self.last;
+        let live = if last == instruction { needs.before | needs.after } else { needs.after };
+        self.drop_masks(&live);
+        let rows = self.rows.into_iter().filter(|&(vgpr, effect)| {
+            effect.instruction == instruction || vgpr >= 0 && live.has(Operand::Vgpr(vgpr))
+        });
         let mut effects =
             Vec::from_iter(rows.map(|(_, effect)| effect).chain(self.masks.into_values()));
         effects.sort_by_key(|effect| effect.position);

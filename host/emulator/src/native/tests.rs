@@ -141,7 +141,7 @@ fn check(calls: &[Call], random: &mut Rng, waves: usize) {
             next: 0,
             link: Link::new(0),
         };
-        let mut code = Code::new(&trace, level, halves).unwrap();
+        let mut code = Code::new(&trace, &[], level, halves).unwrap();
         for _ in 0..waves {
             let seed = random.fork();
             let [before, mut wanted, mut found] = [(); 3].map(|()| wave(seed.clone(), halves));

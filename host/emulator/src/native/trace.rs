@@ -14,7 +14,7 @@ use super::segment::{Gatherer, Known, Refusal, Segment};
 use super::{lanes, mend, sites};
 use crate::isa::Flow;
 use crate::registers::{FIRST_VGPR, Step, sgpr};
-use crate::translate::{Exit, Op, Trace, TracePlace};
+use crate::translate::{Exit, Needs, Op, Trace, TracePlace};
 use crate::x86::Place::{Memory, Register};
 use crate::x86::gpr::{RAX, RCX, RDI, RSI, RSP};
 use crate::x86::{Arithmetic, Assembler, Condition, Label, Place};
@@ -49,6 +49,7 @@ enum Aside<'t> {
 
 struct Compiler<'t> {
     trace: &'t Trace,
+    needs: &'t [Needs],
     output: Output,
     gatherer: Gatherer<'t>,
     known: Known,
@@ -65,7 +66,12 @@ struct Compiler<'t> {
 }
 
 /// The code has the addresses of the trace's ops and steps.
-pub(super) fn compile(trace: &Trace, is_avx512: bool, lanes: u8) -> (Vec<u8>, Storage) {
+pub(super) fn compile(
+    trace: &Trace,
+    needs: &[Needs],
+    is_avx512: bool,
+    lanes: u8,
+) -> (Vec<u8>, Storage) {
     let mut code = Assembler::new(is_avx512);
     let branches = trace.ops.iter().filter_map(|op| match *op {
         Op::Branch { target, .. } => Some(target),
@@ -75,6 +81,7 @@ pub(super) fn compile(trace: &Trace, is_avx512: bool, lanes: u8) -> (Vec<u8>, St
     let targets = BTreeMap::from_iter(numbers.map(|number| (number, code.label())));
     let mut compiler = Compiler {
         trace,
+        needs,
         leave: code.label(),
         output: Output { code, data: Data::default(), detours: Vec::new(), lanes },
         gatherer: Gatherer::new(is_avx512, lanes),
@@ -164,8 +171,13 @@ impl<'t> Compiler<'t> {
             self.is_dirty = true;
         }
         for (kind, step) in after {
-            kind.emit(step, &mut self.output.code);
+            kind.emit(step, &self.needs(step).after, &mut self.output.code);
         }
+    }
+
+    fn needs(&self, step: &Step) -> &'t Needs {
+        let index = usize::from(step.meaning.instruction).wrapping_sub(1);
+        self.needs.get(index).unwrap_or(&Needs::ALL)
     }
 
     fn op(&mut self, slot: u32, op: &'t Op) {
@@ -231,10 +243,11 @@ impl<'t> Compiler<'t> {
 
     fn step(&mut self, slot: u32, step: &'t Step) {
         let instruction = step.meaning.instruction;
+        let needs = self.needs(step);
         self.reach(instruction);
         if let Some(kind) = Scalar::of(step) {
             if !self.gatherer.defers(kind, step, &mut self.known) {
-                kind.emit(step, &mut self.output.code);
+                kind.emit(step, &needs.after, &mut self.output.code);
             }
             return;
         }
@@ -243,12 +256,12 @@ impl<'t> Compiler<'t> {
             self.known.remove(&(step.output as u8));
             return lanes::emit(&mut self.output.code, step, self.output.lanes);
         }
-        let Err(refusal) = self.gatherer.add(step, &mut self.known) else {
+        let Err(refusal) = self.gatherer.add(step, needs, &mut self.known) else {
             return;
         };
         self.flush(instruction);
         if matches!(refusal, Refusal::NoFormula)
-            || self.gatherer.add(step, &mut self.known).is_err()
+            || self.gatherer.add(step, needs, &mut self.known).is_err()
         {
             self.call_out(slot, field!(callouts.step), step);
             self.known.clear();

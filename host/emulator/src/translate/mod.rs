@@ -14,6 +14,7 @@
 //!   `s_delay_alu` on a GPU, and results that are used before `s_waitcnt`, do no harm here.
 
 mod declared;
+mod liveness;
 mod mode;
 mod modifiers;
 mod polls;
@@ -23,6 +24,8 @@ use std::cell::Cell;
 use std::collections::HashMap;
 
 pub(crate) use self::declared::Declared;
+use self::liveness::Liveness;
+pub(crate) use self::liveness::{Live, Needs};
 pub(crate) use self::mode::Mode;
 use self::probes::Probing;
 use crate::alu::{self, Operation};
@@ -99,6 +102,7 @@ pub(crate) struct Traces {
     by_start: HashMap<(u64, Mode), u32>,
     /// By the low bits of an address, the trace that was last found there. Every turn starts with a search.
     recent: [u32; RECENT],
+    liveness: Liveness,
 }
 
 impl Traces {
@@ -110,6 +114,7 @@ impl Traces {
             all: Vec::new(),
             by_start: HashMap::new(),
             recent: [0; _],
+            liveness: Liveness::default(),
         }
     }
 
@@ -131,6 +136,18 @@ impl Traces {
         self.all.push(self.translate(view, pc, mode));
         self.by_start.insert((pc, mode), index);
         index
+    }
+
+    /// For each instruction of a trace, the registers that matter. There are none where all do.
+    pub fn needs(&mut self, view: &mut View, index: usize) -> Vec<Needs> {
+        let Trace { mode, addresses, .. } = &self.all[index];
+        if mode.is_indexing() || mode.skips_vectors() {
+            return Vec::new();
+        }
+        self.liveness.needs(addresses, if self.wave32 { 32 } else { 64 }, |address| {
+            let mut bytes = [0; isa::MAX_LENGTH];
+            Some(isa::decode(self.family, self.wave32, address, fetch(view, address, &mut bytes)?))
+        })
     }
 
     /// The mnemonic of the instruction at `pc`, or else its first word.
