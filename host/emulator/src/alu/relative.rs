@@ -2,9 +2,11 @@
 //! the numbers of the source and the destination.
 
 use super::{Operation, Type};
-use crate::registers::{FIRST_AGPR, Registers, Step, lanes_of, mode, sgpr};
+use crate::registers::{FIRST_AGPR, Registers, Step, mode, sgpr};
+use crate::simd::versions;
 
 /// Numbers wrap around within the VGPRs or the AGPRs.
+#[inline(always)]
 fn displaced(registers: &mut Registers, vgpr: i16, by: u64) -> i16 {
     let within = FIRST_AGPR - 1;
     let found =
@@ -26,17 +28,20 @@ pub(super) fn indexed(registers: &mut Registers, vgpr: i16, operand: u32) -> i16
 }
 
 pub(crate) fn move_vector() -> Operation {
-    let step_fn = |registers: &mut Registers, step: &Step| {
+    let step_fns = versions!(|simd, registers: &mut Registers, step: &Step| {
         let [from, to] = [1, 2].map(|input| step.scalar(registers, input, false));
         let source = step.vgpr(0).map(|vgpr| displaced(registers, vgpr, from));
         let output = displaced(registers, step.output, to);
-        for lane in lanes_of(registers.exec()) {
-            let scalar = step.scalar(registers, 0, false) as u32;
-            *registers.lane_mut(output, lane) =
-                source.map_or(scalar, |vgpr| *registers.lane_mut(vgpr, lane));
+        for half in 0..registers.halves {
+            let values = match source {
+                Some(vgpr) => *registers.row(vgpr, half),
+                None => step.row(registers, 0, 0, half),
+            };
+            let exec = registers.exec_half(half);
+            simd.merge(registers.row_mut(output, half), &values, exec);
         }
-    };
-    Operation::custom(step_fn, Type::Int32, &[Type::Int32; 3], 0).called("move_relative")
+    });
+    Operation::for_levels(step_fns, Type::Int32, &[Type::Int32; 3], 0).called("move_relative")
 }
 
 /// Beyond the last SGPR, a read gives the first one and a write does nothing.

@@ -238,6 +238,11 @@ fn parts(registers: &Registers, address: &Address, half: usize) -> (u64, Row, Ro
     (registers.pair(address.base).wrapping_add_signed(address.offset.into()), *low, *high)
 }
 
+/// Whether a flat address is one of LDS or of a stack.
+pub(super) fn is_in_aperture(address: u64) -> bool {
+    [LDS_APERTURE, SCRATCH_APERTURE].contains(&(address >> 32 << 32))
+}
+
 type TransferFn = unsafe fn(&mut Bus, &mut Wave, &mut Lds, &Transfer) -> AccessResult;
 
 /// The code for one segment. Each is a function of its own, to keep the quick ones small.
@@ -270,8 +275,11 @@ impl Bus<'_> {
             Segment::Lds => &versions_for!(Lds),
             Segment::Buffer => &versions_for!(Buffer),
         };
-        // SAFETY: the level is one that this processor has.
-        let outcome = unsafe { self.level.pick(versions)(self, wave, lds, transfer) };
+        let outcome = match self.contest(wave, transfer) {
+            true => Ok(()),
+            // SAFETY: the level is one that this processor has.
+            false => unsafe { self.level.pick(versions)(self, wave, lds, transfer) },
+        };
         if !self.written.is_empty() {
             self.report(wave, transfer.bytes, pc);
         }

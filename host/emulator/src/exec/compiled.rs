@@ -4,12 +4,12 @@ use std::any::Any;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use super::access::Bus;
+use super::access::{Bus, is_in_aperture};
 use super::buffer::plain_buffer;
 use super::global::scalar_span;
 use super::local::Lds;
 use super::wave::{Pause, Wave};
-use crate::isa::{Direction, LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
+use crate::isa::{Direction, Segment, Transfer};
 use crate::memory::{Sharing, View};
 use crate::native::{self, Callouts, Code, Frame};
 use crate::registers::{LANES, Registers, Row, Step, lanes_of};
@@ -173,10 +173,9 @@ impl Bus<'_> {
         let own = address
             .vgpr
             .map_or(0, |vgpr| word(vgpr) | if address.wide { word(vgpr + 1) << 32 } else { 0 });
-        // A search for what is not there takes a lock.
-        let is_in_aperture = [LDS_APERTURE, SCRATCH_APERTURE].contains(&(own >> 32 << 32));
         let (base, settings) = match address.segment {
-            Segment::Global | Segment::Flat if !is_in_aperture => {
+            // A search for what is not there takes a lock.
+            Segment::Global | Segment::Flat if !is_in_aperture(own) => {
                 (registers.pair(address.base), None)
             }
             Segment::Buffer

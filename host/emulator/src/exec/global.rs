@@ -139,21 +139,10 @@ impl Bus<'_> {
                     self.unfenced = true;
                     self.traffic.has_changed = true;
                 }
-                Direction::Atomic { atomic, operands, into } => {
+                Direction::Atomic { atomic, .. } => {
                     let is_uniform = inside.is_in_line(offsets, below, 0);
-                    let registers = &mut wave.registers;
-                    let has_changed = if is_uniform && atomic.compares && size == 4 {
-                        self.storm.round(
-                            address,
-                            bytes.word(below as usize),
-                            registers,
-                            inside,
-                            operands,
-                            into,
-                        )
-                    } else {
-                        update(bytes, registers, inside, offsets, is_uniform)
-                    };
+                    let has_changed =
+                        update(bytes, &mut wave.registers, inside, offsets, is_uniform);
                     self.traffic.has_changed |= has_changed;
                     // These are the lanes that a watch is told of.
                     if is_uniform {
@@ -308,6 +297,11 @@ fn exchange(
             (value != old).then_some(value)
         };
         changed |= match request.bytes {
+            4 if atomic.counts && !is_uniform => {
+                let addend = a[0].0[lane as usize];
+                before[0].0[lane as usize] = bytes.word(place).fetch_add(addend, SeqCst);
+                addend != 0
+            }
             8 => bytes.double(place).fetch_update(SeqCst, SeqCst, apply).is_ok(),
             _ => bytes
                 .word(place)

@@ -23,12 +23,14 @@ mod narrow;
 mod operands;
 mod pass;
 mod passes;
+mod patterns;
 mod reals;
 mod routines;
 mod scalar;
 mod schedule;
 mod segment;
 mod sites;
+mod tables;
 #[cfg(test)]
 mod tests;
 mod trace;

@@ -1,8 +1,10 @@
 //! How a routine moves values, once its offsets are known to be inside.
+//!
+//! Where the lanes of each host vector read within its width, one load and a permutation serve them.
+//! Others are gathered.
 
-use super::frame::{DATA, field, scalar};
-use super::routines::{HOST, MASKS, OFFSETS, QUADS, Routine, SPARE, Space, VALUES, Verb, WINDOW};
-use super::sites::note_read;
+use super::frame::{DATA, scalar};
+use super::routines::{HOST, MASKS, OFFSETS, QUADS, Routine, SPARE, VALUES, Verb};
 use crate::registers::sgpr;
 use crate::x86::Place::{Indexed, Memory, Register};
 use crate::x86::gpr::{R9, R10, R11, RAX, RCX, RDX};
@@ -13,12 +15,6 @@ const CURSOR: u8 = R9;
 
 impl Routine {
     pub fn load(&mut self) {
-        if self.access.space != Space::Stack {
-            self.code.short(op::WORD_OF_VECTOR, 0, Register(RAX));
-            self.code.arithmetic(Arithmetic::Add, true, RAX, Register(HOST));
-            note_read(&mut self.code, RAX, (self.access.space != Space::Lds).then_some(WINDOW));
-        }
-
         let [distance, all, spare, limit, ..] = SPARE;
         let bytes = self.access.bytes;
         let gather = self.code.label();
@@ -75,7 +71,7 @@ impl Routine {
     }
 
     /// Stores the loaded `value` to the active lanes of a row.
-    fn put(&mut self, value: u8, word: u8, vector: u8) {
+    pub fn put(&mut self, value: u8, word: u8, vector: u8) {
         let old = SPARE[6];
         let row = self.row(VALUES, word, vector);
         if let unused @ 1.. = 32_u32.saturating_sub(8 * self.access.bytes) as u8 {
@@ -126,7 +122,7 @@ impl Routine {
     }
 
     /// Transposes each 4 by 4 matrix in the first four registers, but gives only `count` of them.
-    fn transpose(&mut self, count: u8) {
+    pub fn transpose(&mut self, count: u8) {
         for (pair, opcode) in (0..count.div_ceil(2)).zip([op::UNPACK_LOW, op::UNPACK_HIGH]) {
             self.code.vector(opcode, 4 + 2 * pair, 0, Register(1));
             self.code.vector(opcode, 5 + 2 * pair, 2, Register(3));
@@ -147,12 +143,6 @@ impl Routine {
             }
             self.spread_constant(odd, 3);
             self.jump_if_any(all, odd, self.missed);
-        }
-        if let Space::Global { .. } = self.access.space {
-            self.code.load_constant(RAX, 1);
-            self.code.store_bytes(1, field!(has_stored), RAX);
-            self.code.load(true, RCX, field!(unfenced));
-            self.code.store_bytes(1, Memory(RCX, 0), RAX);
         }
         if self.access.verb == Verb::Store && self.access.bytes == 4 {
             self.store_neighbours(scatter);

@@ -2,8 +2,7 @@
 //!
 //! A routine turns the lanes' addresses into offsets in one piece of host memory, and checks them all
 //! with one comparison. If any is outside, it does nothing and says so, and the interpreter takes over.
-//! Where the lanes of each host vector read within its width, one load and a permutation serve them.
-//! That covers neighbouring lanes, one place for all, and rows of a 2D block. Others are gathered.
+//! `patterns` serves lanes that have one address or neighbouring ones, and `moves` all others.
 //!
 //! Loads may read up to [`OVERREAD`](crate::memory::OVERREAD) bytes more than a lane asks for.
 
@@ -11,7 +10,10 @@ use std::mem::offset_of;
 use std::sync::Mutex;
 
 use super::data::Data;
-use super::frame::{DATA, PASS_MASKS, PASS_ROWS, SCALARS, Stack, field, scalar};
+use super::frame::{DATA, PASS_MASKS, SCALARS, Stack, field, scalar};
+use super::sites::note_read;
+use super::tables::{self, TABLES};
+use super::words::TRUTH;
 use crate::memory::{Window, lock};
 use crate::registers::{Row, sgpr};
 use crate::x86::Place::{Indexed, Memory, Register};
@@ -31,7 +33,6 @@ pub(super) const HIGHEST: u8 = RDX;
 
 /// Once the lanes are checked, where their offsets count from.
 pub(super) const HOST: u8 = RSI;
-const TABLES: u8 = PASS_ROWS;
 /// Points to a scalar register 0, from which the bits of EXEC are found.
 pub(super) const MASKS: u8 = PASS_MASKS;
 /// The offsets are in the first vector registers, and these are free.
@@ -41,26 +42,8 @@ const ACTIVE: u8 = 15;
 pub(super) const OFFSETS: i32 = Data::SLOTS;
 pub(super) const QUADS: i32 = Data::SLOTS + 4 * 64;
 
-#[repr(C, align(64))]
-struct Tables {
-    /// Four times each lane's number.
-    lane_bytes: [u32; 64],
-    /// Moves each lane's bit of a repeated byte to the sign.
-    to_sign: [u32; 8],
-}
-
 /// Stands for the addresses of an access that has none in vector registers.
 pub(super) static ZEROS: [Row; 2] = [Row([0; _]); _];
-
-static TABLE: Tables = {
-    let mut lane_bytes = [0; 64];
-    let mut lane = 0;
-    while lane < lane_bytes.len() {
-        lane_bytes[lane] = 4 * lane as u32;
-        lane += 1;
-    }
-    Tables { lane_bytes, to_sign: [7, 6, 5, 4, 3, 2, 1, 0] }
-};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verb {
@@ -73,8 +56,10 @@ pub(super) enum Verb {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Space {
     Lds,
-    /// For whole words only.
+    /// For up to one word.
     Stack,
+    /// Whole words of the stack, at one address for all lanes.
+    Frame,
     /// With `wide`, each lane has a high word too.
     Global {
         wide: bool,
@@ -113,28 +98,45 @@ pub(super) struct Routine {
 impl Routine {
     fn emit(access: Access) -> Vec<u8> {
         let mut code = Assembler::new(access.is_avx512);
-        let [missed, partial, idle] = [(); 3].map(|()| code.label());
+        let missed = code.label();
         let mut routine = Self { code, access, missed, is_partial: false };
-        let wide = access.lanes == 64;
-        routine.code.load_constant(TABLES, std::ptr::from_ref(&TABLE).expose_provenance() as u64);
+        routine.code.load_constant(TABLES, tables::address());
         routine.code.load(true, MASKS, Register(SCALARS));
-        routine.find_offsets();
-        routine.code.with_constant(Arithmetic::Compare, wide, scalar(sgpr::EXEC), -1);
-        routine.code.jump_if(Condition::NotEqual, partial);
-        routine.serve();
-
-        routine.code.bind(partial);
-        routine.is_partial = true;
-        routine.code.trailing_zeros(wide, R11, scalar(sgpr::EXEC));
-        routine.code.jump_if(Condition::Below, idle);
-        routine.replace_inactive();
-        routine.serve();
-
-        routine.code.bind(idle);
-        routine.finish(true);
+        match access.space {
+            Space::Frame => routine.copy_rows(),
+            Space::Stack => {
+                routine.find_stack_offsets();
+                routine.serve_active();
+            }
+            Space::Lds | Space::Global { .. } => {
+                routine.enter();
+                routine.try_patterns();
+                routine.find_offsets();
+                routine.serve_active();
+            }
+        }
         routine.code.bind(missed);
         routine.finish(false);
         routine.code.finish()
+    }
+
+    /// Once the offsets are found.
+    fn serve_active(&mut self) {
+        let [partial, idle] = [self.code.label(), self.code.label()];
+        let wide = self.access.lanes == 64;
+        self.code.with_constant(Arithmetic::Compare, wide, scalar(sgpr::EXEC), -1);
+        self.code.jump_if(Condition::NotEqual, partial);
+        self.serve();
+
+        self.code.bind(partial);
+        self.is_partial = true;
+        self.code.trailing_zeros(wide, R11, scalar(sgpr::EXEC));
+        self.code.jump_if(Condition::Below, idle);
+        self.replace_inactive();
+        self.serve();
+
+        self.code.bind(idle);
+        self.finish(true);
     }
 
     pub fn finish(&mut self, is_served: bool) {
@@ -165,6 +167,9 @@ impl Routine {
     }
 
     pub fn spread(&mut self, vector: u8, general: u8) {
+        if self.access.is_avx512 {
+            return self.code.vector(op::BROADCAST_GENERAL, vector, 0, Register(general));
+        }
         self.code.short(op::VECTOR_OF_WORD, vector, Register(general));
         self.code.vector(op::BROADCAST, vector, 0, Register(vector));
     }
@@ -173,6 +178,17 @@ impl Routine {
     pub fn spread_constant(&mut self, vector: u8, value: u32) {
         self.code.load_constant(RAX, value.into());
         self.spread(vector, RAX);
+    }
+
+    /// Sets the bits of `all` in which the other two differ.
+    pub fn add_difference(&mut self, all: u8, first: u8, second: Place) {
+        let [x, y, z] = TRUTH;
+        if self.access.is_avx512 {
+            return self.code.vector(op::TRUTH_TABLE.with(x | y ^ z), all, first, second);
+        }
+        let difference = SPARE[6];
+        self.code.vector(op::XOR, difference, first, second);
+        self.code.vector(op::OR, all, all, Register(difference));
     }
 
     /// Jumps if two vectors have a bit in common.
@@ -194,12 +210,7 @@ impl Routine {
             return 1;
         }
         self.code.vector(op::BROADCAST_BYTE, ACTIVE, 0, bits);
-        self.code.vector(
-            op::LEFT,
-            ACTIVE,
-            ACTIVE,
-            Memory(TABLES, offset_of!(Tables, to_sign) as i32),
-        );
+        self.code.vector(op::LEFT, ACTIVE, ACTIVE, tables::to_sign());
         ACTIVE
     }
 
@@ -225,25 +236,28 @@ impl Routine {
     }
 
     /// Sets `HOST`, and leaves in ECX the highest offset that is inside.
+    fn enter(&mut self) {
+        if self.access.space != Space::Lds {
+            return self.enter_window();
+        }
+        self.code.load(true, HOST, field!(lds));
+        self.code.load(false, RCX, field!(lds_size));
+        self.code.with_constant(
+            Arithmetic::Subtract,
+            false,
+            Register(RCX),
+            self.access.bytes as i32,
+        );
+        self.code.jump_if(Condition::Below, self.missed);
+    }
+
     fn find_offsets(&mut self) {
         let [shift, high, ones, same, ..] = SPARE;
-        let Access { space, bytes, .. } = self.access;
-        if space == Space::Stack {
-            return self.find_stack_offsets();
-        }
-        if space == Space::Lds {
-            self.code.load(true, HOST, field!(lds));
-            self.code.load(false, RCX, field!(lds_size));
-            self.code.with_constant(Arithmetic::Subtract, false, Register(RCX), bytes as i32);
-            self.code.jump_if(Condition::Below, self.missed);
-        } else {
-            self.enter_window();
-        }
         self.spread(shift, ORIGIN);
         for vector in 0..self.vectors() {
             self.code.vector(op::ADD, vector, shift, self.row(ADDRESSES, 0, vector));
         }
-        if space != (Space::Global { wide: true }) {
+        if self.access.space != (Space::Global { wide: true }) {
             return;
         }
         // A lane with another high word gets an offset that is outside.
@@ -262,8 +276,10 @@ impl Routine {
         }
     }
 
+    /// Does what [`Self::enter`] does, too.
     fn find_stack_offsets(&mut self) {
-        let [origin, words, odd, ..] = SPARE;
+        let [origin, words, odd, byte, ..] = SPARE;
+        let bytes = self.access.bytes;
         let row_shift = (4 * u32::from(self.access.lanes)).ilog2() as u8;
         self.code.load(true, RCX, field!(stack));
         self.code.load(true, HOST, Memory(RCX, offset_of!(Stack, host) as i32));
@@ -271,23 +287,30 @@ impl Routine {
         self.spread(origin, ORIGIN);
         self.spread(words, RCX);
         self.code.shift(Shift::Left, false, RCX, Some(row_shift));
-        self.code.with_constant(Arithmetic::Subtract, false, Register(RCX), 4);
+        self.code.with_constant(Arithmetic::Subtract, false, Register(RCX), bytes as i32);
         self.code.jump_if(Condition::Below, self.missed);
         for vector in 0..self.vectors() {
-            // A word that is not aligned, or is past the end, counts as the first one outside.
+            // What is not aligned, or is past the end, counts as the first word outside.
             self.code.vector(op::ADD, vector, origin, self.row(ADDRESSES, 0, vector));
-            self.code.shift_vector(op::LEFT_BY.with(30), odd, vector);
+            if bytes < 4 {
+                self.code.shift_vector(op::LEFT_BY.with(30), byte, vector);
+                self.code.shift_vector(op::RIGHT_BY.with(30), byte, byte);
+            }
+            self.code.shift_vector(op::LEFT_BY.with(32 - bytes.ilog2() as u8), odd, vector);
             self.code.shift_vector(op::RIGHT_BY.with(2), vector, vector);
             self.code.vector(op::OR, vector, vector, Register(odd));
             self.code.vector(op::MIN, vector, vector, Register(words));
             self.code.shift_vector(op::LEFT_BY.with(row_shift), vector, vector);
             self.code.vector(op::ADD, vector, vector, self.lane_bytes(vector));
+            if bytes < 4 {
+                self.code.vector(op::OR, vector, vector, Register(byte));
+            }
         }
     }
 
     /// Four times the number of each lane of a vector.
     pub fn lane_bytes(&self, vector: u8) -> Place {
-        Memory(TABLES, offset_of!(Tables, lane_bytes) as i32 + 4 * self.width() * i32::from(vector))
+        tables::lane_bytes(self.width() * i32::from(vector))
     }
 
     /// Also makes `ORIGIN` what turns a low word into an offset, and R11 the high word of the window.
@@ -337,6 +360,27 @@ impl Routine {
         }
     }
 
+    /// Tells the scheduler of the access, whose first offset is in `first`. Overwrites that, RCX and R10.
+    pub fn note_access(&mut self, first: u8) {
+        match (self.access.verb, self.access.space) {
+            (Verb::Load, Space::Lds | Space::Global { .. }) => {
+                self.code.arithmetic(Arithmetic::Add, true, first, Register(HOST));
+                note_read(
+                    &mut self.code,
+                    first,
+                    (self.access.space != Space::Lds).then_some(WINDOW),
+                );
+            }
+            (_, Space::Global { .. }) => {
+                self.code.load_constant(RCX, 1);
+                self.code.store_bytes(1, field!(has_stored), RCX);
+                self.code.load(true, R10, field!(unfenced));
+                self.code.store_bytes(1, Memory(R10, 0), RCX);
+            }
+            _ => {}
+        }
+    }
+
     /// Checks the offsets, moves the values, and returns.
     fn serve(&mut self) {
         let [last, largest, ..] = SPARE;
@@ -351,6 +395,8 @@ impl Routine {
         }
         self.code.vector(op::XOR, largest, largest, Register(last));
         self.jump_if_any(largest, largest, self.missed);
+        self.code.short(op::WORD_OF_VECTOR, 0, Register(RDX));
+        self.note_access(RDX);
         match self.access.verb {
             Verb::Load => self.load(),
             _ => self.store(),

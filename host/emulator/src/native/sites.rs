@@ -65,20 +65,24 @@ pub(super) fn transfer(
     Some(())
 }
 
-/// Word by word, so the interpreter may repeat some. That does no harm unless they replace the address.
+/// Lanes with addresses of their own go word by word, so the interpreter may repeat some. That does no
+/// harm unless they replace the address.
 fn stack(code: &mut Assembler, transfer: &Transfer, lanes: u8, slow: Label) -> Option<()> {
     let Transfer { address, bytes, direction } = *transfer;
     let words = bytes as i16 / 4;
     let is_replaced =
         |into: i16| address.vgpr.is_some_and(|vgpr| (into..into + words - 1).contains(&vgpr));
     let (verb, values) = match direction {
-        Direction::Load { into } if words > 0 && !is_replaced(into) => (Verb::Load, into),
-        Direction::Store { from } if words > 0 => (Verb::Store, from),
+        Direction::Load { into } if !is_replaced(into) => (Verb::Load, into),
+        Direction::Store { from } => (Verb::Store, from),
         _ => return None,
     };
-    let routine =
-        routine(Access { verb, space: Space::Stack, bytes: 4, lanes, is_avx512: code.is_avx512 })?;
-    for word in 0..words {
+    let (space, piece) = match address.vgpr {
+        None if bytes >= 4 => (Space::Frame, bytes),
+        _ => (Space::Stack, bytes.min(4)),
+    };
+    let routine = routine(Access { verb, space, bytes: piece, lanes, is_avx512: code.is_avx512 })?;
+    for word in 0..(bytes / piece) as i16 {
         code.load(false, ORIGIN, scalar(address.base));
         call(
             code,
@@ -95,7 +99,9 @@ fn stack(code: &mut Assembler, transfer: &Transfer, lanes: u8, slow: Label) -> O
 /// `ORIGIN` has the scalar part of the address.
 fn call(code: &mut Assembler, routine: u64, address: Address, values: i16, lanes: u8, slow: Label) {
     let row = |vgpr: i16| Memory(ROWS, 4 * i32::from(vgpr) * i32::from(lanes));
-    code.with_constant(Arithmetic::Add, true, Register(ORIGIN), address.offset);
+    if address.offset != 0 {
+        code.with_constant(Arithmetic::Add, true, Register(ORIGIN), address.offset);
+    }
     match address.vgpr {
         Some(vgpr) => code.load_address(ADDRESSES, row(vgpr)),
         None => code.load_constant(ADDRESSES, ZEROS.as_ptr().expose_provenance() as u64),

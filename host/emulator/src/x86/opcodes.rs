@@ -15,6 +15,7 @@ pub const LOAD: Opcode = opcode(Unary, 0, 1, 0x10); // vmovups
 pub const STORE: Opcode = opcode(Narrowing, 0, 1, 0x11); // vmovups
 pub const BROADCAST: Opcode = opcode(Widening, 1, 2, 0x58); // vpbroadcastd
 pub const BROADCAST_BYTE: Opcode = opcode(Widening, 1, 2, 0x78); // vpbroadcastb
+pub const BROADCAST_QUAD: Opcode = opcode(Unary, 1, 2, 0x1a); // vbroadcastf128
 pub const VECTOR_OF_WORD: Opcode = opcode(Unary, 1, 1, 0x6e); // vmovd
 pub const WORD_OF_VECTOR: Opcode = opcode(Narrowing, 1, 1, 0x7e); // vmovd
 pub const INSERT_QUAD: Opcode = opcode(Binary, 1, 3, 0x18); // vinsertf128
@@ -51,6 +52,7 @@ pub const UNPACK_HIGH: Opcode = opcode(Binary, 1, 1, 0x6a); // vpunpckhdq
 pub const SHUFFLE: Opcode = opcode(Binary, 0, 1, 0xc6); // vshufps
 pub const SHUFFLE_BYTES: Opcode = opcode(Binary, 1, 2, 0x00); // vpshufb
 pub const PERMUTE: Opcode = opcode(Binary, 1, 2, 0x36); // vpermd
+pub const EXTEND_BYTES: Opcode = opcode(Widening, 1, 2, 0x31); // vpmovzxbd
 pub const EXTEND_HALVES: Opcode = opcode(Widening, 1, 2, 0x33); // vpmovzxwd
 
 pub const ADD_FLOATS: Opcode = opcode(Binary, 0, 1, 0x58); // vaddps
@@ -83,6 +85,7 @@ pub const SIGNS: Opcode = opcode(Unary, 0, 1, 0x50); // vmovmskps
 // Only with AVX-512.
 
 pub const TRUTH_TABLE: Opcode = opcode(Ternary, 1, 3, 0x25); // vpternlogd
+pub const BROADCAST_GENERAL: Opcode = opcode(Widening, 1, 2, 0x7c); // vpbroadcastd
 pub const SCALE: Opcode = opcode(Binary, 1, 2, 0x2c); // vscalefps
 pub const LOW_HALVES: Opcode = opcode(Narrowing, 2, 2, 0x33); // vpmovdw
 pub const COMPARE: Opcode = opcode(Binary, 1, 3, 0x1e); // vpcmpud

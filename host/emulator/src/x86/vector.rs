@@ -77,7 +77,8 @@ impl Assembler {
         ]);
         let memory_bytes = match (Opcode { immediate: None, ..opcode }) {
             opcodes::BROADCAST => 4,
-            opcodes::INSERT_QUAD => 16,
+            opcodes::INSERT_QUAD | opcodes::BROADCAST_QUAD | opcodes::EXTEND_BYTES => 16,
+            opcodes::EXTEND_HALVES => 32,
             _ => 64,
         };
         self.put_operands(first, last, memory_bytes);
