@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::mend::Job;
 use crate::simd::Line;
 
-/// Lines for the operands of a detour, or for the work of a routine.
-const SLOTS: usize = 8;
+/// Lines for the operands of a detour and then for collectors, or for the work of a routine.
+const SLOTS: usize = 9;
 const LINE_BYTES: i32 = size_of::<Line>() as i32;
 
 #[derive(Clone, Copy, Default)]

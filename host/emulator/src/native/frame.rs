@@ -63,8 +63,16 @@ pub(super) const DATA: u8 = gpr::R14;
 /// As `ROWS` and `SCALARS`, but moved on to the lanes of the pass, and to their bits of a mask.
 pub(super) const PASS_ROWS: u8 = gpr::R13;
 pub(super) const PASS_MASKS: u8 = gpr::R15;
-/// Each collects a mask that a segment writes.
+/// Each collects a mask that a segment writes. Those of further masks are in memory.
 pub(super) const COLLECTORS: [u8; 4] = [gpr::R8, gpr::R9, gpr::R10, gpr::R11];
+pub(super) const MOST_MASKS: usize = 16;
+
+pub(super) fn collector(index: usize) -> Place {
+    match index.checked_sub(COLLECTORS.len()) {
+        None => Place::Register(COLLECTORS[index]),
+        Some(further) => Place::Memory(DATA, -8 * (further as i32 + 1)),
+    }
+}
 
 pub(super) fn scalar(sgpr: u8) -> Place {
     Place::Memory(SCALARS, 4 * i32::from(sgpr))

@@ -91,8 +91,10 @@ fn of_pairs<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
     };
     let multiply_add = |signed: bool| {
         let products = wide_product(a, b, signed);
-        let addends = third[0].joined(third[1]);
-        (products, split([0, 1].map(|part| products[part].with(op::ADD_QUADWORDS, addends[part]))))
+        // The low word is often all that is used.
+        let low = a * b + c;
+        let high = split(products)[1];
+        (high, [low, high + third[1] - c.above(low).ones()])
     };
     Some(match inputs.name {
         "v_mov_b64" => first.into(),
@@ -121,10 +123,10 @@ fn of_pairs<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
             with_flag(sum, exceeds(third, sum, false))
         }
         "v_mad_i64_i32" => {
-            let (products, sum) = multiply_add(true);
+            let (product, sum) = multiply_add(true);
             // The sign of the exact sum is that of both terms, or else that of the result.
             let [x, y, z] = TRUTH;
-            let sign = split(products)[1].logic(third[1], sum[1], x & y | (x | y) & z);
+            let sign = product.logic(third[1], sum[1], x & y | (x | y) & z);
             with_flag(sum, sign.sar(31).is_set())
         }
         _ => return None,

@@ -6,9 +6,10 @@
 use std::cell::RefCell;
 
 use super::data::Data;
+use super::division::{DIVISIONS, Expansion, Term};
 use super::frame::{COLLECTORS, DATA};
 use super::pass::Home;
-use crate::alu::{self, Operation};
+use crate::alu;
 use crate::registers::{Operand, Registers, Step, sgpr};
 use crate::simd::{LINE, Level, Line};
 use crate::x86::Place::{Memory, Register};
@@ -18,25 +19,61 @@ use crate::x86::{Arithmetic, Assembler, Condition, Label, Place, opcodes as op};
 /// The result, then two words for each input.
 const SLOTS: usize = 7;
 const OUTPUT: i16 = 6;
+/// With room for the results within a division.
+const VGPRS: i16 = 32;
 
-/// One word of what an operation gives.
+/// One word of what an operation gives, or a whole division.
 pub(super) struct Job {
-    step: Step,
+    name: &'static str,
     word: u8,
+    steps: Vec<Step>,
 }
 
 impl Job {
     pub fn new(name: &'static str, word: u8) -> Self {
-        let operation: Operation = alu::named(name);
         let inputs =
             [Operand::Vgpr(0), Operand::Vgpr(2), Operand::Vgpr(4), Operand::Sgpr(sgpr::EXEC)];
-        let step = operation.step(Level::best(), true, Operand::Vgpr(OUTPUT), sgpr::SINK, &inputs);
-        Self { step, word }
+        let steps = match DIVISIONS.into_iter().find(|division| division.0 == name) {
+            Some((.., expansion)) => {
+                steps_of(expansion, inputs[1], inputs[2], Operand::Vgpr(OUTPUT))
+            }
+            None => vec![step(name, Operand::Vgpr(OUTPUT), &inputs)],
+        };
+        Self { name, word, steps }
     }
 
     pub fn is_for(&self, name: &str, word: u8) -> bool {
-        self.step.meaning.name == name && self.word == word
+        self.name == name && self.word == word
     }
+}
+
+fn step(name: &str, output: Operand, inputs: &[Operand]) -> Step {
+    alu::named(name).step(Level::best(), true, output, sgpr::VCC, inputs)
+}
+
+fn steps_of(
+    expansion: &Expansion,
+    denominator: Operand,
+    numerator: Operand,
+    output: Operand,
+) -> Vec<Step> {
+    let result = |index: usize| match index + 1 == expansion.len() {
+        true => output,
+        false => Operand::Vgpr(OUTPUT + 2 + 2 * index as i16),
+    };
+    let steps = expansion.iter().enumerate().map(|(index, &(name, terms))| {
+        let mut inputs = [Operand::NONE, Operand::NONE, Operand::NONE, Operand::Sgpr(sgpr::VCC)];
+        for (input, &term) in inputs.iter_mut().zip(terms) {
+            *input = match term {
+                Term::Result(earlier) => result(earlier),
+                Term::Denominator => denominator,
+                Term::Numerator => numerator,
+                Term::Constant(bits) => Operand::Constant(bits),
+            };
+        }
+        step(name, result(index), &inputs)
+    });
+    steps.collect()
 }
 
 extern "C" fn mend(job: &Job, slots: &mut [Line; SLOTS], lanes: u32) {
@@ -45,13 +82,15 @@ extern "C" fn mend(job: &Job, slots: &mut [Line; SLOTS], lanes: u32) {
     }
     REGISTERS.with_borrow_mut(|registers| {
         let output = OUTPUT + i16::from(job.word);
-        registers.reach(OUTPUT + 2);
+        registers.reach(VGPRS);
         registers.set_mask(sgpr::EXEC, lanes.into());
         for (vgpr, slot) in [output].into_iter().chain(0..).zip(&*slots) {
             registers.row_mut(vgpr, 0).0[..LINE].copy_from_slice(slot);
         }
-        // SAFETY: the step is for a level that this processor has.
-        unsafe { (job.step.step_fn)(registers, &job.step) };
+        for step in &job.steps {
+            // SAFETY: the step is for a level that this processor has.
+            unsafe { (step.step_fn)(registers, step) };
+        }
         slots[0].copy_from_slice(&registers.row(output, 0).0[..LINE]);
     });
 }

@@ -11,6 +11,7 @@
 //! another emulator of x86 a NaN may get another payload.
 
 mod data;
+mod division;
 mod fields;
 mod float;
 mod frame;

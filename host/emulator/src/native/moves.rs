@@ -203,7 +203,7 @@ impl Routine {
     fn store_piece(&mut self, size: u32, skipped: u32) {
         let place = Indexed(HOST, RAX, skipped as i32);
         match self.access.verb {
-            Verb::Count => self.code.add_to(place, RCX),
+            Verb::Count => self.code.update(Arithmetic::Add, false, place, RCX),
             _ => self.code.store_bytes(size as usize, place, RCX),
         }
     }

@@ -4,7 +4,7 @@
 //! memory. Rows, constants and scalar registers are there already, and are loaded when first needed.
 
 use super::data::Data;
-use super::frame::{COLLECTORS, DATA, ROWS, SCALARS};
+use super::frame::{DATA, ROWS, SCALARS, collector};
 use super::graph::Kind;
 use super::mend::Detour;
 use super::schedule::{Action, NEVER, Schedule, Use};
@@ -120,7 +120,7 @@ impl<'a> Pass<'a> {
                             Some(item.vector * self.width() as u8),
                         );
                     }
-                    self.code.arithmetic(Arithmetic::Or, true, COLLECTORS[index], Register(RAX));
+                    self.code.update(Arithmetic::Or, true, collector(index), RAX);
                 }
                 Action::Mend { name, word, output } => {
                     self.mend(name, word, item.vector, inputs, output)

@@ -4,14 +4,14 @@
 //! keeps what inactive lanes have, and skips a pass that has no active one.
 
 use super::data::Data;
-use super::frame::{COLLECTORS, PASS_MASKS, PASS_ROWS, ROWS, SCALARS, scalar};
+use super::frame::{PASS_MASKS, PASS_ROWS, ROWS, SCALARS, collector, scalar};
 use super::mend::Detour;
 use super::pass::Pass;
 use super::schedule::Schedule;
 use super::segment::{Segment, Target};
 use crate::registers::sgpr;
 use crate::x86::Place::{Memory, Register};
-use crate::x86::gpr::RAX;
+use crate::x86::gpr::{RAX, RCX};
 use crate::x86::{Arithmetic, Assembler, Condition, Shift};
 
 /// Registers that are left for constants and rows on their way.
@@ -52,10 +52,11 @@ impl Output {
             Target::Mask { sgpr, .. } => Some(sgpr),
             Target::Row { .. } => None,
         });
-        let masks = Vec::from_iter(masks.zip(COLLECTORS));
+        let masks = Vec::from_iter(masks.zip((0..).map(collector)));
         let Self { code, data, detours, lanes } = self;
         for &(_, collector) in &masks {
-            code.load_constant(collector, 0);
+            code.load_constant(RAX, 0);
+            code.store(true, collector, RAX);
         }
 
         if pass_lanes == *lanes {
@@ -80,7 +81,7 @@ impl Output {
             code.bind(end);
             // After the last pass, the bits of each have come round to their place.
             for &(_, collector) in &masks {
-                code.shift(Shift::RotateRight, wide, collector, Some(pass_lanes));
+                code.shift_in(Shift::RotateRight, wide, collector, Some(pass_lanes));
             }
             code.with_constant(
                 Arithmetic::Add,
@@ -99,12 +100,16 @@ impl Output {
             code.jump_if(Condition::NotEqual, start);
         }
 
-        // EXEC may be one of the masks, so all are limited to it before any is stored.
-        for &(_, collector) in masks.iter().filter(|_| is_partial) {
-            code.arithmetic(Arithmetic::And, wide, collector, scalar(sgpr::EXEC));
+        // EXEC may be one of the masks.
+        if is_partial && !masks.is_empty() {
+            code.load(wide, RCX, scalar(sgpr::EXEC));
         }
         for (sgpr, collector) in masks {
-            code.store(wide, scalar(sgpr), collector);
+            code.load(wide, RAX, collector);
+            if is_partial {
+                code.arithmetic(Arithmetic::And, wide, RAX, Register(RCX));
+            }
+            code.store(wide, scalar(sgpr), RAX);
         }
     }
 }

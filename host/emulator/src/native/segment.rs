@@ -6,15 +6,16 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::COLLECTORS;
+use super::frame::MOST_MASKS;
 use super::graph::{Graph, Id, Kind, Node, Value};
 use super::operands::{Inputs, Outputs};
 use super::scalar::Scalar;
 use super::words::Test;
-use super::{float, integer, narrow};
+use super::{division, float, integer, narrow};
 use crate::alu::narrow::Conversion;
 use crate::registers::{Operand, Step, sgpr};
 use crate::translate::{Live, Needs};
+use crate::x86::Arithmetic;
 
 /// Scalar registers. Those that nothing reads, or that nothing writes, are left out.
 #[derive(Clone, Copy, Default)]
@@ -189,13 +190,7 @@ impl<'t> Gatherer<'t> {
         if flag.is_some() {
             uses.writes.add(step.flag, self.lanes);
         }
-        let is_new_mask = flag.is_some() && !self.masks.contains_key(&step.flag);
-        let has_no_collector =
-            self.masks.len() == COLLECTORS.len() || uses.writes.meets(self.uses.writes);
-        if uses.reads.meets(self.uses.writes)
-            || uses.clashes(self.uses_after)
-            || is_new_mask && has_no_collector
-        {
+        if self.clashes(uses, flag.map(|_| step.flag)) {
             return Err(Refusal::Clash);
         }
 
@@ -216,6 +211,76 @@ impl<'t> Gatherer<'t> {
         self.uses.add(uses);
         self.last = (meaning.instruction, needs);
         Ok(())
+    }
+
+    /// A step with these uses, which may give a mask, cannot be one of the segment.
+    fn clashes(&self, uses: Uses, mask: Option<u8>) -> bool {
+        let is_new_mask = mask.is_some_and(|sgpr| !self.masks.contains_key(&sgpr));
+        let has_no_collector =
+            self.masks.len() == MOST_MASKS || uses.writes.meets(self.uses.writes);
+        uses.reads.meets(self.uses.writes)
+            || uses.clashes(self.uses_after)
+            || is_new_mask && has_no_collector
+    }
+
+    /// Takes a scalar step that only moves or joins masks that the segment gives, and says so.
+    pub fn joins(
+        &mut self,
+        kind: Scalar,
+        step: &Step,
+        needs: &'t Needs,
+        known: &mut Known,
+    ) -> bool {
+        let output = step.output as u8;
+        let gives_scc = step.meaning.gives_flag && needs.after.has(Operand::Sgpr(sgpr::SCC));
+        if step.meaning.output_bits != self.lanes || output >= sgpr::TTMP || gives_scc {
+            return false;
+        }
+        let Some((value, when)) =
+            self.joined(kind, step).map(|test| (test.condition.id, test.when))
+        else {
+            return false;
+        };
+        let mut uses = Uses::default();
+        uses.reads.add(sgpr::EXEC, self.lanes);
+        uses.writes.add(output, self.lanes);
+        if self.clashes(uses, Some(output)) {
+            return false;
+        }
+        let instruction = step.meaning.instruction;
+        let target = Target::Mask { sgpr: output, when };
+        self.masks
+            .insert(output, Effect { target, value, position: self.graph.len(), instruction });
+        forget(known, uses.writes);
+        self.uses.add(uses);
+        self.last = (instruction, needs);
+        true
+    }
+
+    /// The bits of inactive lanes are zero in the inputs, and must stay so.
+    fn joined(&self, kind: Scalar, step: &Step) -> Option<Test<'_>> {
+        let first = self.mask(step.sgprs[0])?;
+        let Scalar::Logic { kind, inverts, saves_exec: false } = kind else {
+            return matches!(kind, Scalar::Move).then_some(first);
+        };
+        let second = self.mask(step.sgprs[1])?;
+        match (kind, inverts) {
+            (Arithmetic::And, [false, false]) => Some(first & second),
+            (Arithmetic::And, [false, true]) => Some(first & !second),
+            (Arithmetic::Or, [false, false]) => Some(first | second),
+            _ => None,
+        }
+    }
+
+    /// What the registers from `first` have by now, if the segment gives that.
+    fn mask(&self, first: u8) -> Option<Test<'_>> {
+        let Effect { target: Target::Mask { when, .. }, value, .. } = *self.masks.get(&first)?
+        else {
+            return None;
+        };
+        let is_replaced =
+            [first, first + self.lanes / 64].iter().any(|&sgpr| self.uses_after.writes.has(sgpr));
+        (!is_replaced).then_some(Test { condition: Value { graph: &self.graph, id: value }, when })
     }
 
     fn has_mask(&self, live: &Live, sgpr: u8) -> bool {
@@ -243,15 +308,10 @@ impl<'t> Gatherer<'t> {
         for (index, bits) in step.meaning.input_bits.into_iter().enumerate() {
             let first = step.sgprs[index];
             let constant = *step.constants.get(index).unwrap_or(&0);
-            match (bits, self.masks.get(&first)) {
+            match (bits, self.mask(first)) {
                 (0, _) => {}
                 (1, _) if constant != 0 => return None,
-                (1, Some(&Effect { target: Target::Mask { when, .. }, value, .. }))
-                    if !self.uses_after.writes.has(first)
-                        && !self.uses_after.writes.has(first + self.lanes / 64) =>
-                {
-                    flag = Test { condition: Value { graph, id: value }, when };
-                }
+                (1, Some(mask)) => flag = mask,
                 (1, _) => {
                     reads.add(first, self.lanes);
                     flag = Test::of_mask(graph, first);
@@ -314,6 +374,8 @@ fn formula<'g>(inputs: &Inputs<'g>, detail: u64) -> Option<Outputs<'g>> {
         "recode" => narrow::formula(inputs, Conversion::from_detail(detail)),
         "count_below" => Some((integer::count_below(a, detail as u32) + b).into()),
         _ if detail != 0 => None,
-        _ => integer::formula(inputs).or_else(|| float::formula(inputs)),
+        _ => integer::formula(inputs)
+            .or_else(|| division::formula(inputs))
+            .or_else(|| float::formula(inputs)),
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::c_void;
 
 use fastrand::Rng;
 
+use super::division::{DIVISIONS, Term};
 use super::{Callouts, Code, END, Frame};
 use crate::alu::narrow::Conversion;
 use crate::alu::{self, Operation, Type, lanes};
@@ -12,7 +13,7 @@ use crate::registers::{Operand, Registers, Row, Step, sgpr};
 use crate::simd::Level;
 use crate::translate::{Exit, Link, Mode, Op, Trace, TracePlace};
 
-const VGPRS: i16 = 24;
+const VGPRS: i16 = 28;
 
 /// An operation with its output, flag and inputs.
 type Call = (Operation, Operand, u8, Vec<Operand>);
@@ -21,7 +22,8 @@ type Call = (Operation, Operand, u8, Vec<Operand>);
 fn word(random: &mut Rng) -> u32 {
     const HALVES: [u32; 12] =
         [0, 1, 0x3ff, 0x400, 0x3c00, 0x7bff, 0x7c00, 0x7c01, 0x7e00, 0x7ff0, 0x7ff8, 0x7fff];
-    const EXPONENTS: [u32; 14] = [0, 1, 2, 24, 25, 31, 103, 112, 142, 158, 159, 223, 253, 255];
+    const EXPONENTS: [u32; 16] =
+        [0, 1, 2, 6, 24, 25, 31, 103, 112, 142, 158, 159, 223, 253, 254, 255];
     let half = |random: &mut Rng| HALVES[random.usize(..HALVES.len())] | random.u32(..2) << 15;
     let fraction = [0, 1, 0x40_0000, 0x7f_ffff, random.u32(..1 << 23)][random.usize(..5)];
     match random.u32(..8) {
@@ -243,5 +245,31 @@ fn runs_of_operations_give_the_interpreters_bits() {
             call(&mut random, operation, vgprs)
         }));
         check(&calls, &mut random, 3);
+    }
+}
+
+/// Its denominator is in v0 and its numerator in v2.
+fn division(expansion: &super::division::Expansion) -> Vec<Call> {
+    let result = |index: usize| Operand::Vgpr(4 + 2 * index as i16);
+    let calls = expansion.iter().enumerate().map(|(index, &(name, terms))| {
+        let mut inputs = Vec::from_iter(terms.iter().map(|&term| match term {
+            Term::Result(earlier) => result(earlier),
+            Term::Denominator => Operand::Vgpr(0),
+            Term::Numerator => Operand::Vgpr(2),
+            Term::Constant(bits) => Operand::Constant(bits),
+        }));
+        inputs.extend(name.contains("fmas").then_some(Operand::Sgpr(sgpr::VCC)));
+        (alu::named(name), result(index), sgpr::VCC, inputs)
+    });
+    calls.collect()
+}
+
+#[test]
+fn the_hosts_division_gives_the_bits_of_a_compilers_expansion() {
+    let mut random = Rng::with_seed(21);
+    for (.., expansion) in DIVISIONS {
+        for _ in 0..rounds(4) {
+            check(&division(expansion), &mut random, 500);
+        }
     }
 }

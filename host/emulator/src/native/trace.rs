@@ -246,7 +246,9 @@ impl<'t> Compiler<'t> {
         let needs = self.needs(step);
         self.reach(instruction);
         if let Some(kind) = Scalar::of(step) {
-            if !self.gatherer.defers(kind, step, &mut self.known) {
+            if !self.gatherer.joins(kind, step, needs, &mut self.known)
+                && !self.gatherer.defers(kind, step, &mut self.known)
+            {
                 kind.emit(step, &needs.after, &mut self.output.code);
             }
             return;

@@ -90,9 +90,8 @@ impl Assembler {
         self.general(bytes == 8, &[if bytes == 1 { 0x88 } else { 0x89 }], register, to);
     }
 
-    /// Adds to a word.
-    pub fn add_to(&mut self, place: Place, register: u8) {
-        self.general(false, &[0x01], register, place);
+    pub fn update(&mut self, kind: Arithmetic, wide: bool, place: Place, register: u8) {
+        self.general(wide, &[(kind as u8) << 3 | 1], register, place);
     }
 
     pub fn arithmetic(&mut self, kind: Arithmetic, wide: bool, register: u8, other: Place) {
@@ -111,8 +110,12 @@ impl Assembler {
 
     /// By CL, if no count is given.
     pub fn shift(&mut self, kind: Shift, wide: bool, register: u8, count: Option<u8>) {
+        self.shift_in(kind, wide, Place::Register(register), count);
+    }
+
+    pub fn shift_in(&mut self, kind: Shift, wide: bool, place: Place, count: Option<u8>) {
         let opcode = if count.is_some() { 0xc1 } else { 0xd3 };
-        self.general(wide, &[opcode], kind as u8, Place::Register(register));
+        self.general(wide, &[opcode], kind as u8, place);
         self.put(count.as_slice());
     }
 

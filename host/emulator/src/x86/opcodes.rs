@@ -21,7 +21,6 @@ pub const WORD_OF_VECTOR: Opcode = opcode(Narrowing, 1, 1, 0x7e); // vmovd
 pub const INSERT_QUAD: Opcode = opcode(Binary, 1, 3, 0x18); // vinsertf128
 
 pub const ADD: Opcode = opcode(Commutative, 1, 1, 0xfe); // vpaddd
-pub const ADD_QUADWORDS: Opcode = quadwords(Commutative, 1, 1, 0xd4); // vpaddq
 pub const ADD_BYTES_SATURATING: Opcode = opcode(Commutative, 1, 1, 0xdc); // vpaddusb
 pub const SUBTRACT: Opcode = opcode(Binary, 1, 1, 0xfa); // vpsubd
 pub const MULTIPLY: Opcode = opcode(Commutative, 1, 2, 0x40); // vpmulld
