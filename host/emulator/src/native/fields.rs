@@ -58,11 +58,12 @@ pub(super) fn formula<'g>(verb: &str, format: Format, inputs: &Inputs<'g>) -> Op
     let is_outside =
         |value: Value<'g>, least: u32, most: u32| (value - least).above(most.wrapping_sub(least));
     // The words of a result, from its top one and the one below that, if it has one.
-    let words =
-        |low: Value<'g>, top: Value<'g>| if format == Format::F64 { [low, top] } else { [top; 2] };
+    let words = |low: Value<'g>, top: Value<'g>| match format.bits() {
+        64 => [low, top],
+        bits => [top >> (32 - bits); 2],
+    };
     let low = inputs.words[0][0];
     Some(match verb {
-        _ if format == Format::F16 => return None,
         "frexp_mant" | "frexp_exp_i32" => {
             let is_zero = a.size.equals(0);
             let usual = if verb == "frexp_mant" {
@@ -86,7 +87,8 @@ pub(super) fn formula<'g>(verb: &str, format: Format, inputs: &Inputs<'g>) -> Op
         }
         "div_fixup" => {
             let underflows = !difference.greater((bias + format.mantissa + 1).wrapping_neg());
-            let is_zero = numerator.size.equals(0) | underflows;
+            let is_zero = numerator.size.equals(0);
+            let is_zero = if format == Format::F16 { is_zero } else { is_zero | underflows };
             let sign = (numerator.top ^ denominator.top) & SIGN;
             let sizes =
                 [is_zero.select(0, a.size), numerator.size, denominator.size, denominator.size - 1];

@@ -51,12 +51,22 @@ fn of_one_type<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
             // Only the magnitude of a NaN carries into the sign's place.
             both | (((both & 0x7fff_7fff) + 0x03ff_03ff) & 0x8000_8000) >> 6
         }
-        "v_dot2_f32_f16" => {
-            let product = |shift: u32| {
-                let [a, b] = [a, b].map(|pair| Real::read(Format::F16, [pair >> shift; 2]));
-                (a * b).double()
-            };
-            unless_nan((product(0) + product(16) + z.double()).single())[0]
+        "v_dot2_f32_f16" => unless_nan((dot_of_halves(a, b) + z.double()).single())[0],
+        "v_dot2_f16_f16" => {
+            let sum = dot_of_halves(a, b) + Real::read(Format::F16, [c; 2]).double();
+            let near = sum.single();
+            inputs.mended([half(to_odd(near, (sum - near.double()).single())); 2], near.is_nan())[0]
+        }
+        "v_ldexp_f16" => {
+            half(ldexp(read(Format::F16), b.extended(16, true).clamp(-64, 64), Format::F32))
+        }
+        "v_frexp_mant_f16" => {
+            let bits = read(Format::F16).bits();
+            half(Real::Single(is_normal(bits).select(bits & !INFINITY | 0.5_f32.to_bits(), bits)))
+        }
+        "v_frexp_exp_i16_f16" => {
+            let bits = read(Format::F16).bits();
+            is_normal(bits).select(((bits >> 23 & 255) - 126) & 0xffff, 0)
         }
         "v_dot2_f32_bf16" => {
             let [low, high] = [[a << 16, b << 16], [a & !0xffff, b & !0xffff]]
@@ -225,14 +235,31 @@ fn to_unsigned(a: Real<'_>) -> Value<'_> {
     small | (large | large.sar(31)) & small.sar(31)
 }
 
-/// An inexact sum is rounded to its odd neighbour, so that rounding it to an f16 counts as once.
+/// Of an f32.
+fn is_normal(bits: Value<'_>) -> Test<'_> {
+    !((bits & INFINITY) - SMALLEST_NORMAL).above(INFINITY - SMALLEST_NORMAL - 1)
+}
+
+/// Of two pairs of f16, as a double.
+fn dot_of_halves<'g>(a: Value<'g>, b: Value<'g>) -> Real<'g> {
+    let product = |shift: u32| {
+        let [a, b] = [a, b].map(|pair| Real::read(Format::F16, [pair >> shift; 2]));
+        (a * b).double()
+    };
+    product(0) + product(16)
+}
+
 fn fma_to_odd<'g>(a: Real<'g>, b: Real<'g>, c: Real<'g>) -> Real<'g> {
     let product = a * b;
     let sum = a.mul_add(b, c);
     let of_c = sum - product;
-    let error = (product - (sum - of_c)) + (c - of_c);
+    to_odd(sum, (product - (sum - of_c)) + (c - of_c))
+}
+
+/// An inexact sum is rounded to its odd neighbour, so that rounding it to an f16 counts as once.
+fn to_odd<'g>(sum: Real<'g>, error: Real<'g>) -> Real<'g> {
     let odd = (sum.bits() + (error.bits() ^ sum.bits()).sar(31)) | 1;
-    Real::Single(error.compare(predicate::DIFFERENT, a.of(0.0)).select(odd, sum.bits()))
+    Real::Single(error.compare(predicate::DIFFERENT, sum.of(0.0)).select(odd, sum.bits()))
 }
 
 /// Of three factors the furthest from 1 comes last, so only that product can round and still count.
