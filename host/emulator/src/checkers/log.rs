@@ -43,9 +43,11 @@ impl Log {
         let callers = &actor.returns[actor.returns.len().saturating_sub(CALLERS)..];
         let has_chain = !callers.is_empty() && self.sites.len() < MOST_SITES;
         let site = (pc, has_chain.then(|| self.chain(callers)));
-        *self.site_numbers.entry(site).or_insert_with(|| {
+        self.site_numbers.get(&site).copied().unwrap_or_else(|| {
+            let number = self.sites.len() as Site;
             self.sites.push(site);
-            self.sites.len() as Site - 1
+            self.site_numbers.insert(site, number);
+            number
         })
     }
 

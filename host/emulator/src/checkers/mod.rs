@@ -26,7 +26,7 @@ use self::waits::Waits;
 use crate::inspection::{Checks, Inspection};
 use crate::isa::{Allowances, Fence, Flow};
 use crate::memory::Memory;
-use crate::probe::{Effect, Issue, ProbedAccess, ProbedStep, Stretch, Touch};
+use crate::probe::{Effect, Issue, ProbedAccess, ProbedStep, Run, Stretch, Touch};
 
 /// What every checker needs to know of a block in flight.
 #[derive(Default)]
@@ -127,6 +127,12 @@ impl<'a> Checkers<'a> {
         if let Some(waits) = &mut self.waits {
             waits.check_registers(&mut self.log, actor, stretch);
         }
+    }
+
+    /// Whether the run's steps need not be shown one by one.
+    #[inline]
+    pub fn pass(&mut self, seat: Seat, exec: u64, run: &Run) -> bool {
+        self.values.as_mut().is_none_or(|values| values.passes(seat, exec, run))
     }
 
     #[inline]

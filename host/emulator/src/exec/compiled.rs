@@ -12,6 +12,7 @@ use super::wave::{Pause, Wave};
 use crate::isa::{Direction, Segment, Transfer};
 use crate::memory::{Sharing, View};
 use crate::native::{self, Callouts, Code, Frame};
+use crate::probe::{Probe, Run};
 use crate::registers::{LANES, Registers, Row, Step, lanes_of};
 use crate::simd::Level;
 use crate::translate::{Op, Traces};
@@ -39,8 +40,8 @@ impl Compiled {
     fn warm(&mut self, traces: &mut Traces, view: &mut View, index: usize, halves: usize) {
         self.0.resize_with(traces.all.len(), Default::default);
         let (runs, code) = &mut self.0[index];
-        // Where values are followed, every step is a probe.
-        let has_steps = !traces.checks.unset && !traces.checks.non_finite;
+        // Where NaNs are followed, every step is a probe.
+        let has_steps = !traces.checks.non_finite;
         if *runs == native::warm_up() && has_steps && Code::exists_for(Level::best()) {
             let needs = traces.needs(view, index);
             *code = Code::new(&traces.all[index], &needs, Level::best(), halves);
@@ -88,7 +89,7 @@ pub(super) unsafe fn run(
             read: Sharing::NONE,
             has_stored: false,
             context: (&raw mut context).cast(),
-            callouts: Callouts { step: run_step, op: run_op, goes_on },
+            callouts: Callouts { step: run_step, op: run_op, probe: run_probe, passes, goes_on },
         };
         let slot = code.run(&mut frame);
         (*bus).traffic.read.add(frame.read);
@@ -141,6 +142,28 @@ unsafe extern "C" fn run_op(context: *mut c_void, op: *const Op) -> *mut Row {
             wave.access(&*op, bus, lds)
         })
     }
+}
+
+unsafe extern "C" fn run_probe(context: *mut c_void, probe: *const Probe) -> *mut Row {
+    // SAFETY: the code passes its frame's context, and a probe of its trace.
+    unsafe {
+        call_out(context, |wave, bus, lds| {
+            wave.probe(&*probe, bus, lds);
+            Ok(())
+        })
+    }
+}
+
+unsafe extern "C" fn passes(context: *mut c_void, run: *const Run) -> bool {
+    let mut passes = false;
+    // SAFETY: the code passes its frame's context, and a run of its trace.
+    unsafe {
+        call_out(context, |wave, bus, _| {
+            passes = bus.probing.as_mut().is_none_or(|probing| probing.passes(wave, &*run));
+            Ok(())
+        });
+    }
+    passes
 }
 
 unsafe extern "C" fn goes_on(context: *mut c_void) -> bool {

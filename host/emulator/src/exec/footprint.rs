@@ -6,10 +6,32 @@ use super::global::scalar_span;
 use crate::isa::{LDS_APERTURE, SCRATCH_APERTURE, Segment, Transfer};
 use crate::probe::{Space, Target, Touch};
 use crate::registers::{LANES, Registers, lanes_of};
-use crate::simd::Simd;
+use crate::simd::{Simd, versions};
 
 /// Replaces `touches` with those of `target`. Lanes that will fault in LDS or on the stack are left out.
 pub(super) fn locate(
+    bus: &Bus,
+    registers: &Registers,
+    lds_bytes: u32,
+    target: &Target,
+    touches: &mut Vec<Touch>,
+) {
+    type LocateFn = unsafe fn(&Bus, &Registers, u32, &Target, &mut Vec<Touch>);
+    const VERSIONS: [LocateFn; 3] =
+        versions!(|_simd,
+                   bus: &Bus,
+                   registers: &Registers,
+                   lds_bytes: u32,
+                   target: &Target,
+                   touches: &mut Vec<Touch>| {
+            find(bus, registers, lds_bytes, target, touches)
+        });
+    // SAFETY: the level is one that this processor has.
+    unsafe { bus.level.pick(&VERSIONS)(bus, registers, lds_bytes, target, touches) }
+}
+
+#[inline(always)]
+fn find(
     bus: &Bus,
     registers: &Registers,
     lds_bytes: u32,
@@ -25,23 +47,25 @@ pub(super) fn locate(
             by_upper_word(&[address; 64], (u64::from(bytes > 0)) << lane, bytes as u32, 0, touches);
         }
     }
-    touches.retain_mut(|touch| {
+    for touch in &mut *touches {
         let size = match touch.space {
-            Space::Global => return true,
+            Space::Global => continue,
             Space::Lds => lds_bytes,
             Space::Stack => bus.stack,
         };
         let Some(last) = size.checked_sub(touch.bytes) else {
-            return false;
+            touch.lanes = 0;
+            continue;
         };
-        if touch.offsets.iter().fold(false, |any, &offset| any | (offset > last)) {
+        if touch.offsets.iter().fold(0, |highest, &offset| offset.max(highest)) > last {
             let outside = lanes_of(touch.lanes).filter(|&lane| touch.offsets[lane] > last);
             touch.lanes = outside.fold(touch.lanes, |lanes, lane| lanes & !(1 << lane));
         }
-        touch.lanes != 0
-    });
+    }
+    touches.retain(|touch| touch.lanes != 0);
 }
 
+#[inline(always)]
 fn vector(bus: &Bus, registers: &Registers, transfer: &Transfer, touches: &mut Vec<Touch>) {
     let Transfer { ref address, bytes, .. } = *transfer;
     let lanes = registers.exec();
@@ -115,6 +139,7 @@ fn buffer(bus: &Bus, registers: &Registers, transfer: &Transfer, touches: &mut V
     }
 }
 
+#[inline(always)]
 fn by_upper_word(
     addresses: &[u64; 64],
     mut rest: u64,
@@ -130,8 +155,17 @@ fn by_upper_word(
             let others = lanes_of(rest).filter(|&lane| (addresses[lane] ^ base) >> 32 != 0);
             lanes = others.fold(rest, |lanes, lane| lanes & !(1 << lane));
         }
-        let offsets = addresses.map(|address| address as u32);
-        touches.push(Touch { space: Space::Global, lanes, base, offsets, bytes, word });
+        let touch = touches.push_mut(Touch {
+            space: Space::Global,
+            lanes,
+            base,
+            offsets: [0; 64],
+            bytes,
+            word,
+        });
+        for (offset, &address) in touch.offsets.iter_mut().zip(addresses) {
+            *offset = address as u32;
+        }
         rest &= !lanes;
     }
 }

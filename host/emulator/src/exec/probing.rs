@@ -8,7 +8,7 @@ use super::start::StartState;
 use super::wave::Wave;
 use crate::checkers::{Actor, Checkers, Seat, profile};
 use crate::inspection::{Checks, Counts, Inspection};
-use crate::probe::{Probe, Target, Touch};
+use crate::probe::{Probe, Run, Stretch, Target, Touch};
 use crate::translate::{Op, Traces};
 
 /// One worker's part of a launch that is checked or counted.
@@ -66,44 +66,60 @@ fn actor<'w>(seat: Seat, wave: &'w Wave, lds: &'w Lds) -> Actor<'w> {
 }
 
 /// `will_yield` says that the wave gives up its turn at its next exchange, and comes to it again.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn run(bus: &mut Bus, wave: &mut Wave, lds: &Lds, probe: &Probe, will_yield: bool) {
-    let Some(mut probing) = bus.probing.take() else {
-        return;
-    };
-    let is_put_off = will_yield
-        && match probe {
-            Probe::Stretch(stretch) => stretch.starts_with_exchange,
-            Probe::Access(access) => access.returns(),
-            _ => false,
-        };
-    if !is_put_off {
-        probing.run(bus, wave, lds, probe);
+    match (probe, &mut bus.probing) {
+        (Probe::Stretch(stretch), _) if will_yield && stretch.starts_with_exchange => {}
+        (Probe::Access(access), _) if will_yield && access.returns() => {}
+        (Probe::Stretch(stretch), Some(probing)) => probing.stretch(wave, lds, stretch),
+        _ => show(bus, wave, lds, probe),
     }
-    bus.probing = Some(probing);
+}
+
+#[inline(never)]
+fn show(bus: &mut Bus, wave: &mut Wave, lds: &Lds, probe: &Probe) {
+    if let Some(mut probing) = bus.probing.take() {
+        probing.run(bus, wave, lds, probe);
+        bus.probing = Some(probing);
+    }
 }
 
 impl Probing<'_> {
+    /// It is the commonest probe, so it has a way of its own.
+    #[inline(always)]
+    fn stretch(&mut self, wave: &Wave, lds: &Lds, stretch: &Stretch) {
+        if self.launch.dispatch.checks.profile {
+            profile::count_stretch(stretch, wave.registers.exec(), wave.lanes);
+        }
+        if let Some(checkers) = &mut self.checkers {
+            let seat = seat(checkers, &self.launch.start, wave);
+            checkers.stretch(&actor(seat, wave, lds), stretch);
+        }
+    }
+
+    /// If it says so, the checkers are done with the run, and its steps are still to be run.
+    #[inline]
+    pub fn passes(&mut self, wave: &Wave, run: &Run) -> bool {
+        self.checkers.as_mut().is_none_or(|checkers| {
+            let seat = seat(checkers, &self.launch.start, wave);
+            checkers.pass(seat, wave.registers.exec(), run)
+        })
+    }
+
     #[inline]
     fn run(&mut self, bus: &Bus, wave: &mut Wave, lds: &Lds, probe: &Probe) {
         let SharedRun { start, dispatch, .. } = self.launch;
-        match probe {
-            Probe::Stretch(stretch) if dispatch.checks.profile => {
-                profile::count_stretch(stretch, wave.registers.exec(), wave.lanes);
+        if let Probe::Access(access) = probe {
+            footprint::locate(
+                bus,
+                &wave.registers,
+                dispatch.lds,
+                &access.target,
+                &mut self.touches,
+            );
+            if dispatch.checks.profile && matches!(access.target, Target::Vector(_)) {
+                profile::count_access(start.family, access, &self.touches);
             }
-            Probe::Access(access) => {
-                footprint::locate(
-                    bus,
-                    &wave.registers,
-                    dispatch.lds,
-                    &access.target,
-                    &mut self.touches,
-                );
-                if dispatch.checks.profile && matches!(access.target, Target::Vector(_)) {
-                    profile::count_access(start.family, access, &self.touches);
-                }
-            }
-            _ => {}
         }
         let Some(checkers) = &mut self.checkers else {
             return;
@@ -111,13 +127,23 @@ impl Probing<'_> {
         let seat = seat(checkers, start, wave);
         let before = &actor(seat, wave, lds);
         match probe {
-            Probe::Stretch(stretch) => checkers.stretch(before, stretch),
+            Probe::Stretch(_) => {}
             Probe::Step(probed) => {
                 checkers.before_step(before, probed);
                 // SAFETY: translation picked it for a level that this processor has.
                 unsafe { (probed.step.step_fn)(&mut wave.registers, &probed.step) };
                 if dispatch.checks.non_finite {
                     checkers.after_step(&actor(seat, wave, lds), probed);
+                }
+            }
+            Probe::Run(run) => {
+                let passes = checkers.pass(seat, wave.registers.exec(), run);
+                for probed in &run.steps {
+                    if !passes {
+                        checkers.before_step(&actor(seat, wave, lds), probed);
+                    }
+                    // SAFETY: as above.
+                    unsafe { (probed.step.step_fn)(&mut wave.registers, &probed.step) };
                 }
             }
             Probe::Access(access) => checkers.access(before, access, &self.touches),

@@ -10,6 +10,7 @@ use super::probing;
 use crate::error::{FaultKind, Position};
 use crate::isa::{Direction, Flow, Unsupported};
 use crate::native::END;
+use crate::probe::Probe;
 use crate::registers::{Registers, sgpr};
 use crate::translate::{Exit, Link, Mode, Op, Trace, TracePlace, Traces};
 
@@ -237,7 +238,7 @@ impl Wave {
             }
             Op::ScalarLoad(load, place) => (bus.scalar_load(self, load), place),
             Op::Probe(probe) => {
-                probing::run(bus, self, lds, probe, self.yields_at_atomic);
+                self.probe(probe, bus, lds);
                 return Ok(());
             }
             _ => {
@@ -251,6 +252,11 @@ impl Wave {
             self.leave(bus, *place, place.pc);
         }
         outcome
+    }
+
+    #[inline(always)]
+    pub fn probe(&mut self, probe: &Probe, bus: &mut Bus, lds: &Lds) {
+        probing::run(bus, self, lds, probe, self.yields_at_atomic);
     }
 
     /// Takes the branch at `slot`, or else the trace's exit, and gives its link.

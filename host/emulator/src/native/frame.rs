@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 
 use crate::memory::{Sharing, Window};
+use crate::probe::{Probe, Run};
 use crate::registers::{Row, Step};
 use crate::translate::Op;
 use crate::x86::{Place, gpr};
@@ -50,6 +51,9 @@ pub(crate) struct Stack {
 pub(crate) struct Callouts {
     pub step: Callout<Step>,
     pub op: Callout<Op>,
+    pub probe: Callout<Probe>,
+    /// Whether the code may run the steps of a run itself.
+    pub passes: unsafe extern "C" fn(context: *mut c_void, *const Run) -> bool,
     /// At a jump back after reads: whether the code may go on, as the loop does not seem to wait.
     pub goes_on: unsafe extern "C" fn(context: *mut c_void) -> bool,
 }

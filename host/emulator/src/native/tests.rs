@@ -9,6 +9,7 @@ use super::{Callouts, Code, END, Frame};
 use crate::alu::narrow::Conversion;
 use crate::alu::{self, Operation, Type, lanes};
 use crate::isa::Flow;
+use crate::probe::Run;
 use crate::registers::{Operand, Registers, Row, Step, sgpr};
 use crate::simd::Level;
 use crate::translate::{Exit, Link, Mode, Op, Trace, TracePlace};
@@ -90,8 +91,12 @@ unsafe extern "C" fn run_step(context: *mut c_void, step: *const Step) -> *mut R
     }
 }
 
-extern "C" fn run_op(_: *mut c_void, _: *const Op) -> *mut Row {
+extern "C" fn refuse<T>(_: *mut c_void, _: *const T) -> *mut Row {
     std::ptr::null_mut()
+}
+
+extern "C" fn passes(_: *mut c_void, _: *const Run) -> bool {
+    false
 }
 
 extern "C" fn goes_on(_: *mut c_void) -> bool {
@@ -116,7 +121,7 @@ fn run(code: &mut Code, registers: &mut Registers) {
             read: Default::default(),
             has_stored: false,
             context: registers.cast(),
-            callouts: Callouts { step: run_step, op: run_op, goes_on },
+            callouts: Callouts { step: run_step, op: refuse, probe: refuse, passes, goes_on },
         })
     };
     assert_eq!(slot, END);

@@ -13,6 +13,7 @@ use super::scalar::Scalar;
 use super::segment::{Gatherer, Known, Refusal, Segment};
 use super::{lanes, mend, sites};
 use crate::isa::Flow;
+use crate::probe::{Probe, Run};
 use crate::registers::{FIRST_VGPR, Step, sgpr};
 use crate::translate::{Exit, Needs, Op, Trace, TracePlace};
 use crate::x86::Place::{Memory, Register};
@@ -38,7 +39,7 @@ enum Aside<'t> {
         target: u64,
         slot: u32,
     },
-    /// An access that its quick way has not served.
+    /// An access that its quick way has not served, or a run with junk.
     Slow {
         op: &'t Op,
         slot: u32,
@@ -187,9 +188,12 @@ impl<'t> Compiler<'t> {
             | Op::ScalarLoad(_, place)
             | Op::Fence(place)
             | Op::Branch { place, .. } => *place,
-            Op::Probe(_) => {
+            Op::Probe(probe) => {
                 self.flush(self.instruction);
-                return self.call_out(slot, field!(callouts.op), op);
+                return match &**probe {
+                    Probe::Run(run) => self.run(slot, op, run),
+                    probe => self.call_out(slot, field!(callouts.probe), probe),
+                };
             }
         };
         let instruction = place.instructions as u16;
@@ -220,6 +224,19 @@ impl<'t> Compiler<'t> {
                 self.access(slot, op, place.pc);
             }
         }
+    }
+
+    /// The interpreter runs the whole op if the checkers must see each step.
+    fn run(&mut self, slot: u32, op: &'t Op, run: &'t Run) {
+        let back = self.output.code.label();
+        let slow = self.aside(Aside::Slow { op, slot, back });
+        self.call(field!(callouts.passes), run);
+        self.output.code.with_constant(Arithmetic::And, false, Register(RAX), 0xff);
+        self.output.code.jump_if(Condition::Equal, slow);
+        self.known.clear();
+        run.steps.iter().for_each(|probed| self.step(slot, &probed.step));
+        self.flush(self.instruction);
+        self.output.code.bind(back);
     }
 
     fn access(&mut self, slot: u32, op: &'t Op, pc: u64) {

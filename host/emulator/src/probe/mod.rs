@@ -5,12 +5,14 @@
 
 mod bits;
 mod rules;
+mod run;
 mod touch;
 
 use std::cell::{Cell, RefCell};
 
 pub(crate) use self::bits::Bits;
 pub(crate) use self::rules::{Formula, Rule};
+pub(crate) use self::run::Run;
 pub(crate) use self::touch::{Space, Touch};
 use crate::alu::Signature;
 use crate::inspection::Counts;
@@ -21,6 +23,8 @@ pub(crate) enum Probe {
     Stretch(Stretch),
     /// Takes the place of its step, so that the result can be seen too.
     Step(ProbedStep),
+    /// Takes the place of its steps.
+    Run(Run),
     Access(ProbedAccess),
     /// Follows an instruction that joins a queue.
     Issue(Issue),
@@ -85,6 +89,7 @@ impl RegisterSet {
         self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own &= !other);
     }
 
+    #[inline]
     pub fn meets(&self, other: &Self) -> bool {
         self.0.iter().zip(other.0).fold(0, |common, (own, other)| common | own & other) != 0
     }

@@ -22,11 +22,13 @@ impl Space {
 /// Those lanes of an access whose addresses are in one space and have the same upper word. In LDS
 /// and on the stack they are in bounds.
 #[derive(Clone)]
+#[repr(C, align(64))]
 pub(crate) struct Touch {
+    /// First, so that they are whole vectors of the host's.
+    pub offsets: [u32; 64],
     pub space: Space,
     pub lanes: u64,
     pub base: u64,
-    pub offsets: [u32; 64],
     /// For each lane.
     pub bytes: u32,
     /// The first of the access's data registers that it is for, from 0.

@@ -242,6 +242,7 @@ impl Traces {
                 break Exit::Flow(Flow::NewMode);
             }
         };
+        builder.join_steps();
         // Steps in a row then run in a loop that does nothing else.
         builder.ops.dedup_by(|later, earlier| {
             let (Op::Compute(later), Op::Compute(earlier)) = (later, earlier) else {
@@ -329,7 +330,7 @@ impl Builder {
         }
         let mut step = operation.step(self.level, self.wave32, output, flag, inputs);
         step.meaning.instruction = self.instruction;
-        self.ops.push(self.op_for(step, &operation, output, inputs));
+        self.add_step(step, &operation, output, inputs);
     }
 
     /// Adds an operation from the tables.

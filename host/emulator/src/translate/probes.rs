@@ -5,7 +5,7 @@ use crate::alu::Operation;
 use crate::inspection::Checks;
 use crate::isa::{Action, Direction, Flow, Instruction, Ordering, TextOperand};
 use crate::probe::{
-    Effect, Issue, Member, Probe, ProbedAccess, ProbedStep, RegisterSet, Rule, Stretch, Target,
+    Effect, Issue, Member, Probe, ProbedAccess, ProbedStep, RegisterSet, Rule, Run, Stretch, Target,
 };
 use crate::registers::{Operand, Step, sgpr};
 
@@ -152,17 +152,57 @@ impl Builder {
         }
     }
 
-    /// The op that runs `step`.
-    pub(super) fn op_for(
+    /// Adds the op that runs `step`.
+    pub(super) fn add_step(
+        &mut self,
+        step: Step,
+        operation: &Operation,
+        output: Operand,
+        given: &[Operand],
+    ) {
+        let op = match self.probing.follows_values() {
+            true => Op::Probe(Box::new(Probe::Step(self.probed(step, operation, output, given)))),
+            false => Op::Compute(vec![step]),
+        };
+        self.ops.push(op);
+    }
+
+    /// Joins steps into runs. A new NaN may come of any step, so that check looks at each.
+    pub(super) fn join_steps(&mut self) {
+        if !self.probing.checks.unset || self.probing.checks.non_finite {
+            return;
+        }
+        let halves = if self.wave32 { 1 } else { 2 };
+        for op in std::mem::take(&mut self.ops) {
+            let Op::Probe(probe) = op else {
+                self.ops.push(op);
+                continue;
+            };
+            match *probe {
+                Probe::Step(probed) if Run::takes(&probed) => {
+                    if let Some(Op::Probe(last)) = self.ops.last_mut()
+                        && let Probe::Run(run) = &mut **last
+                        && run.may_go_on_with(&probed)
+                    {
+                        run.push(probed, halves);
+                    } else {
+                        let mut run = Run::default();
+                        run.push(probed, halves);
+                        self.probe(Probe::Run(run));
+                    }
+                }
+                other => self.probe(other),
+            }
+        }
+    }
+
+    fn probed(
         &self,
         step: Step,
         operation: &Operation,
         output: Operand,
         given: &[Operand],
-    ) -> Op {
-        if !self.probing.follows_values() {
-            return Op::Compute(vec![step]);
-        }
+    ) -> ProbedStep {
         let signature = operation.signature;
         let is_scalar = operation.name().starts_with("s_") || matches!(output, Operand::Sgpr(_));
         let mut sgprs = Vec::new();
@@ -177,7 +217,7 @@ impl Builder {
                 }
             }
         }
-        Op::Probe(Box::new(Probe::Step(ProbedStep {
+        ProbedStep {
             step,
             pc: self.probing.pc,
             mnemonic: self.probing.name,
@@ -188,6 +228,6 @@ impl Builder {
             rule: Rule::of(operation),
             sgprs,
             vgprs,
-        })))
+        }
     }
 }

@@ -12,6 +12,7 @@
 
 mod clocks;
 mod order;
+mod pieces;
 mod shadow;
 mod stamp;
 mod suspects;
@@ -23,8 +24,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::clocks::Clocks;
 use self::order::{Learnt, Order};
+use self::pieces::{PAGE, pieces};
 pub(crate) use self::shadow::Before;
-use self::shadow::{Layer, PAGE, Page};
+use self::shadow::Page;
 use self::stamp::{Role, Stamp};
 pub(crate) use self::suspects::Suspects;
 use self::visit::Visit;
@@ -33,10 +35,10 @@ use super::{Actor, Seat, Shape, in_slot};
 use crate::isa::{Allowances, Fence, Queue};
 use crate::memory::Memory;
 use crate::probe::{Effect, ProbedAccess, Space, Touch};
-use crate::registers::lanes_of;
 
-/// The most loads from LDS that a block puts off.
-const MOST_DEFERRED: usize = 512;
+/// The most loads from LDS that the blocks in flight put off together, and the least that each may.
+const MOST_DEFERRED: usize = 4096;
+const LEAST_DEFERRED: usize = 256;
 
 pub(super) struct Races<'a> {
     shared: Shared<'a>,
@@ -187,10 +189,11 @@ impl<'a> Races<'a> {
         touch: &Touch,
         stamp: Stamp,
     ) {
+        let share = (MOST_DEFERRED >> self.blocks.len().ilog2()).max(LEAST_DEFERRED);
         let block = &mut self.blocks[actor.seat.slot];
         let sure = block.history.clocks.waves[actor.seat.wave].sure;
         if stamp.role() == Role::Read && block.lds_written_until <= sure {
-            if block.deferred.len() == MOST_DEFERRED {
+            if block.deferred.len() >= share {
                 block.catch_up();
             }
             block.deferred.push((stamp, touch.clone()));
@@ -202,8 +205,8 @@ impl<'a> Races<'a> {
         }
         let history = &mut block.history;
         let mut visit = Visit::new(&mut self.shared, history, log, actor, access, touch, stamp);
-        for (lane, address, bytes) in pieces(touch, access.effect == Effect::Load) {
-            visit.bytes(&mut block.lds[(address / PAGE) as usize], lane, address, bytes);
+        for piece in pieces(touch, access.effect == Effect::Load) {
+            visit.piece(&mut block.lds[(piece.address / PAGE) as usize], piece);
         }
         visit.finish();
     }
@@ -222,13 +225,13 @@ impl<'a> Races<'a> {
         let mut visit = Visit::new(&mut self.shared, history, log, actor, access, touch, stamp);
         let mut start = touch.address(touch.first_lane()) & !(PAGE - 1);
         let mut found = self.global.page(start, writes, memory, self.watched);
-        for (lane, address, bytes) in pieces(touch, !writes) {
-            if address & !(PAGE - 1) != start {
-                start = address & !(PAGE - 1);
+        for piece in pieces(touch, !writes) {
+            if piece.address & !(PAGE - 1) != start {
+                start = piece.address & !(PAGE - 1);
                 found = self.global.page(start, writes, memory, self.watched);
             }
             if !found.is_watched {
-                visit.bytes(&mut found.page, lane, address, bytes);
+                visit.piece(&mut found.page, piece);
             }
         }
         visit.finish();
@@ -246,41 +249,9 @@ impl Block {
     fn catch_up(&mut self) {
         let waves = &self.history.clocks.numbers;
         for (stamp, touch) in self.deferred.drain(..) {
-            for (lane, address, bytes) in pieces(&touch, true) {
-                let page = &mut self.lds[(address / PAGE) as usize];
-                for cell in page.cells(address, bytes) {
-                    page.remember(
-                        [Layer::Read, Layer::OtherRead],
-                        cell,
-                        stamp.in_lane(lane),
-                        waves,
-                    );
-                }
+            for piece in pieces(&touch, true) {
+                self.lds[(piece.address / PAGE) as usize].remember_reads(piece, stamp, waves);
             }
         }
     }
-}
-
-/// Each lane with its address and size, cut at the end of a page. With `skips_repeats`, not the
-/// lanes that have the address of the one before.
-#[inline]
-fn pieces(touch: &Touch, skips_repeats: bool) -> impl Iterator<Item = (usize, u64, u32)> {
-    let mut lanes = lanes_of(touch.lanes);
-    let mut previous = None;
-    let mut rest = None;
-    std::iter::from_fn(move || {
-        if rest.is_some() {
-            return rest.take();
-        }
-        let lane = lanes.find(|&lane| {
-            let offset = touch.offsets[lane % 64];
-            previous.replace(offset) != Some(offset) || !skips_repeats
-        })?;
-        let address = touch.address(lane);
-        let room = (PAGE - address % PAGE) as u32;
-        if room < touch.bytes {
-            rest = Some((lane, address.wrapping_add(room.into()), touch.bytes - room));
-        }
-        Some((lane, address, touch.bytes.min(room)))
-    })
 }

@@ -7,10 +7,9 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::pieces::{PAGE, Piece};
 use super::stamp::Stamp;
 use crate::memory::Memory;
-
-pub(super) const PAGE: u64 = 512;
 
 #[derive(Clone, Copy)]
 pub(super) enum Layer {
@@ -88,6 +87,22 @@ impl Page {
         self.layers.iter_mut().for_each(|layer| layer.fill(Stamp::default()));
     }
 
+    /// The cells of all lanes of a piece.
+    #[inline]
+    pub fn cells_of(&mut self, piece: Piece) -> Range<usize> {
+        if piece.stride < self.cell_bytes() {
+            self.split(2 - piece.stride.ilog2());
+        }
+        let first = self.cells(piece.address, piece.bytes).start;
+        first..first + (piece.span() >> (2 - self.splits)) as usize
+    }
+
+    /// There are none where the layer is not in use.
+    #[inline]
+    pub fn stamps(&self, layer: Layer, cells: Range<usize>) -> &[Stamp] {
+        self.layers[layer as usize].get(cells).unwrap_or_default()
+    }
+
     /// Makes `stamp` the latest of a pair of layers. The other keeps the access that is least
     /// likely to be ordered with what comes: one of another block, or else of another wave.
     #[inline]
@@ -101,6 +116,24 @@ impl Page {
             }
         }
         self.set(latest, cell, stamp);
+    }
+
+    /// [Remembers](Self::remember) the loads of a piece. Each cell gets the last lane that reads it.
+    #[inline]
+    pub fn remember_reads(&mut self, piece: Piece, stamp: Stamp, block: &Range<u32>) {
+        let cells = self.cells_of(piece);
+        let shift = piece.stride.ilog2() + self.splits - 2;
+        let stamps = (0..)
+            .map(|index: usize| stamp.in_lane(piece.lane + (index >> shift).min(piece.count - 1)));
+        let latest = self.stamps(Layer::Read, cells.clone());
+        let is_own = |read: &Stamp| !read.exists() | (read.wave == stamp.wave);
+        if !latest.is_empty() && latest.iter().all(is_own) {
+            let latest = &mut self.layers[Layer::Read as usize][cells];
+            return latest.iter_mut().zip(stamps).for_each(|(read, stamp)| *read = stamp);
+        }
+        for (cell, stamp) in cells.zip(stamps) {
+            self.remember([Layer::Read, Layer::OtherRead], cell, stamp, block);
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::order::Relation;
+use super::pieces::Piece;
 use super::shadow::{Layer, Page};
 use super::stamp::{Role, Stamp};
 use super::suspects::Loads;
@@ -89,9 +90,27 @@ impl<'v, 'a> Visit<'v, 'a> {
         }
     }
 
-    /// Visits some bytes of one lane, all in `page`.
     #[inline]
-    pub fn bytes(&mut self, page: &mut Page, lane: usize, address: u64, bytes: u32) {
+    pub fn piece(&mut self, page: &mut Page, piece: Piece) {
+        if self.role == Role::Read && self.reads_settled_values(page, piece) {
+            return page.remember_reads(piece, self.stamp, &self.block);
+        }
+        for index in 0..piece.count {
+            let address = piece.address + index as u64 * u64::from(piece.stride);
+            self.bytes(page, piece.lane + index, address, piece.bytes);
+        }
+    }
+
+    /// Every write that its cells remember is a plain store that is plainly before it.
+    #[inline]
+    fn reads_settled_values(&self, page: &mut Page, piece: Piece) -> bool {
+        let cells = page.cells_of(piece);
+        page.stamps(Layer::Store, cells.clone()).iter().all(|&store| self.plainly_follows(store))
+            && !page.stamps(Layer::Atomic, cells).iter().any(|atomic| atomic.exists())
+    }
+
+    /// Visits some bytes of one lane, all in `page`.
+    fn bytes(&mut self, page: &mut Page, lane: usize, address: u64, bytes: u32) {
         self.stamp = self.stamp.in_lane(lane);
         let cells = page.cells(address, bytes);
         let mut cell = Cell { index: cells.start, address, bytes: page.cell_bytes() };

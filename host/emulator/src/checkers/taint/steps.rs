@@ -3,9 +3,9 @@
 use super::shade::{Origin, Shadow, Word};
 use super::{Purpose, Taint, merge};
 use crate::alu::Type;
-use crate::checkers::Actor;
 use crate::checkers::log::Log;
-use crate::probe::{Bits, Formula, ProbedStep, Rule};
+use crate::checkers::{Actor, Seat};
+use crate::probe::{Bits, Formula, ProbedStep, Rule, Run};
 use crate::registers::{Operand, lanes_of, sgpr};
 
 /// One lane's inputs.
@@ -28,6 +28,24 @@ impl Taint<'_> {
             Rule::Trial => clear(shadow, actor, probed, actor.lanes),
             _ => clear(shadow, actor, probed, exec),
         }
+    }
+
+    /// Makes a run's results known and says so, unless it has junk among its inputs.
+    #[inline]
+    pub fn passes(&mut self, seat: Seat, exec: u64, run: &Run) -> bool {
+        let shadow = &mut self.blocks[seat.slot].waves[seat.wave];
+        if run.inputs.sgprs.iter().any(|&sgpr| shadow.scalars[usize::from(sgpr)].junk != 0)
+            || run.inputs.vgprs.iter().any(|&vgpr| shadow.vector(vgpr).lanes & exec != 0)
+        {
+            return false;
+        }
+        for &sgpr in &run.outputs.sgprs {
+            shadow.scalars[usize::from(sgpr)] = Word::default();
+        }
+        for &vgpr in &run.outputs.vgprs {
+            shadow.vector_mut(vgpr).lanes &= !exec;
+        }
+        true
     }
 
     #[inline(never)]
