@@ -14,6 +14,9 @@ pub use conformance::{Case, conformance, sorted_lines};
 pub use fastrand::Rng;
 pub use tempfile::TempDir;
 
+/// The values of `HIPRUN_SIMD`.
+pub const SIMD_LEVELS: [&str; 3] = ["portable", "avx2", "avx512"];
+
 /// The top of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this crate is tests/suites")
@@ -36,6 +39,11 @@ pub fn rng(seed: u64) -> Rng {
     let offset = std::env::var("HIPRUN_TEST_SEED")
         .map_or(0, |text| text.parse().expect("HIPRUN_TEST_SEED is a number"));
     Rng::with_seed(seed.wrapping_add(offset))
+}
+
+/// Whether to run all of a matrix that is otherwise sampled.
+pub fn is_full() -> bool {
+    std::env::var_os("HIPRUN_TEST_FULL").is_some()
 }
 
 /// Runs `check` on every item, on all cores, then fails with every complaint at once.

@@ -3,7 +3,8 @@
 use std::process::Command;
 
 use hiprun_suites::{
-    CLANG, CLANG_19, Compile, FAMILIES, Run, TARGETS, check_all, conformance, hiprun,
+    CLANG, CLANG_19, Compile, FAMILIES, Run, SIMD_LEVELS, TARGETS, check_all, conformance, hiprun,
+    is_full,
 };
 
 /// Avoids the fault that `clang_22_miscompiles_bswap64_on_gfx11` shows.
@@ -12,9 +13,15 @@ const WHOLE_REGISTERS: &str = "-Xclang -target-feature -Xclang -real-true16";
 fn conforms(clang: &str, targets: &[&str], flags: &str) {
     let cases = conformance();
     assert!(cases.len() >= 24);
-    let runs: Vec<_> =
-        cases.iter().flat_map(|case| targets.iter().map(move |target| (case, target))).collect();
-    check_all(&runs, |(case, target)| {
+    // These kernels are short, so most of their traces would never be compiled.
+    let compiles_early = clang == CLANG && !flags.contains("-O0");
+    let pairs = cases.iter().flat_map(|case| targets.iter().map(move |target| (case, target)));
+    let runs = pairs.enumerate().flat_map(|(number, (case, target))| {
+        let turn = if compiles_early { number % SIMD_LEVELS.len() } else { SIMD_LEVELS.len() - 1 };
+        let levels = if is_full() { &SIMD_LEVELS[..] } else { &SIMD_LEVELS[turn..][..1] };
+        levels.iter().map(move |level| (case, target, level))
+    });
+    check_all(&Vec::from_iter(runs), |(case, target, level)| {
         let is_miscompiled = clang == CLANG
             && case.name == "bit_tricks"
             && target.starts_with("gfx11")
@@ -26,9 +33,8 @@ fn conforms(clang: &str, targets: &[&str], flags: &str) {
             .flags(flags)
             .flags(if is_miscompiled { WHOLE_REGISTERS } else { "" })
             .build();
-        // These kernels are short, so most of their traces would never be compiled.
         let mut command = hiprun();
-        command.envs((clang == CLANG && !flags.contains("-O0")).then_some(("HIPRUN_WARM_UP", "1")));
+        command.env("HIPRUN_SIMD", level).envs(compiles_early.then_some(("HIPRUN_WARM_UP", "1")));
         let ran = command.arg(&object).args(&case.launch).args(["--timeout", "2m"]).run();
         let is_silent = ran.stderr.is_empty() || is_stack_note(&ran.stderr);
         let silent = || {
@@ -36,7 +42,7 @@ fn conforms(clang: &str, targets: &[&str], flags: &str) {
         };
         let complain = |why| {
             format!(
-                "{} {target}: {why}\n    {} {}",
+                "{} {target} at {level}: {why}\n    {} {}",
                 case.name,
                 object.display(),
                 case.launch.join(" ")

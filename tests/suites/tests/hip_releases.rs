@@ -32,7 +32,7 @@ fn hostcall(target: &str, flags: &str) -> PathBuf {
 #[ignore = "needs clang, ROCm and its older runtimes"]
 fn each_real_runtime_prints_and_recurses_and_survives_a_trap() {
     let mut runtimes = vec![(tool_dir("runtime"), "")];
-    if std::env::var_os("HIPRUN_TEST_FULL").is_some() {
+    if is_full() {
         let old = [("6.1.0", ""), ("6.0.2", ""), ("5.2.3", "-mcode-object-version=4")];
         runtimes.extend(old.map(|(name, flags)| (tool_dir("old-runtimes").join(name), flags)));
     }

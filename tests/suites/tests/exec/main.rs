@@ -20,11 +20,6 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use hiprun_suites::*;
 
-/// Whether to run all of a matrix that is otherwise sampled.
-fn is_full() -> bool {
-    std::env::var_os("HIPRUN_TEST_FULL").is_some()
-}
-
 fn source(name: &str) -> PathBuf {
     root().join("tests/programs").join(name)
 }

@@ -21,11 +21,10 @@ fn the_opcode_table_is_what_llvm_knows() {
 #[test]
 #[ignore = "needs clang"]
 fn no_other_processor_or_feature_has_more_opcodes() {
-    let is_full = std::env::var_os("HIPRUN_TEST_FULL").is_some();
-    let columns = sweep::VARIANTS.iter().filter(|(column, _)| is_full || *column == "gfx1200");
+    let columns = sweep::VARIANTS.iter().filter(|(column, _)| is_full() || *column == "gfx1200");
     let variants: Vec<_> = columns
         .flat_map(|&(column, variants)| variants.split_whitespace().map(move |each| (column, each)))
-        .filter(|(_, variant)| is_full || variant.starts_with('-'))
+        .filter(|(_, variant)| is_full() || variant.starts_with('-'))
         .collect();
     check_all(&variants, |&(column, variant)| {
         let known: Vec<_> =

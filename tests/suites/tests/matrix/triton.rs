@@ -17,7 +17,7 @@ const SAMPLE: [Batch; 6] = [
 ];
 
 fn batches() -> Vec<Batch> {
-    if std::env::var_os("HIPRUN_TEST_FULL").is_none() {
+    if !is_full() {
         return SAMPLE.into();
     }
     SAMPLE.iter().flat_map(|&(target, ..)| ["16", "32"].map(|tile| (target, tile, ""))).collect()

@@ -20,7 +20,7 @@ fn a_signal_at_a_random_moment_leaves_a_dump_with_all_that_was_shown() {
     launch(&folder, words).run().exits(0);
     let whole_run = started.elapsed();
 
-    let times = if std::env::var_os("HIPRUN_TEST_FULL").is_some() { 200 } else { 8 };
+    let times = if is_full() { 200 } else { 8 };
     let mut random = rng(12);
     let mut dumps = 0;
     for signal in SIGNALS.repeat(times) {

@@ -157,8 +157,7 @@ impl Pack {
         let wanted = self.run_on_host();
         let kernels = self.kernels.iter().zip(wanted.chunks(RESULTS)).enumerate();
         let complaints = kernels.filter_map(|(index, (text, wanted))| {
-            let is_full = env::var_os("HIPRUN_TEST_FULL").is_some();
-            let ways = if is_full { &WAYS[..] } else { &WAYS[index % WAYS.len()..][..1] };
+            let ways = if is_full() { &WAYS[..] } else { &WAYS[index % WAYS.len()..][..1] };
             ways.iter().find_map(|&way| {
                 let complaint = match emulate(object, &format!("k{index}"), way) {
                     Ok(found) => difference(text, wanted, &found)?,

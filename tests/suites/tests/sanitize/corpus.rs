@@ -2,7 +2,7 @@
 
 use hiprun_suites::*;
 
-use crate::{case, is_clean, is_full, launch, marked_lines, object, of_type};
+use crate::{case, is_clean, launch, marked_lines, object, of_type};
 
 const BUILDS: [(&str, &str); 6] = [
     ("gfx942", "-O2"),
@@ -50,19 +50,42 @@ fn meets_expectation(case: &Case, target: &str, level: &str, option: &str) -> Re
 }
 
 /// Unless the run is full, the kernels take the builds in turn.
-fn holds_in(folder: &str, option: &str) {
+fn runs_of(folder: &str) -> Vec<(Case, (&'static str, &'static str))> {
     let mut runs = Vec::new();
     for (number, case) in cases(folder).into_iter().enumerate() {
         let builds = if is_full() { &BUILDS[..] } else { &BUILDS[number % BUILDS.len()..][..1] };
         runs.extend(builds.iter().map(|&build| (case.clone(), build)));
     }
-    check_all(&runs, |(case, (target, level))| meets_expectation(case, target, level, option));
+    runs
+}
+
+fn holds_in(folder: &str, option: &str) {
+    check_all(&runs_of(folder), |(case, (target, level))| {
+        meets_expectation(case, target, level, option)
+    });
 }
 
 #[test]
 #[ignore = "needs clang"]
 fn races_unset_values_and_barriers() {
     holds_in("", "--sanitize");
+}
+
+/// The corpus is too short for its traces to get hot.
+#[test]
+#[ignore = "needs clang"]
+fn compiled_code_gives_the_interpreters_findings() {
+    check_all(&runs_of(""), |(case, (target, level))| {
+        let [compiled, interpreted] = [0, u32::MAX].map(|warm_up| {
+            let mut command = hiprun();
+            command.env("HIPRUN_WARM_UP", warm_up.to_string());
+            command.arg(object(case, target, level)).args(&case.launch);
+            let ran = command.args(["--sanitize", "--json", "-j1"]).run();
+            (ran.code, of_type(ran.json_lines(), "finding"))
+        });
+        let is_same = compiled == interpreted;
+        is_same.then_some(()).ok_or(format!("{}: {compiled:?}, not {interpreted:?}", case.name))
+    });
 }
 
 #[test]

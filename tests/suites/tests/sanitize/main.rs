@@ -13,11 +13,6 @@ use std::path::{Path, PathBuf};
 use hiprun_suites::*;
 use serde_json::Value;
 
-/// Whether to run all of a matrix that is otherwise sampled.
-fn is_full() -> bool {
-    std::env::var_os("HIPRUN_TEST_FULL").is_some()
-}
-
 fn case(name: &str) -> Case {
     Case::new(format!("sanitize/{name}"))
 }

@@ -2,7 +2,7 @@
 
 use hiprun_suites::*;
 
-use crate::{is_clean, is_full, launch};
+use crate::{is_clean, launch};
 
 #[test]
 #[ignore = "needs clang"]

@@ -28,7 +28,9 @@ fn check_rows(rows: &[Row]) {
         let (new, known): (Vec<_>, Vec<_>) =
             rows.iter().filter(|row| row.is_for(gpu)).partition(is_new);
         let mut complaints = wave::run(gpu, &new, &LEVELS);
-        complaints.extend(wave::run(gpu, &known, &[LEVELS[gpu.family % LEVELS.len()]]));
+        let levels =
+            if is_full() { &LEVELS[..] } else { &LEVELS[gpu.family % LEVELS.len()..][..1] };
+        complaints.extend(wave::run(gpu, &known, levels));
         if complaints.is_empty() { Ok(()) } else { Err(complaints.join("\n")) }
     });
 }
@@ -42,7 +44,7 @@ fn generate(folder: &Path, options: &[&str]) {
 #[ignore = "needs clang"]
 fn every_row_gives_its_results_at_every_simd_level() {
     check_rows(&ROWS);
-    if std::env::var_os("HIPRUN_TEST_FULL").is_some() {
+    if is_full() {
         let folder = temp_dir();
         generate(folder.path(), &["--seed", &rng(1).u32(1..).to_string(), "--variants", "6"]);
         check_rows(&row::read(folder.path()));

@@ -76,3 +76,46 @@ pub(super) fn pieces(touch: &Touch, skips_repeats: bool) -> impl Iterator<Item =
         Some(piece)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+
+    use super::*;
+    use crate::probe::Space;
+
+    fn touch(random: &mut Rng) -> Touch {
+        let stride = [0, 1, 2, 3, 4, 8, 16, 32][random.usize(..8)];
+        let mut next = random.u32(..2048);
+        let offsets = [(); 64].map(|()| {
+            next += if random.u32(..12) == 0 { random.u32(..40) } else { stride };
+            next
+        });
+        let lanes =
+            [u64::MAX, random.u64(1..), random.u64(1..) | random.u64(..)][random.usize(..3)];
+        let bytes = [1, 2, 4, 8, 12, 16][random.usize(..6)];
+        Touch { offsets, space: Space::Lds, lanes, base: 0, bytes, word: 0 }
+    }
+
+    #[test]
+    fn pieces_have_each_byte_of_each_lane_once_and_stay_in_their_pages() {
+        let mut random = Rng::with_seed(23);
+        for _ in 0..500 {
+            let touch = touch(&mut random);
+            let bytes = |lane, address: u64, bytes| {
+                (0..u64::from(bytes)).map(move |byte| (lane, address + byte))
+            };
+            let wanted = lanes_of(touch.lanes)
+                .flat_map(|lane| bytes(lane, touch.address(lane), touch.bytes));
+            let mut found = Vec::new();
+            for piece in pieces(&touch, false) {
+                assert!(piece.address % PAGE + u64::from(piece.span()) <= PAGE);
+                for index in 0..piece.count {
+                    let address = piece.address + index as u64 * u64::from(piece.stride);
+                    found.extend(bytes(piece.lane + index, address, piece.bytes));
+                }
+            }
+            assert_eq!(found, Vec::from_iter(wanted));
+        }
+    }
+}
