@@ -75,14 +75,19 @@ __device__ u32 lds_sums(u32 *sums) {
   return sums[threadIdx.x];
 }
 
-__device__ u32 on_stack() {
-  u64 cells[SLOTS];
+template <class T> __device__ u32 on_stack() {
+  T cells[SLOTS];
   u32 hash = 0;
-  for (u32 i = 0; i < opaque(SLOTS); i++) cells[i] = i;
+  for (u32 i = 0; i < opaque(SLOTS); i++) cells[i] = made<T>(i);
 #pragma nounroll
   for (u32 round = 0; round < ROUNDS; round++) {
-    if (is_active(round, threadIdx.x)) cells[slot(round, threadIdx.x)] = mix64(round + threadIdx.x);
-    hash = fold64(hash, cells[slot(round + 7, threadIdx.x)]);
+    if (is_active(round, threadIdx.x)) {
+      cells[slot(round, threadIdx.x)] = made<T>(round + threadIdx.x);
+      // An address in a scalar register.
+      cells[round] = made<T>(hash);
+    }
+    hash = folded(hash, cells[slot(round + 7, threadIdx.x)]);
+    if (is_active(ROUNDS - 1 - round, threadIdx.x)) hash = folded(hash, cells[round / 2]);
   }
   return hash;
 }
@@ -110,6 +115,8 @@ extern "C" __global__ void k() {
   __shared__ four shared[SLOTS];
   u32 hashes[] = {everywhere<u8>(cells, shared),    everywhere<u16>(cells, shared),  everywhere<u32>(cells, shared),
                   everywhere<u64>(cells, shared),   everywhere<three>(cells, shared), everywhere<four>(cells, shared),
-                  lds_sums((u32 *)shared),          on_stack(),                       in_buffer((u32 *)cells)};
+                  on_stack<u8>(),                   on_stack<u16>(),                 on_stack<u32>(),
+                  on_stack<u64>(),                  on_stack<three>(),               on_stack<four>(),
+                  lds_sums((u32 *)shared),          in_buffer((u32 *)cells)};
   for (int i = 0; i < COUNT(hashes); i++) printf("%d %d %08x\n", i, threadIdx.x, hashes[i]);
 }

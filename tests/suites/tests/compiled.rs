@@ -1,10 +1,8 @@
-//! Loads and stores of hot traces, which compiled code serves by itself, and the ends of allocations.
+//! What compiled code does in its own way: loads, stores, the ends of allocations, and registers.
 
 use std::process::Command;
 
 use hiprun_suites::*;
-
-const LEVELS: [&str; 3] = ["portable", "avx2", "avx512"];
 
 fn sorted(text: &[u8]) -> Vec<String> {
     let mut lines = Vec::from_iter(String::from_utf8_lossy(text).lines().map(str::to_owned));
@@ -19,12 +17,11 @@ fn bounds(target: &str, arguments: &str) -> Command {
     command
 }
 
-#[test]
-#[ignore = "needs clang"]
-fn accesses_of_every_size_and_pattern_agree_with_a_host_build() {
-    let source = root().join("tests/kernels/compiled/accesses.hip");
+/// Each of 64 threads prints so many hashes.
+fn agrees_with_a_host_build(name: &str, hashes: usize, flags: &str) {
+    let source = root().join(format!("tests/kernels/compiled/{name}.hip"));
     let key = [&std::fs::read(&source).unwrap()[..], include_bytes!("../../kernels/kit.h")];
-    let host = cached("accesses", &key, |path| {
+    let host = cached(name, &key, |path| {
         let mut clang = Command::new(CLANG);
         clang
             .args("--driver-mode=g++ -x c++ -std=c++17 -w -I".split(' '))
@@ -32,16 +29,28 @@ fn accesses_of_every_size_and_pattern_agree_with_a_host_build() {
         clang.arg(&source).arg("-o").arg(path).run().exits(0);
     });
     let expected = sorted(&Command::new(host).args(["--block", "64"]).output().unwrap().stdout);
-    assert_eq!(expected.len(), 9 * 64);
+    assert_eq!(expected.len(), hashes * 64);
     for target in ["gfx942", "gfx1100"] {
-        let object = Compile::file(&source).target(target).flags("-O1").build();
-        for level in LEVELS {
+        let object = Compile::file(&source).target(target).flags(flags).build();
+        for level in SIMD_LEVELS {
             let mut command = hiprun();
             command.env("HIPRUN_SIMD", level).env("HIPRUN_WARM_UP", "0");
             let ran = command.arg(&object).args(["--block", "64"]).run().exits(0);
             assert_eq!(sorted(ran.stdout.as_ref()), expected, "{target} at {level}");
         }
     }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn accesses_of_every_size_and_pattern_agree_with_a_host_build() {
+    agrees_with_a_host_build("accesses", 14, "-O1");
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn registers_that_are_read_later_agree_with_a_host_build() {
+    agrees_with_a_host_build("registers", 5, "-O2");
 }
 
 #[test]

@@ -77,6 +77,7 @@ pub(super) unsafe fn run(
     let slot = unsafe {
         let mut frame = Frame {
             scalars: (&raw mut (*wave).registers.scalars).cast(),
+            row_bytes: size_of_val((*wave).registers.rows.as_slice()),
             rows: (*wave).registers.rows.as_mut_ptr(),
             instructions: &raw mut (*bus).instructions,
             limit,

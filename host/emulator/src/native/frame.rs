@@ -17,6 +17,8 @@ pub(crate) type Callout<T> = unsafe extern "C" fn(context: *mut c_void, *const T
 pub(crate) struct Frame {
     pub scalars: *mut u32,
     pub rows: *mut Row,
+    /// How far `rows` reach at the least.
+    pub row_bytes: usize,
     /// The count of instructions. That at a way out of the trace is still to be added to it.
     pub instructions: *mut u64,
     /// The code leaves at a jump back, once the count reaches this.

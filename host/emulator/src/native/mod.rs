@@ -26,6 +26,7 @@ mod pass;
 mod passes;
 mod patterns;
 mod reals;
+mod relative;
 mod routines;
 mod scalar;
 mod schedule;

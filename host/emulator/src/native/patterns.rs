@@ -166,9 +166,8 @@ impl Routine {
         }
     }
 
-    /// The whole routine for words of the stack at a scalar address, which are whole rows.
-    pub fn copy_rows(&mut self) {
-        let partial = self.code.label();
+    /// Sets `HOST` for words of the stack at a scalar address, which are whole rows.
+    pub fn find_frame_rows(&mut self) {
         let words = self.words().into();
         let row_shift = (4 * u32::from(self.access.lanes)).ilog2() as u8;
         let code = &mut self.code;
@@ -182,8 +181,14 @@ impl Routine {
         code.shift(Shift::Left, true, RAX, Some(row_shift));
         code.load(true, HOST, Memory(HOST, offset_of!(Stack, host) as i32));
         code.arithmetic(Arithmetic::Add, true, HOST, Register(RAX));
-        code.with_constant(Arithmetic::Compare, self.access.lanes == 64, scalar(sgpr::EXEC), -1);
-        code.jump_if(Condition::NotEqual, partial);
+    }
+
+    /// Between `HOST` and `VALUES`. Then it returns.
+    pub fn copy_rows(&mut self) {
+        let partial = self.code.label();
+        let wide = self.access.lanes == 64;
+        self.code.with_constant(Arithmetic::Compare, wide, scalar(sgpr::EXEC), -1);
+        self.code.jump_if(Condition::NotEqual, partial);
         self.copy_active();
         self.code.bind(partial);
         self.is_partial = true;

@@ -60,6 +60,8 @@ pub(super) enum Space {
     Stack,
     /// Whole words of the stack, at one address for all lanes.
     Frame,
+    /// The row that `ORIGIN` points to.
+    Register,
     /// With `wide`, each lane has a high word too.
     Global {
         wide: bool,
@@ -103,7 +105,14 @@ impl Routine {
         routine.code.load_constant(TABLES, tables::address());
         routine.code.load(true, MASKS, Register(SCALARS));
         match access.space {
-            Space::Frame => routine.copy_rows(),
+            Space::Frame => {
+                routine.find_frame_rows();
+                routine.copy_rows();
+            }
+            Space::Register => {
+                routine.code.load(true, HOST, Register(ORIGIN));
+                routine.copy_rows();
+            }
             Space::Stack => {
                 routine.find_stack_offsets();
                 routine.serve_active();

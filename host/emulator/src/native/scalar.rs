@@ -32,10 +32,15 @@ pub(super) enum Scalar {
     ChangeBit(bool),
     FirstOne,
     CountOnes,
+    /// Puts the second input into this field of the first.
+    Insert(u32),
 }
 
 impl Scalar {
     pub fn of(step: &Step) -> Option<Self> {
+        if step.meaning.name == "insert_bits" && step.sgprs[2] == sgpr::ZERO {
+            return Some(Self::Insert(step.constants[2] as u32)).filter(|_| step.constants[2] != 0);
+        }
         let (verb, kind) = step.meaning.name.strip_prefix("s_")?.rsplit_once('_')?;
         let signed = kind.starts_with('i');
         let by_sign = |if_signed, otherwise| if signed { if_signed } else { otherwise };
@@ -158,6 +163,12 @@ impl Scalar {
                 code.load_constant(RCX, u32::MAX.into());
                 code.trailing_zeros(wide, RAX, Register(RAX));
                 code.load_if(Condition::Below, false, RAX, second);
+            }
+            Self::Insert(mask) => {
+                code.shift(Shift::Left, false, RCX, Some(mask.trailing_zeros() as u8));
+                code.with_constant(Arithmetic::And, false, second, mask.cast_signed());
+                code.with_constant(Arithmetic::And, false, Register(RAX), !mask.cast_signed());
+                code.arithmetic(Arithmetic::Or, false, RAX, second);
             }
             Self::CountOnes => code.count_ones(wide, RAX, Register(RAX)),
         }

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use super::division::{DIVISIONS, Term};
 use super::{Callouts, Code, END, Frame};
 use crate::alu::narrow::Conversion;
-use crate::alu::{self, Operation, Type, lanes};
+use crate::alu::{self, Operation, Type, lanes, relative};
 use crate::isa::Flow;
 use crate::probe::Run;
 use crate::registers::{Operand, Registers, Row, Step, sgpr};
@@ -110,6 +110,7 @@ fn run(code: &mut Code, registers: &mut Registers) {
         code.run(&mut Frame {
             scalars: (&raw mut (*registers).scalars).cast(),
             rows: (*registers).rows.as_mut_ptr(),
+            row_bytes: size_of_val((*registers).rows.as_slice()),
             instructions: &mut 0,
             limit: 0,
             reads: &mut 0,
@@ -276,5 +277,22 @@ fn the_hosts_division_gives_the_bits_of_a_compilers_expansion() {
         for _ in 0..rounds(4) {
             check(&division(expansion), &mut random, 500);
         }
+    }
+}
+
+#[test]
+fn moves_of_computed_registers_give_the_interpreters_bits() {
+    let mut random = Rng::with_seed(22);
+    let m0 = Operand::Sgpr(sgpr::M0);
+    for _ in 0..rounds(200) {
+        // With the larger masks the register may be one that the wave does not have yet, or wrap round.
+        let mask = Operand::Constant([7, 0x1c, 0xff, 0xf0f0][random.usize(..4)]);
+        let index = (alu::named("insert_bits"), m0, sgpr::SINK, vec![m0, Operand::Sgpr(2), mask]);
+        let [from, to] = [(); 2].map(|()| Operand::Vgpr(random.i16(0..VGPRS)));
+        let [shift_from, shift_to] = [(); 2].map(|()| [m0, Operand::NONE][random.usize(..2)]);
+        let moved = (relative::move_vector(), to, sgpr::SINK, vec![from, shift_from, shift_to]);
+        let sum = alu::named("v_xor_b32");
+        let calls = [call(&mut random, sum, VGPRS), index, moved, call(&mut random, sum, VGPRS)];
+        check(&calls, &mut random, 4);
     }
 }

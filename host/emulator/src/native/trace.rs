@@ -11,7 +11,7 @@ use super::frame::{DATA, FRAME, PASS_MASKS, PASS_ROWS, ROWS, SCALARS, field, sca
 use super::passes::Output;
 use super::scalar::Scalar;
 use super::segment::{Gatherer, Known, Refusal, Segment};
-use super::{lanes, mend, sites};
+use super::{lanes, mend, relative, sites};
 use crate::isa::Flow;
 use crate::probe::{Probe, Run};
 use crate::registers::{FIRST_VGPR, Step, sgpr};
@@ -42,6 +42,12 @@ enum Aside<'t> {
     /// An access that its quick way has not served, or a run with junk.
     Slow {
         op: &'t Op,
+        slot: u32,
+        back: Label,
+    },
+    /// A move of a computed register that the wave may not have yet.
+    SlowMove {
+        step: &'t Step,
         slot: u32,
         back: Label,
     },
@@ -110,7 +116,8 @@ fn last_jump(trace: &Trace) -> Option<u64> {
 
 /// Counts from 1, as [`TracePlace`] does.
 fn number_of(trace: &Trace, address: u64) -> Option<u16> {
-    trace.addresses.binary_search(&address).ok().map(|index| index as u16 + 1)
+    let index = trace.addresses.partition_point(|&other| other < address);
+    (trace.addresses.get(index) == Some(&address)).then_some(index as u16 + 1)
 }
 
 impl<'t> Compiler<'t> {
@@ -275,6 +282,17 @@ impl<'t> Compiler<'t> {
             self.known.remove(&(step.output as u8));
             return lanes::emit(&mut self.output.code, step, self.output.lanes);
         }
+        if let Some(routine) =
+            relative::routine_for(step, self.output.code.is_avx512, self.output.lanes)
+        {
+            self.flush(instruction);
+            let back = self.output.code.label();
+            let slow = self.aside(Aside::SlowMove { step, slot, back });
+            relative::emit(&mut self.output.code, step, routine, self.output.lanes, slow);
+            self.output.code.bind(back);
+            self.is_dirty = true;
+            return;
+        }
         let Err(refusal) = self.gatherer.add(step, needs, &mut self.known) else {
             return;
         };
@@ -373,6 +391,11 @@ impl<'t> Compiler<'t> {
                 Aside::Slow { op, slot, back } => {
                     self.is_dirty = true;
                     self.call_out(slot, field!(callouts.op), op);
+                    (None, back)
+                }
+                Aside::SlowMove { step, slot, back } => {
+                    self.is_dirty = true;
+                    self.call_out(slot, field!(callouts.step), step);
                     (None, back)
                 }
                 Aside::Leave(slot) => (Some(slot), self.leave),

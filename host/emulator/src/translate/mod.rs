@@ -14,6 +14,7 @@
 //!   `s_delay_alu` on a GPU, and results that are used before `s_waitcnt`, do no harm here.
 
 mod declared;
+mod indexing;
 mod liveness;
 mod mode;
 mod modifiers;
@@ -82,6 +83,7 @@ pub(crate) struct Trace {
     pub mode: Mode,
     pub ops: Vec<Op>,
     /// Those of its instructions. There are none with probes, which expect it to run from its start.
+    /// One that runs in another mode than the trace's repeats the address before it.
     pub addresses: Vec<u64>,
     /// One past the highest vector register that it names.
     pub reach: i16,
@@ -144,10 +146,8 @@ impl Traces {
         if mode.is_indexing() || mode.skips_vectors() {
             return Vec::new();
         }
-        self.liveness.needs(addresses, if self.wave32 { 32 } else { 64 }, |address| {
-            let mut bytes = [0; isa::MAX_LENGTH];
-            Some(isa::decode(self.family, self.wave32, address, fetch(view, address, &mut bytes)?))
-        })
+        let lanes = if self.wave32 { 32 } else { 64 };
+        self.liveness.needs(addresses, lanes, decoder(view, self.family, self.wave32))
     }
 
     /// The mnemonic of the instruction at `pc`, or else its first word.
@@ -172,10 +172,7 @@ impl Traces {
             return Ordering::default();
         }
         let mut ordering = isa::ordering(self.family, instruction.name, bytes);
-        let mut code = |address| {
-            let mut bytes = [0; isa::MAX_LENGTH];
-            Some(isa::decode(self.family, self.wave32, address, fetch(view, address, &mut bytes)?))
-        };
+        let mut code = decoder(view, self.family, self.wave32);
         ordering.is_marked |= self.checks.race && polls::is_poll(&mut code, pc, instruction);
         ordering
     }
@@ -195,6 +192,7 @@ impl Traces {
         let mut last = TracePlace { pc: start, instructions: 0 };
         let mut next = start;
         let mut addresses = Vec::new();
+        let has_probes = self.checks != Checks::default();
         let exit = loop {
             let mut bytes = [0; isa::MAX_LENGTH];
             let Some(bytes) = fetch(view, next, &mut bytes) else {
@@ -207,7 +205,13 @@ impl Traces {
             };
             let instruction = isa::decode(self.family, self.wave32, next, bytes);
             last = TracePlace { pc: next, instructions: last.instructions + 1 };
-            addresses.extend((self.checks == Checks::default()).then_some(next));
+            if !has_probes {
+                addresses.push(if builder.mode == mode {
+                    next
+                } else {
+                    addresses[addresses.len() - 1]
+                });
+            }
             next += instruction.length;
             if instruction.actions.is_ok()
                 && let Some(fault) = mode.declared.check(&instruction)
@@ -233,6 +237,14 @@ impl Traces {
                 Ok(Some(Flow::Yield)) => {
                     builder.close_probes(&instruction, &ordering);
                     break Exit::Flow(Flow::Yield);
+                }
+                Ok(Some(Flow::NewMode)) if builder.mode != mode => builder.mode = mode,
+                Ok(Some(Flow::NewMode)) if !has_probes => {
+                    let code = decoder(view, self.family, self.wave32);
+                    match indexing::mode_of_move(mode, &instruction, last.pc, code) {
+                        Some(indexing) => builder.mode = indexing,
+                        None => break Exit::Flow(Flow::NewMode),
+                    }
                 }
                 Ok(Some(flow)) => break Exit::Flow(flow),
                 Ok(None) => builder.close_probes(&instruction, &ordering),
@@ -262,6 +274,18 @@ impl Traces {
             next,
             link: Link::new(0),
         }
+    }
+}
+
+/// Gives the instruction at an address, if that is code.
+fn decoder(
+    view: &mut View,
+    family: Family,
+    wave32: bool,
+) -> impl FnMut(u64) -> Option<Instruction> {
+    move |address| {
+        let mut bytes = [0; isa::MAX_LENGTH];
+        Some(isa::decode(family, wave32, address, fetch(view, address, &mut bytes)?))
     }
 }
 

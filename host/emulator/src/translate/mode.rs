@@ -12,7 +12,7 @@ const DX10_CLAMP: u32 = 1 << 8;
 const IEEE: u32 = 1 << 9;
 const FP16_OVERFLOW: u32 = 1 << 23;
 /// The bits of M0 that say which operands are indexed. They take the place of the exception bits.
-const INDEXED: u32 = 0xf000;
+pub(super) const INDEXED: u32 = 0xf000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Mode {
@@ -98,6 +98,11 @@ impl Mode {
 
     pub fn is_indexing(self) -> bool {
         self.bits & mode::GPR_INDEXING != 0
+    }
+
+    /// The same, with these of the four operands indexed.
+    pub fn indexing(self, operands: u32) -> Self {
+        Self { bits: self.bits | mode::GPR_INDEXING | operands << 12 & INDEXED, ..self }
     }
 
     /// M0 is added to this source's number, or to the destination's for 3.
