@@ -23,7 +23,7 @@ pub(crate) struct Seat {
     /// Its number in its block.
     pub wave: usize,
     /// The barriers that it has passed.
-    pub round: u32,
+    pub round: u64,
 }
 
 pub(crate) struct Actor<'a> {

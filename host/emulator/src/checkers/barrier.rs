@@ -17,7 +17,7 @@ pub(super) struct Barriers(Vec<Block>);
 #[derive(Default)]
 struct Block {
     /// The first wave to arrive in a round, and that round.
-    first: Option<(u32, Witness)>,
+    first: Option<(u64, Witness)>,
     /// For each wave.
     skipped: Vec<Vec<Skip>>,
 }

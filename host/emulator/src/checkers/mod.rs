@@ -33,7 +33,7 @@ use crate::probe::{Effect, Issue, ProbedAccess, ProbedStep, Run, Stretch, Touch}
 struct Roster {
     live_waves: usize,
     /// For each wave, the barriers that it has passed.
-    rounds: Vec<u32>,
+    rounds: Vec<u64>,
     /// A bit for each wave whose last instruction waited at a barrier.
     waiting: u32,
 }
@@ -80,22 +80,27 @@ impl<'a> Checkers<'a> {
     }
 
     /// Where a wave's state is. `threads` is asked for the size of a block that is new.
-    #[inline]
+    #[inline(always)]
     pub fn seat(&mut self, block: u64, wave: usize, threads: &dyn Fn() -> [u32; 2]) -> Seat {
         let slot = match self.current {
             Some((current, slot)) if current == block => slot,
             _ => self.turn_to(block, threads),
         };
-        let roster = &mut self.rosters[slot];
         // A wave that runs again has passed its barrier.
-        if roster.waiting >> wave & 1 != 0 {
-            roster.waiting &= !(1 << wave);
-            roster.rounds[wave] += 1;
-            if let Some(races) = &mut self.races {
-                races.pass_barrier(slot, wave, roster.rounds[wave]);
-            }
+        if self.rosters[slot].waiting >> wave & 1 != 0 {
+            self.pass_barrier(slot, wave);
         }
-        Seat { slot, wave, round: roster.rounds[wave] }
+        Seat { slot, wave, round: self.rosters[slot].rounds[wave] }
+    }
+
+    #[inline(never)]
+    fn pass_barrier(&mut self, slot: usize, wave: usize) {
+        let roster = &mut self.rosters[slot];
+        roster.waiting &= !(1 << wave);
+        roster.rounds[wave] += 1;
+        if let Some(races) = &mut self.races {
+            races.pass_barrier(slot, wave, roster.rounds[wave]);
+        }
     }
 
     #[inline(never)]

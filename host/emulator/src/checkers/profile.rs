@@ -31,10 +31,12 @@ pub(crate) fn count_access(family: Family, access: &ProbedAccess, touches: &[Tou
             continue;
         }
         let period = if touch.space == Space::Lds { 4 } else { cache_line(family) };
-        tally.last.take_if(|last| !is_moved_copy(touch, &last.0, period));
-        let (_, cost) = &**tally
-            .last
-            .get_or_insert_with(|| Box::new((touch.clone(), cost(family, access, touch))));
+        let costed = || (touch.clone(), cost(family, access, touch));
+        let last = tally.last.get_or_insert_with(|| Box::new(costed()));
+        if !is_moved_copy(touch, &last.0, period) {
+            **last = costed();
+        }
+        let (_, cost) = &**last;
         tally.counts.global_bytes_used += cost.global_bytes_used;
         tally.counts.global_bytes_moved += cost.global_bytes_moved;
         tally.counts.global_bytes_least += cost.global_bytes_least;
@@ -61,13 +63,18 @@ fn cost(family: Family, access: &ProbedAccess, touch: &Touch) -> Counts {
         return Counts { lds_passes, lds_extra_passes, ..Counts::default() };
     }
     let line = u64::from(cache_line(family));
-    let mut starts: Vec<u64> = lanes_of(touch.lanes).map(|lane| touch.address(lane)).collect();
+    let mut all = [0; 64];
+    let starts = &mut all[..touch.lanes.count_ones() as usize];
+    starts
+        .iter_mut()
+        .zip(lanes_of(touch.lanes))
+        .for_each(|(start, lane)| *start = touch.address(lane));
     starts.sort_unstable();
     // The size of the union of the lanes' bytes, in whole units.
     let covered = |unit: u64| {
         let mut reached = 0;
         let mut total = 0;
-        for &start in &starts {
+        for &start in &*starts {
             let end = start.saturating_add(u64::from(touch.bytes) + unit - 1) & !(unit - 1);
             total += end - reached.max(start & !(unit - 1));
             reached = end;

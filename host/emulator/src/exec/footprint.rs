@@ -57,7 +57,7 @@ fn find(
             touch.lanes = 0;
             continue;
         };
-        if touch.offsets.iter().fold(0, |highest, &offset| offset.max(highest)) > last {
+        if touch.offsets.iter().fold(false, |is_outside, &offset| is_outside | (offset > last)) {
             let outside = lanes_of(touch.lanes).filter(|&lane| touch.offsets[lane] > last);
             touch.lanes = outside.fold(touch.lanes, |lanes, lane| lanes & !(1 << lane));
         }

@@ -53,7 +53,7 @@ fn counts(traces: &Traces) -> Vec<Counts> {
     counts
 }
 
-#[inline]
+#[inline(always)]
 fn seat(checkers: &mut Checkers, start: &StartState, wave: &Wave) -> Seat {
     let number = wave.first_thread >> wave.registers.lane_count().trailing_zeros();
     checkers.seat(wave.block, number as usize, &|| start.size_of(wave.block))

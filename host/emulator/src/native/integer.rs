@@ -120,7 +120,8 @@ fn of_pairs<'g>(inputs: &Inputs<'g>) -> Option<Outputs<'g>> {
         }
         "v_mad_u64_u32" => {
             let (_, sum) = multiply_add(false);
-            with_flag(sum, exceeds(third, sum, false))
+            // A product's high word is never all ones, so the carry into it is not lost.
+            with_flag(sum, third[1].above(sum[1]))
         }
         "v_mad_i64_i32" => {
             let (product, sum) = multiply_add(true);

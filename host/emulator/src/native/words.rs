@@ -134,7 +134,9 @@ impl<'g> Value<'g> {
     pub fn above(self, other: impl Word<'g>) -> Test<'g> {
         const NOT_AT_MOST: u8 = 6;
         let other = other.value(self.graph);
-        if self.graph.is_avx512 {
+        if self.constant() == Some(0) {
+            Test::constant(self.graph, false)
+        } else if self.graph.is_avx512 {
             self.compare(op::COMPARE.with(NOT_AT_MOST), other)
         } else {
             !self.with(op::MIN, other).equals(self)

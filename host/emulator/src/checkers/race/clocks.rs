@@ -34,7 +34,7 @@ pub(super) struct Clock {
 /// What the waves bring to a barrier, and take from it.
 #[derive(Clone, Default)]
 struct Meeting {
-    round: u32,
+    round: u64,
     time: u32,
     learnt: Learnt,
     has_written_back: bool,
@@ -77,7 +77,7 @@ impl Clocks {
         self.next.in_flight.extend(in_flight.map(|time| (self.numbers.start + wave as u32, time)));
     }
 
-    pub fn pass(&mut self, order: &mut Order, wave: usize, round: u32) {
+    pub fn pass(&mut self, order: &mut Order, wave: usize, round: u64) {
         if self.last.round != round {
             self.last = Meeting { round, ..self.next.clone() };
             self.next.has_written_back = false;

@@ -127,7 +127,7 @@ impl<'a> Races<'a> {
         self.signal(seat, None);
     }
 
-    pub fn pass_barrier(&mut self, slot: usize, wave: usize, round: u32) {
+    pub fn pass_barrier(&mut self, slot: usize, wave: usize, round: u64) {
         let block = &mut self.blocks[slot];
         block.history.clocks.pass(&mut self.shared.order, wave, round);
         let floor = block.history.clocks.waves[wave].floor();

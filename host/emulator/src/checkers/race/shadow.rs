@@ -24,6 +24,17 @@ pub(super) enum Layer {
     OtherRead,
 }
 
+impl Layer {
+    pub const ALL: [Self; 6] = [
+        Self::Store,
+        Self::Duplicate,
+        Self::Atomic,
+        Self::OtherAtomic,
+        Self::Read,
+        Self::OtherRead,
+    ];
+}
+
 #[derive(Default)]
 pub(super) struct Page {
     /// A word has 2 to the power of this many cells.
@@ -116,6 +127,23 @@ impl Page {
             }
         }
         self.set(latest, cell, stamp);
+    }
+
+    /// Makes each cell of a piece remember only the store of its lane.
+    #[inline]
+    pub fn remember_stores(&mut self, piece: Piece, stamp_of: impl Fn(usize) -> Stamp) {
+        let cells = self.cells_of(piece);
+        let shift = piece.stride.ilog2() + self.splits - 2;
+        if self.layers[Layer::Store as usize].is_empty() {
+            self.add(Layer::Store);
+        }
+        let [stores, others @ ..] = &mut self.layers;
+        for stamps in others.iter_mut().filter_map(|layer| layer.get_mut(cells.clone())) {
+            stamps.fill(Stamp::default());
+        }
+        for (index, store) in stores[cells].iter_mut().enumerate() {
+            *store = stamp_of(piece.lane + (index >> shift));
+        }
     }
 
     /// [Remembers](Self::remember) the loads of a piece. Each cell gets the last lane that reads it.

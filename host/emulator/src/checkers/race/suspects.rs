@@ -18,7 +18,7 @@ pub(super) struct Loads {
     pub pc: u64,
     pub block: u64,
     /// Only those after so many barriers, if the writer is of the same block.
-    pub round: Option<u32>,
+    pub round: Option<u64>,
     pub space: Space,
     pub word: u64,
 }

@@ -95,6 +95,10 @@ impl<'v, 'a> Visit<'v, 'a> {
         if self.role == Role::Read && self.reads_settled_values(page, piece) {
             return page.remember_reads(piece, self.stamp, &self.block);
         }
+        if self.role == Role::Store && self.replaces_settled_values(page, piece) {
+            let stamp = |lane| self.stamp.in_lane(lane).with_role(self.role_of_store(lane));
+            return page.remember_stores(piece, stamp);
+        }
         for index in 0..piece.count {
             let address = piece.address + index as u64 * u64::from(piece.stride);
             self.bytes(page, piece.lane + index, address, piece.bytes);
@@ -107,6 +111,21 @@ impl<'v, 'a> Visit<'v, 'a> {
         let cells = page.cells_of(piece);
         page.stamps(Layer::Store, cells.clone()).iter().all(|&store| self.plainly_follows(store))
             && !page.stamps(Layer::Atomic, cells).iter().any(|atomic| atomic.exists())
+    }
+
+    /// It frees no lock, no two lanes share a cell, and all that its cells remember is plainly before it.
+    #[inline]
+    fn replaces_settled_values(&self, page: &mut Page, piece: Piece) -> bool {
+        if piece.count == 1 || piece.stride != piece.bytes || !self.history.locks.is_empty() {
+            return false;
+        }
+        let cells = page.cells_of(piece);
+        let is_own = |store: &Stamp| store.wave == self.stamp.wave && store.time == self.stamp.time;
+        let follows_all = |layer| {
+            page.stamps(layer, cells.clone()).iter().all(|&earlier| self.plainly_follows(earlier))
+        };
+        !page.stamps(Layer::Store, cells.clone()).iter().any(is_own)
+            && Layer::ALL.into_iter().all(follows_all)
     }
 
     /// Visits some bytes of one lane, all in `page`.
@@ -132,12 +151,11 @@ impl<'v, 'a> Visit<'v, 'a> {
     fn role_in(&mut self, page: &Page, cell: Cell) -> Role {
         let key = (self.touch.space, cell.address);
         match self.role {
-            Role::Store if !self.hides_stores => Role::Store,
             // It frees a lock.
-            Role::Store if self.history.locks.contains(&key) => Role::MarkedStore,
-            // Memory is cleared to zeros or to ones, and flags are set to something else.
-            Role::Store if matches!(self.data(self.stamp.lane(), 0), 0 | u32::MAX) => Role::Store,
-            Role::Store => Role::Signal,
+            Role::Store if self.hides_stores && self.history.locks.contains(&key) => {
+                Role::MarkedStore
+            }
+            Role::Store => self.role_of_store(self.stamp.lane()),
             Role::Swap => {
                 let own_load = READS
                     .map(|layer| page.get(layer, cell.index))
@@ -156,6 +174,13 @@ impl<'v, 'a> Visit<'v, 'a> {
             }
             role => role,
         }
+    }
+
+    /// Memory is cleared to zeros or to ones, and flags are set to something else.
+    #[inline]
+    fn role_of_store(&self, lane: usize) -> Role {
+        let may_set_flag = self.hides_stores && !matches!(self.data(lane, 0), 0 | u32::MAX);
+        if may_set_flag { Role::Signal } else { Role::Store }
     }
 
     /// Program order or a barrier puts `earlier` before this access, or there is none.
@@ -261,6 +286,7 @@ impl<'v, 'a> Visit<'v, 'a> {
     }
 
     /// A word of what `lane` stores.
+    #[inline]
     fn data(&self, lane: usize, word: i16) -> u32 {
         let Target::Vector(Transfer { direction: Direction::Store { from }, .. }) =
             self.access.target
