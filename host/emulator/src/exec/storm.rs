@@ -2,11 +2,10 @@
 //!
 //! If two host threads do that at once, the word crosses between their cores in every round, and half of
 //! the rounds have no winner. So a thread that sees another's change spins for a bounded time, until that
-//! stops. If that happens for most of its waves it naps, since one thread alone is then quicker.
+//! stops. If that happens for most of its waves, one thread alone is quicker, and the others rest.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::time::Duration;
 
 use super::access::{Bus, ZEROS, is_in_aperture};
 use super::wave::Wave;
@@ -21,7 +20,6 @@ const MOST_LOOKS: u32 = 32;
 /// A meeting adds as much as the rounds of two waves take off.
 const PER_MEETING: u32 = 256;
 const MOST_FRICTION: u32 = 4 * PER_MEETING;
-const NAP: Duration = Duration::from_millis(2);
 
 /// The word that a thread's lanes last fought over, as they left it.
 #[derive(Default)]
@@ -59,7 +57,8 @@ impl Bus<'_> {
         let bytes = region.bytes();
         let word = bytes.word((address - region.start) as usize);
         let winner = self.storm.round(simd, address, word, &mut wave.registers, operands, into);
-        if into.is_some() {
+        // A round with a winner is no wait.
+        if into.is_some() && winner.is_none() {
             wave.polls.note_read(address);
         }
         self.traffic.read.add(region.sharing);
@@ -98,6 +97,15 @@ fn common_address(simd: Simd, registers: &Registers, address: &Address) -> Optio
 }
 
 impl Storm {
+    /// Whether the thread has been in another's way since this was last true.
+    pub fn needs_rest(&mut self) -> bool {
+        let is_in_the_way = self.friction > MOST_FRICTION;
+        if is_in_the_way {
+            self.friction = 0;
+        }
+        is_in_the_way
+    }
+
     /// Runs one round, as one exchange on the host. If the word changed, it gives the first lane that won.
     #[inline(always)]
     fn round(
@@ -161,11 +169,7 @@ impl Storm {
         if !changes() {
             return;
         }
-        self.friction += PER_MEETING;
-        if self.friction > MOST_FRICTION {
-            self.friction = MOST_FRICTION - PER_MEETING;
-            std::thread::sleep(NAP);
-        }
+        self.friction = self.friction.saturating_add(PER_MEETING);
         for _ in 0..MOST_LOOKS {
             if !changes() {
                 return;

@@ -34,6 +34,7 @@ const PER_FULL_TURN: u32 = 16;
 const SPINS: u32 = 32;
 const FIRST_NAP: Duration = Duration::from_micros(20);
 const LONGEST_NAP: Duration = Duration::from_millis(1);
+const NAPS_OF_A_REST: u32 = 24;
 
 /// A cycle counts once it has come round so often: the first lap may have begun too early, and
 /// waves that take locks yield at two places in turn.
@@ -154,6 +155,7 @@ impl<'a> Worker<'a> {
             let round = self.round();
             if !self.launch.has_faulted() {
                 self.react(round);
+                self.rest_from_storm();
                 continue;
             }
             self.voter.is_not_stuck();
@@ -255,6 +257,21 @@ impl<'a> Worker<'a> {
         } else {
             self.stuck_rounds = 0;
             self.voter.is_not_stuck();
+        }
+    }
+
+    /// Only between blocks, since a wave that has won a word may hold what the others wait for.
+    fn rest_from_storm(&mut self) {
+        let is_free = self.number > 0 && self.resident.is_empty() && !self.claims.has_unstarted();
+        if !is_free || !self.bus.storm.needs_rest() {
+            return;
+        }
+        self.claims.report();
+        for _ in 0..NAPS_OF_A_REST {
+            if self.launch.unclaimed() == 0 || self.launch.must_stop() {
+                return;
+            }
+            std::thread::sleep(LONGEST_NAP);
         }
     }
 
