@@ -2,10 +2,10 @@
 //!
 //! `trace` walks a trace's ops. Scalar steps and branches become a few host instructions each
 //! (`scalar`). Vector steps are gathered into segments (`segment`), whose formulas (`integer`, `float`,
-//! `fields`, `narrow`) make one graph. That is listed (`schedule`) and emitted (`pass`) so that values stay in
-//! host registers, and only the last one of each row is stored. Lanes with special values go back to
-//! the interpreter (`mend`). So does every step that has no formula, and every access that
-//! `sites` and `routines` do not serve.
+//! `fields`, `narrow`, `division`) make one graph. That is listed (`schedule`) and emitted (`pass`) so that
+//! values stay in host registers, and only the last one of a row is stored, if a lane may read it. Lanes
+//! with special values go back to the interpreter (`mend`). So does every step that has no formula, and
+//! every access that `sites` and `routines` do not serve.
 //!
 //! What it can miss: the order of NaN operands is that of Intel's and AMD's processors, so under
 //! another emulator of x86 a NaN may get another payload.
