@@ -21,8 +21,8 @@ use crate::error::Error;
 const LARGEST_ON_HEAP: u64 = 1 << 14;
 
 /// Such buffers are likely to be filled, and page faults would cost more than the filling.
-#[cfg(target_os = "linux")]
-const HUGE_PAGE_SIZES: Range<u64> = 4 << 20..(2 << 30) + 1;
+const HUGE_PAGE_SIZES: Range<u64> = HUGE_PAGE as u64..(2 << 30) + 1;
+const HUGE_PAGE: usize = 2 << 20;
 /// A multiple of every host's page size.
 const PAGE: usize = 1 << 16;
 
@@ -75,12 +75,16 @@ impl Storage {
         if bytes <= 1 << 32 {
             options.no_reserve_swap();
         }
-        let map = options.len(length.saturating_add(OVERREAD)).map_anon();
+        // Linux aligns a mapping for huge pages if its length is a multiple of one.
+        let wants_huge_pages = HUGE_PAGE_SIZES.contains(&bytes);
+        let padded = length.saturating_add(OVERREAD);
+        let mapped = if wants_huge_pages { padded.next_multiple_of(HUGE_PAGE) } else { padded };
+        let map = options.len(mapped).map_anon();
         let map = MmapRaw::from(map.map_err(|source| Error::OutOfMemory { bytes, source })?);
         #[cfg(target_os = "linux")]
-        if HUGE_PAGE_SIZES.contains(&bytes) {
-            // Only advice: the memory works without it.
-            drop(map.advise(memmap2::Advice::HugePage));
+        if wants_huge_pages {
+            // Only advice: the memory works without it. The last, partial page is left small.
+            drop(map.advise_range(memmap2::Advice::HugePage, 0, length / HUGE_PAGE * HUGE_PAGE));
         }
         Ok(Self { start: map.as_ptr().cast(), length, owner: Owner::Pages(map) })
     }
