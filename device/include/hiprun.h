@@ -74,18 +74,31 @@ HIPRUN_INLINE __UINT64_TYPE__ __hiprun_wave_sum(unsigned value, __UINT64_TYPE__ 
   return total;
 }
 
-// The same in a few instructions, for the usual sizes: all equal and under 16 MiB, or HIP's, which are 4 more than a
-// multiple of 8, and under 132. Gives 0 for others.
+// The same in a few instructions for the usual sizes, and for others more than any buffer holds.
 HIPRUN_INLINE unsigned __hiprun_quick_sum(unsigned value, __UINT64_TYPE__ active, unsigned *before) {
+  const unsigned large = 1u << 24, too_much = ~0u - 8;
   unsigned first = __hiprun_first(value);
   unsigned rank = __hiprun_rank(active);
   unsigned lanes = (unsigned)__builtin_popcountl(active);
   if (!__builtin_amdgcn_ballot_w64(value != first)) {
     *before = first * rank;
-    return first < 1u << 24 ? first * lanes : 0;
+    return first < large ? first * lanes : too_much;
   }
-  *before = 0;
-  if (__builtin_expect(__builtin_amdgcn_ballot_w64((value & ~0x78u) != 4) != 0, 0)) return 0;
+#ifdef __GFX9__
+  // With all 64 lanes active, DPP shifts sum each row of 16, and two broadcasts carry the rows' sums on.
+  if (__builtin_expect(__builtin_amdgcn_ballot_w64(value < large) == ~0ull, 1)) {
+    int sum = (int)value;
+    sum += __builtin_amdgcn_update_dpp(0, sum, 0x111, 0xf, 0xf, 0); // row_shr:1
+    sum += __builtin_amdgcn_update_dpp(0, sum, 0x112, 0xf, 0xf, 0);
+    sum += __builtin_amdgcn_update_dpp(0, sum, 0x114, 0xf, 0xf, 0);
+    sum += __builtin_amdgcn_update_dpp(0, sum, 0x118, 0xf, 0xf, 0);
+    sum += __builtin_amdgcn_update_dpp(0, sum, 0x142, 0xa, 0xf, 0); // row_bcast:15, to rows 1 and 3
+    sum += __builtin_amdgcn_update_dpp(0, sum, 0x143, 0xc, 0xf, 0); // row_bcast:31, to rows 2 and 3
+    *before = (unsigned)sum - value;
+    return (unsigned)__builtin_amdgcn_readlane(sum, 63);
+  }
+#endif
+  // HIP's sizes are 4 more than a multiple of 8, and those under 132 differ in four bits.
   unsigned words = 0, words_before = 0;
 #pragma unroll
   for (unsigned bit = 64; bit >= 8; bit /= 2) {
@@ -94,7 +107,7 @@ HIPRUN_INLINE unsigned __hiprun_quick_sum(unsigned value, __UINT64_TYPE__ active
     words = 2 * words + (unsigned)__builtin_popcountl(set);
   }
   *before = 4 * (2 * words_before + rank);
-  return 4 * (2 * words + lanes);
+  return __builtin_amdgcn_ballot_w64((value & ~0x78u) != 4) ? too_much : 4 * (2 * words + lanes);
 }
 
 // A counter stops once it reaches 2^31, so it cannot wrap round to "nothing lost".
@@ -123,8 +136,8 @@ HIPRUN_DEVICE __attribute__((used)) HIPRUN_ONE_PER_PROGRAM HIPRUN_GLOBAL char *_
   // Nearly always, all of them fit at the first try. No allocator lets `used` pass `size`.
   unsigned offset;
   unsigned all = __hiprun_quick_sum(bytes, active, &offset);
-  if (__builtin_expect(all != 0 && all + 8 <= size - used && __hiprun_claim(header, used, all, leader) == used, 1))
-    return (HIPRUN_GLOBAL char *)header + 8 + (used + offset);
+  if (__builtin_expect(all + 8 <= size - used && __hiprun_claim(header, used, all, leader) == used, 1))
+    return (HIPRUN_GLOBAL char *)header + (8 + used + offset);
 
   __UINT64_TYPE__ start, total = __hiprun_wave_sum(bytes, &start);
   unsigned granted;

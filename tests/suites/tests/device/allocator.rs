@@ -78,6 +78,21 @@ fn printed_and_lost_add_up_from_cpp() {
 }
 
 #[test]
+#[ignore = "needs clang"]
+fn printed_and_lost_add_up_where_whole_waves_print_different_sizes() {
+    let letters = "abcd".repeat(100);
+    let lines = |id: usize| {
+        format!("{id} {}\n{id}: {}\n", &letters[400 - id * 7 % 40..], &letters[id * 37 % 400..])
+    };
+    let all: String = (0..500).map(lines).collect();
+    let sizes = || Compile::file("device/sizes.hip");
+    let others = [sizes().flags("-O0"), sizes().target("gfx90a").clang(CLANG_19)];
+    for compile in FAMILIES.map(|target| sizes().target(target)).iter().chain(&others) {
+        assert_exact_losses(&compile.build(), &all);
+    }
+}
+
+#[test]
 #[ignore = "needs clang and ROCm"]
 fn printed_and_lost_add_up_beside_rocms_headers() {
     let flags = format!("-mprintf-kind=buffered -I{}", root().join("device/include").display());
