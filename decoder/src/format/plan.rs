@@ -5,8 +5,8 @@ use hiprun_format::{Conversion, Count, Flags, Length, Syntax};
 use super::{Holds, Layout, Slot};
 use crate::limits::MAX_PADDING;
 
-/// Text shorter than this is made with no checks of room.
-pub(crate) const SHORT_LINE: usize = 128;
+/// The most digits of `%e` and `%g` that are rounded with integer arithmetic.
+pub(crate) const MAX_SIGNIFICANT: usize = 17;
 
 /// A conversion whose width and precision are known.
 #[derive(Clone, Copy, Debug)]
@@ -33,12 +33,24 @@ impl FieldShape {
         }
         Self { letter: conversion.letter, length: conversion.length, flags, width, precision }
     }
+
+    /// Whether a float of this shape takes the slow path at any value.
+    fn is_rare_float(&self) -> bool {
+        let precision = self.precision.unwrap_or(6);
+        self.flags.alternate
+            || match self.letter | 0x20 {
+                b'f' => precision > u64::MAX.ilog10() as usize,
+                b'e' => precision >= MAX_SIGNIFICANT,
+                b'g' => precision > MAX_SIGNIFICANT,
+                _ => true,
+            }
+    }
 }
 
-/// One conversion, and the plain text before it.
+/// One conversion, and the plain text after it.
 #[derive(Clone, Debug)]
 pub(crate) struct TextStep {
-    pub before: PlainText,
+    pub after: PlainText,
     pub action: Shortcut,
     pub shape: FieldShape,
     /// The high bits of its 8-byte word that an integer does not use.
@@ -54,52 +66,74 @@ pub(crate) enum Shortcut {
     /// Those two for 32 bits.
     Int,
     UnsignedInt,
-    /// `%x` or `%08x` of 32 bits, with a width of up to 8.
-    ZeroPaddedHexadecimalInt,
-    /// `%d` or `%u` that spaces pad to a width of up to 8.
+    /// `%08x` or `%08X` of 32 bits.
+    WholeHexadecimalInt,
+    /// `%d` of 32 bits that spaces pad to a width of up to 8.
+    NarrowInt,
+    /// Any other `%d` or `%u` that spaces or zeros pad to such a width.
     NarrowColumn,
     PaddedDecimal,
     Hexadecimal,
-    /// `%f` with no width.
+    /// `%f` with no flags and no width.
+    PlainFixed,
+    /// Any `%f`, `%e` and `%g`.
     Fixed,
-    Float,
+    Exponential,
+    General,
+    /// `%s` with no width and no precision.
+    WholeText,
     Text,
     /// Any other number, of this many bytes.
     Scalar(usize),
 }
 
-/// Plain text, whose start is copied in one fixed-size move.
+/// Plain text, in pieces that are each copied in one move.
 #[derive(Clone, Debug)]
 pub(crate) struct PlainText {
-    pub start: [u8; Self::SHORT],
-    pub length: u8,
-    pub rest: Box<[u8]>,
+    pub first: Piece,
+    pub rest: Box<[Piece]>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Piece {
+    pub bytes: [u8; Self::SIZE],
+    pub length: usize,
+}
+
+impl Piece {
+    const SIZE: usize = 16;
+
+    fn new(text: &[u8]) -> Self {
+        let mut bytes = [0; Self::SIZE];
+        bytes[..text.len()].copy_from_slice(text);
+        Self { bytes, length: text.len() }
+    }
 }
 
 impl PlainText {
-    const SHORT: usize = 32;
-
     fn new(text: &[u8]) -> Self {
-        let (first, rest) = text.split_at(text.len().min(Self::SHORT));
-        let mut start = [0; Self::SHORT];
-        start[..first.len()].copy_from_slice(first);
-        Self { start, length: first.len() as u8, rest: rest.into() }
+        let mut pieces = text.chunks(Piece::SIZE).map(Piece::new);
+        Self { first: pieces.next().unwrap_or_default(), rest: pieces.collect() }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct TextPlan {
+    pub head: PlainText,
     pub steps: Box<[TextStep]>,
-    pub tail: PlainText,
-    /// Whether the text is likely to be under [`SHORT_LINE`].
-    pub is_short: bool,
-    /// Whether no step changes what it has written.
-    pub only_appends: bool,
+    /// A guess at the length of the text.
+    likely_length: usize,
+    /// Whether steps seldom change what they have written.
+    mostly_appends: bool,
 }
 
 impl TextPlan {
     /// `None` if the format has a `*`, a position, a vector, a Rust note, or a `%s` that may be a pointer.
     pub fn new(syntax: &Syntax, layout: &Layout) -> Option<Self> {
+        let plain_before = |index: usize| {
+            let place = syntax.conversions.get(index).map_or(&syntax.tail, |next| &next.before);
+            PlainText::new(&syntax.literals[place.clone()])
+        };
         let mut room = MAX_PADDING;
         let steps = syntax.conversions.iter().enumerate().map(|(index, conversion)| {
             let is_plain = conversion.slot == index
@@ -111,22 +145,27 @@ impl TextPlan {
             room = room.checked_sub(shape.width.max(shape.precision.unwrap_or(0)))?;
             let slot = layout.slots.get(index).filter(|_| is_plain)?;
             Some(TextStep {
-                before: PlainText::new(&syntax.literals[conversion.before.clone()]),
+                after: plain_before(index + 1),
                 action: Shortcut::new(conversion, &shape, slot)?,
                 shape,
                 unused: 64 - conversion.length.bits(),
             })
         });
         let steps: Box<[TextStep]> = steps.collect::<Option<_>>()?;
-        let needs_vec =
-            |step: &TextStep| matches!(step.action, Shortcut::Float | Shortcut::Scalar(_));
         let widths: usize = steps.iter().map(|step| step.shape.width.max(8)).sum();
+        let has_rare_float = std::iter::zip(&syntax.conversions, &steps)
+            .any(|(conversion, step)| conversion.is_float() && step.shape.is_rare_float());
         Some(Self {
-            is_short: syntax.literals.len() + widths < SHORT_LINE,
-            only_appends: !steps.iter().any(needs_vec),
+            head: plain_before(0),
             steps,
-            tail: PlainText::new(&syntax.literals[syntax.tail.clone()]),
+            likely_length: syntax.literals.len() + widths,
+            mostly_appends: !has_rare_float,
         })
+    }
+
+    /// Whether the text is worth trying in `room` bytes that can only be appended to.
+    pub fn fits_window(&self, room: usize) -> bool {
+        self.mostly_appends && self.likely_length < room
     }
 }
 
@@ -144,24 +183,27 @@ impl Shortcut {
         let is_simple = !shape.flags.alternate && !shape.flags.left && shape.flags.sign.is_none();
         let is_simple_integer = is_simple && shape.precision.is_none();
         let is_int = is_simple_integer && conversion.length.bits() == 32;
-        let is_narrow = shape.width <= 8;
-        let has_spaces = shape.width > 0 && !shape.flags.zero;
+        let is_narrow = (1..=8).contains(&shape.width);
         Some(match (slot.holds, shape.letter) {
+            (Holds::Text, b's') if shape.width == 0 && shape.precision.is_none() => Self::WholeText,
             (Holds::Text, b's') => Self::Text,
             (Holds::Text | Holds::Literal, _) | (_, b's') => return None,
             _ if slot.size != 8 => Self::Scalar(slot.size),
             (_, b'd' | b'i') if is_int && shape.width == 0 => Self::Int,
             (_, b'u') if is_int && shape.width == 0 => Self::UnsignedInt,
-            (_, b'x') if is_int && is_narrow && !has_spaces => Self::ZeroPaddedHexadecimalInt,
-            (_, b'd' | b'i' | b'u') if is_simple_integer && is_narrow && has_spaces => {
-                Self::NarrowColumn
+            (_, b'x' | b'X') if is_int && shape.width == 8 && shape.flags.zero => {
+                Self::WholeHexadecimalInt
             }
+            (_, b'd' | b'i') if is_int && is_narrow && !shape.flags.zero => Self::NarrowInt,
+            (_, b'd' | b'i' | b'u') if is_simple_integer && is_narrow => Self::NarrowColumn,
             (_, b'd' | b'i') if is_simple_integer && shape.width == 0 => Self::Signed,
             (_, b'u') if is_simple_integer && shape.width == 0 => Self::Unsigned,
             (_, b'd' | b'i' | b'u') if is_simple_integer => Self::PaddedDecimal,
             (_, b'x') if is_simple_integer => Self::Hexadecimal,
-            (_, b'f') if is_simple && shape.width == 0 => Self::Fixed,
-            _ if conversion.is_float() => Self::Float,
+            (_, b'f') if is_simple && shape.width == 0 => Self::PlainFixed,
+            (_, b'f' | b'F') => Self::Fixed,
+            (_, b'e' | b'E') => Self::Exponential,
+            (_, b'g' | b'G') => Self::General,
             _ => Self::Scalar(8),
         })
     }

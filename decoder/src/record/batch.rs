@@ -315,12 +315,17 @@ impl<'a> Iterator for Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    /// The formats and the bytes that are left, if those may be hashed packets and all were written.
-    pub(crate) fn whole_hashed_packets(&self) -> Option<(&'a Table, &'a [u8])> {
+    /// The bytes that are left, and how to read them, if they are packets and all were written.
+    pub(crate) fn written_packets(&self) -> Option<(Framer<'a>, &'a [u8])> {
         let batch = self.batch;
-        let may_be_hashed = batch.wire == Wire::Packets && !batch.framer().has_ids();
         let rest = self.bytes.get(self.at..)?;
-        (may_be_hashed && batch.notes.unwritten.is_empty()).then_some((&batch.table, rest))
+        (batch.wire == Wire::Packets && batch.notes.unwritten.is_empty())
+            .then(|| (batch.framer(), rest))
+    }
+
+    /// The record of the packet that starts `ahead` bytes on.
+    pub(crate) fn peek(&mut self, ahead: usize) -> Option<Record<'a>> {
+        self.batch.record_starting(self.at + ahead, &mut self.formats)
     }
 
     pub(crate) fn skip_packets(&mut self, count: usize, bytes: usize) {

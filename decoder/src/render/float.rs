@@ -1,177 +1,185 @@
-//! `%f`, `%e`, `%g` and `%a`.
+//! `%f`, `%e` and `%g`, for the values and precisions that [`decimal`] can round. The rest goes to [`float_exact`].
 //!
-//! Each writes the sign, then the magnitude with the digits that [`decimal`] rounds, and then pads in place. `%g`
-//! rounds first, and picks its form by the power of ten of the rounded value. `%a` rounds the mantissa's own bits.
+//! A value is rounded first, so that its length is known and padding comes before it with nothing moved. `%g` has three
+//! forms, and data mixes them at random, so all three are one sequence of appends of which some are empty.
 //!
 //! The text is glibc's in the C locale and the default rounding mode. A kernel's own rounding mode does not reach it,
 //! and a NaN shows its sign but not its payload.
 
-use std::io::Write;
+use std::hint::select_unpredictable;
 
-use super::decimal::{self, POWERS_OF_TEN};
-use super::digits::{self, decimal_length, insert};
+use super::digits::{self, Significand, decimal_length};
 use super::out::Out;
+use super::{decimal, float_exact, padded_with};
 use crate::format::plan::FieldShape;
 
-/// No double has a digit other than 0 past this many places, and std panics at some precisions beyond.
-pub(super) const MAX_DIGITS: usize = 1074;
+/// `None` if the value needs an `out` that can be changed, and this one cannot.
+#[inline(never)]
+pub(super) fn write(out: &mut impl Out, shape: &FieldShape, value: f64) -> Option<()> {
+    write_as(shape.letter | 0x20, out, shape, value)
+}
 
-/// `%f` with no flags and no width. Appends nothing if the value needs [`write`].
+/// The same, where `form` is the shape's letter in lower case.
 #[inline(always)]
-pub(super) fn write_plain(out: &mut impl Out, precision: Option<usize>, value: f64) -> Option<()> {
-    let places = precision.unwrap_or(6);
-    // That also turns down what is not finite, whose exponent is the largest.
-    let (whole, fraction) = decimal::fixed(value, places)?;
-    digits::sign(out, value.is_sign_negative(), None);
-    with_fraction(out, whole, fraction, places, false);
+pub(super) fn write_as(form: u8, out: &mut impl Out, shape: &FieldShape, value: f64) -> Option<()> {
+    let precision = shape.precision.unwrap_or(6);
+    let negative = value.is_sign_negative();
+    let written = match form {
+        _ if shape.flags.alternate => None,
+        b'f' => Fixed::new(value, precision).map(
+            #[inline(always)]
+            |fixed| signed(out, shape, negative, &fixed),
+        ),
+        b'e' => Floating::exponential(value, precision + 1, shape.letter).map(
+            #[inline(always)]
+            |floating| signed(out, shape, negative, &floating),
+        ),
+        b'g' => Floating::general(value, precision.max(1), shape.letter).map(
+            #[inline(always)]
+            |floating| signed(out, shape, negative, &floating),
+        ),
+        _ => None,
+    };
+    if written.is_none() {
+        std::hint::cold_path();
+        if value.is_finite() {
+            float_exact::write(out.as_vec()?, shape, value);
+        } else {
+            not_finite(out, shape, value);
+        }
+    }
     Some(())
 }
 
-#[inline(never)]
-pub(super) fn write(out: &mut Vec<u8>, shape: &FieldShape, value: f64) {
-    let start = out.len();
-    let letter = shape.letter;
+#[inline(always)]
+fn not_finite(out: &mut impl Out, shape: &FieldShape, value: f64) {
+    let names = if shape.letter.is_ascii_uppercase() { [b"INF", b"NAN"] } else { [b"inf", b"nan"] };
+    let negative = value.is_sign_negative();
+    padded_with(out, shape, 3 + usize::from(negative | shape.flags.sign.is_some()), |out| {
+        digits::sign(out, negative, shape.flags.sign);
+        out.put_start(names[usize::from(value.is_nan())], 3);
+    });
+}
+
+/// The text of a rounded value, without its sign.
+trait Magnitude {
+    fn length(&self) -> usize;
+
+    fn write(&self, out: &mut impl Out);
+}
+
+/// Appends the sign, the magnitude and the padding.
+#[inline(always)]
+fn signed(out: &mut impl Out, shape: &FieldShape, negative: bool, magnitude: &impl Magnitude) {
     let flags = shape.flags;
-    digits::sign(out, value.is_sign_negative(), flags.sign);
-    let mut digits_at = out.len();
-    let precision = shape.precision.unwrap_or(6);
-    match letter | 0x20 {
-        _ if !value.is_finite() => {
-            out.extend_from_slice(if value.is_nan() { b"nan" } else { b"inf" })
-        }
-        b'f' => fixed(out, value.abs(), precision, flags.alternate),
-        b'e' => exponential(out, value.abs(), precision, flags.alternate),
-        b'g' => general(out, value.abs(), precision.max(1), flags.alternate),
-        _ => {
-            digits_at += 2;
-            hexadecimal(out, value, shape.precision, flags.alternate);
-        }
+    if shape.width == 0 {
+        digits::sign(out, negative, flags.sign);
+        return magnitude.write(out);
     }
-    if letter.is_ascii_uppercase() {
-        out[start..].make_ascii_uppercase();
+    let length = usize::from(negative | flags.sign.is_some()) + magnitude.length();
+    let padding = shape.width.saturating_sub(length);
+    if !flags.left && !flags.zero {
+        out.repeat_byte(b' ', padding);
     }
-    let padding = shape.width.saturating_sub(out.len() - start);
-    match padding {
-        0 => {}
-        _ if flags.left => out.repeat_byte(b' ', padding),
-        _ if flags.zero && value.is_finite() => insert(out, digits_at, b'0', padding),
-        _ => insert(out, start, b' ', padding),
+    digits::sign(out, negative, flags.sign);
+    if !flags.left && flags.zero {
+        out.repeat_byte(b'0', padding);
+    }
+    magnitude.write(out);
+    if flags.left {
+        out.repeat_byte(b' ', padding);
     }
 }
 
-/// Appends `whole`, and `places` digits of `fraction`. `point` keeps the point where there are none.
-#[inline(always)]
-fn with_fraction(out: &mut impl Out, whole: u64, fraction: u64, places: usize, point: bool) {
-    digits::shortest(out, whole);
-    if places > 0 || point {
-        out.put_byte(b'.');
-    }
-    if places > 0 {
-        digits::decimal(out, fraction, places);
+/// `%f`.
+struct Fixed {
+    whole: u64,
+    fraction: u64,
+    places: usize,
+}
+
+impl Fixed {
+    #[inline(always)]
+    fn new(value: f64, places: usize) -> Option<Self> {
+        let (whole, fraction) = decimal::fixed(value, places)?;
+        Some(Self { whole, fraction, places })
     }
 }
 
-#[inline(always)]
-fn fixed(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
-    match decimal::fixed(value, precision) {
-        Some((whole, fraction)) => with_fraction(out, whole, fraction, precision, point),
-        None => long_fixed(out, value, precision, point),
+impl Magnitude for Fixed {
+    #[inline(always)]
+    fn length(&self) -> usize {
+        decimal_length(self.whole) + usize::from(self.places > 0) + self.places
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut impl Out) {
+        digits::shortest(out, self.whole);
+        digits::fraction(out, self.fraction, self.places);
     }
 }
 
-#[cold]
-fn long_fixed(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
-    let places = precision.min(MAX_DIGITS);
-    write!(out, "{value:.places$}").ok();
-    out.repeat_byte(b'0', precision - places);
-    if precision == 0 && point {
-        out.push(b'.');
+/// `%e` and `%g`: the start of `0.000`, digits, a point if more digits follow, those, and an exponent.
+struct Floating {
+    lead_length: usize,
+    digits: Significand,
+    /// At least 1.
+    before_point: usize,
+    after_point: usize,
+    exponent: [u8; 8],
+    exponent_length: usize,
+}
+
+impl Floating {
+    #[inline(always)]
+    fn exponential(value: f64, count: usize, letter: u8) -> Option<Self> {
+        let (rounded, power) = decimal::significant(value, count)?;
+        let (exponent, exponent_length) = digits::exponent(power, letter.is_ascii_uppercase());
+        Some(Self {
+            lead_length: 0,
+            digits: Significand::new(rounded, count),
+            before_point: 1,
+            after_point: count - 1,
+            exponent,
+            exponent_length,
+        })
+    }
+
+    #[inline(always)]
+    fn general(value: f64, count: usize, letter: u8) -> Option<Self> {
+        let (rounded, power) = decimal::significant(value, count)?;
+        let (exponent, exponent_length) = digits::exponent(power, letter.is_ascii_uppercase());
+        let digits = Significand::new(rounded, count);
+        let shown = digits.count_without_last_zeros();
+        let is_fraction = (-4..0).contains(&power);
+        let has_whole_part = (power as usize) < count;
+        let whole_digits = select_unpredictable(has_whole_part, (power + 1) as usize, 1);
+        let before_point = select_unpredictable(is_fraction, shown, whole_digits);
+        Some(Self {
+            lead_length: select_unpredictable(is_fraction, (1 - power) as usize, 0),
+            digits,
+            before_point,
+            after_point: shown.saturating_sub(before_point),
+            exponent,
+            exponent_length: select_unpredictable(is_fraction | has_whole_part, 0, exponent_length),
+        })
     }
 }
 
-fn exponential(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) {
-    let power = match decimal::significant(value, precision + 1) {
-        Some((digits, power)) => {
-            // The first digit is written one place late, and then makes room for the point.
-            let start = out.len();
-            digits::decimal(out, digits, precision + 2);
-            (out[start], out[start + 1]) = (out[start + 1], b'.');
-            out.truncate(out.len() - usize::from(precision == 0 && !point));
-            power
-        }
-        None => long_mantissa(out, value, precision, point),
-    };
-    exponent(out, b'e', power, 2);
-}
+impl Magnitude for Floating {
+    #[inline(always)]
+    fn length(&self) -> usize {
+        let point = usize::from(self.after_point > 0);
+        self.lead_length + self.before_point + point + self.after_point + self.exponent_length
+    }
 
-/// Appends what `%e` has before the `e`, and returns the power of ten.
-#[cold]
-fn long_mantissa(out: &mut Vec<u8>, value: f64, precision: usize, point: bool) -> i32 {
-    let places = precision.min(MAX_DIGITS);
-    write!(out, "{value:.places$e}").ok();
-    let end = memchr::memrchr(b'e', out).unwrap_or(0);
-    let power =
-        str::from_utf8(&out[end + 1..]).ok().and_then(|power| power.parse().ok()).unwrap_or(0);
-    out.truncate(end);
-    out.repeat_byte(b'0', precision - places);
-    if precision == 0 && point {
-        out.push(b'.');
+    #[inline(always)]
+    fn write(&self, out: &mut impl Out) {
+        out.put_start(b"0.000000", self.lead_length);
+        out.put_byte(self.digits.first);
+        out.put_start(&self.digits.after(1), self.before_point - 1);
+        out.put_start(b".", usize::from(self.after_point > 0));
+        out.put_start(&self.digits.after(self.before_point), self.after_point);
+        out.put_start(&self.exponent, self.exponent_length);
     }
-    power
-}
-
-#[inline(always)]
-fn exponent(out: &mut Vec<u8>, letter: u8, power: i32, least: usize) {
-    let magnitude = power.unsigned_abs().into();
-    out.extend_from_slice(&[letter, if power < 0 { b'-' } else { b'+' }]);
-    digits::decimal(out, magnitude, decimal_length(magnitude).max(least));
-}
-
-fn general(out: &mut Vec<u8>, value: f64, count: usize, keep_zeros: bool) {
-    let start = out.len();
-    let is_plain = |power: i32| power >= -4 && i64::from(power) < count as i64;
-    let power = if let Some((digits, power)) = decimal::significant(value, count) {
-        let places = (count as i32 - 1 - if is_plain(power) { power } else { 0 }) as usize;
-        let unit = POWERS_OF_TEN[places.min(count)];
-        with_fraction(out, digits / unit, digits % unit, places, true);
-        power
-    } else {
-        let power = long_mantissa(out, value, count - 1, true);
-        if is_plain(power) {
-            out.truncate(start);
-            long_fixed(out, value, (count as i64 - 1 - i64::from(power)) as usize, true);
-        }
-        power
-    };
-    // glibc picks the number of places before it rounds, so a value that rounds up out of the plain form has none.
-    let rounded_out = || power as usize == count && value < 10_f64.powi(power);
-    if !keep_zeros || rounded_out() {
-        while out.pop_if(|last| *last == b'0').is_some() {}
-        out.pop_if(|last| *last == b'.' && !keep_zeros);
-    }
-    if !is_plain(power) {
-        exponent(out, b'e', power, 2);
-    }
-}
-
-/// As glibc does, gives a denormal the leading digit 0, and lets rounding carry into the leading digit.
-#[cold]
-fn hexadecimal(out: &mut Vec<u8>, value: f64, precision: Option<usize>, point: bool) {
-    let (mantissa, power) = decimal::decompose(value);
-    let precision =
-        precision.unwrap_or(13_usize.saturating_sub(mantissa.trailing_zeros() as usize / 4));
-    let places = precision.min(13);
-    let dropped = 4 * (13 - places as u32);
-    let kept = mantissa >> dropped;
-    let rest = mantissa.unbounded_shl(64 - dropped);
-    let kept = kept + u64::from(rest | (kept & 1) > 1 << 63);
-    out.extend_from_slice(&[b'0', b'x', b'0' + (kept >> (4 * places)) as u8]);
-    if precision > 0 || point {
-        out.push(b'.');
-    }
-    if places > 0 {
-        digits::hexadecimal(out, kept, places, false);
-    }
-    out.repeat_byte(b'0', precision - places);
-    exponent(out, b'p', if mantissa == 0 { 0 } else { power + 52 }, 1);
 }

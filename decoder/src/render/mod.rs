@@ -4,8 +4,10 @@ mod decimal;
 mod digits;
 mod fast;
 mod float;
+mod float_exact;
 mod integer;
 mod out;
+mod page;
 mod run;
 mod rust;
 
@@ -99,7 +101,9 @@ fn convert(out: &mut Vec<u8>, conversion: &Conversion, field: &Field<'_>) {
     }
     let shape = &FieldShape::new(conversion, field.width, field.left, field.precision);
     match field.value {
-        Stored::Bytes(bytes) if conversion.lanes == 0 => scalar(out, shape, bytes),
+        Stored::Bytes(bytes) if conversion.lanes == 0 => {
+            scalar(out, shape, bytes);
+        }
         Stored::Bytes(bytes) => {
             for (index, lane) in fields::lanes(conversion, bytes).enumerate() {
                 if index > 0 {
@@ -114,8 +118,9 @@ fn convert(out: &mut Vec<u8>, conversion: &Conversion, field: &Field<'_>) {
     }
 }
 
+/// `None` if the value needs an `out` that can be changed, and this one cannot.
 #[inline(never)]
-fn scalar(out: &mut Vec<u8>, shape: &FieldShape, bytes: &[u8]) {
+fn scalar(out: &mut impl Out, shape: &FieldShape, bytes: &[u8]) -> Option<()> {
     match shape.letter {
         b'd' | b'i' | b'u' | b'x' | b'X' | b'o' | b'b' | b'B' => {
             let signed = matches!(shape.letter, b'd' | b'i');
@@ -127,12 +132,13 @@ fn scalar(out: &mut Vec<u8>, shape: &FieldShape, bytes: &[u8]) {
         b'c' => padded(out, shape, &[fields::bits(bytes) as u8]),
         b'p' => pointer(out, *shape, fields::bits(bytes)),
         b'n' => {}
-        _ => float::write(out, shape, fields::float(bytes)),
+        _ => float::write(out, shape, fields::float(bytes))?,
     }
+    Some(())
 }
 
 #[inline(never)]
-fn pointer(out: &mut Vec<u8>, mut shape: FieldShape, address: u64) {
+fn pointer(out: &mut impl Out, mut shape: FieldShape, address: u64) {
     shape.letter = b'x';
     shape.flags.alternate = true;
     match address {

@@ -1,7 +1,5 @@
 //! Where text goes. Short runs are appended with fixed-size moves, which cost a fraction of a call to memcpy.
 
-use crate::format::plan::SHORT_LINE;
-
 pub(super) const LONGEST_MOVE: usize = 64;
 
 pub(super) trait Out {
@@ -47,7 +45,8 @@ impl Out for Vec<u8> {
     }
 }
 
-/// `ROOM` bytes, whose appends need no checks. What does not fit goes to spare bytes, and is found out at the end.
+/// `ROOM` bytes, and spare ones for the ends of moves. What does not fit is left out, which shows at the end as a
+/// `length` of `ROOM` or more.
 pub(super) struct Window<'a, const ROOM: usize> {
     bytes: &'a mut [u8],
     pub length: usize,
@@ -57,38 +56,25 @@ impl<'a, const ROOM: usize> Window<'a, ROOM> {
     /// The bytes that it needs.
     pub const SIZE: usize = ROOM + LONGEST_MOVE;
 
+    /// The first `length` of `bytes` are written already.
     #[inline(always)]
-    pub fn new(bytes: &'a mut [u8]) -> Self {
-        Self { bytes: &mut bytes[..Self::SIZE], length: 0 }
+    pub fn new(bytes: &'a mut [u8], length: usize) -> Self {
+        Self { bytes: &mut bytes[..Self::SIZE], length }
     }
 
+    /// Moves the text, which must have fitted, to the end of `out`.
     #[inline(always)]
-    pub fn has_overflowed(&self) -> bool {
-        self.length >= ROOM
-    }
-}
-
-impl Window<'_, SHORT_LINE> {
-    /// Appends what `write` puts into a window, unless it gives up or the text is too long.
-    #[inline(always)]
-    pub fn append(
-        out: &mut Vec<u8>,
-        write: impl FnOnce(&mut Window<'_, SHORT_LINE>) -> Option<()>,
-    ) -> bool {
-        let start = out.len();
-        out.extend_from_slice(&[0; SHORT_LINE + LONGEST_MOVE]);
-        let mut window = Window::new(&mut out[start..]);
-        let length =
-            write(&mut window).filter(|()| !window.has_overflowed()).map(|()| window.length);
-        out.truncate(start + length.unwrap_or(0));
-        length.is_some()
+    pub fn drain_into(&mut self, out: &mut Vec<u8>) {
+        out.extend_from_slice(&self.bytes[..std::mem::take(&mut self.length)]);
     }
 }
 
 impl<const ROOM: usize> Out for Window<'_, ROOM> {
     #[inline(always)]
     fn put_start<const N: usize>(&mut self, bytes: &[u8; N], length: usize) {
-        self.bytes[self.length.min(ROOM)..][..N].copy_from_slice(bytes);
+        if let Some(room) = self.bytes.get_mut(self.length..self.length + N) {
+            room.copy_from_slice(bytes);
+        }
         self.length += length;
     }
 

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use hiprun_format::rust::{Align, RustNote, RustType, Size, Spec, Style};
 
 use super::digits::insert;
-use super::float::MAX_DIGITS;
+use super::float_exact::MAX_DIGITS;
 use crate::record::fields::Field;
 use crate::record::value::Value;
 

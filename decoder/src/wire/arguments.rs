@@ -13,6 +13,28 @@ pub(crate) fn bytes_under(word: u64, limit: u8) -> u64 {
     word.wrapping_sub(ONES * u64::from(limit)) & !word & (ONES * 0x80)
 }
 
+/// How many bytes are searched for a NUL at once.
+pub(crate) const SHORT_TEXT: usize = 32;
+
+/// Where the first NUL is, with no branch on its place.
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+#[inline(always)]
+pub(crate) fn short_text_length(bytes: &[u8; SHORT_TEXT]) -> Option<usize> {
+    use safe_arch::{cmp_eq_mask_i8_m128i, m128i, move_mask_i8_m128i};
+
+    let nuls = bytes.as_chunks::<16>().0.iter().rev().fold(0, |later, &half| {
+        later << 16 | move_mask_i8_m128i(cmp_eq_mask_i8_m128i(half.into(), m128i::default()))
+    });
+    (nuls != 0).then(|| nuls.trailing_zeros() as usize)
+}
+
+/// Where the first NUL is.
+#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[inline(always)]
+pub(crate) fn short_text_length(bytes: &[u8; SHORT_TEXT]) -> Option<usize> {
+    memchr::memchr(0, bytes)
+}
+
 /// The length of the text that starts `bytes`, which are whole words.
 #[inline]
 pub(crate) fn text_length(bytes: &[u8]) -> Option<usize> {

@@ -20,6 +20,8 @@ pub(crate) const MESSAGE_HEADER: usize = 8;
 
 /// The control word and the hash.
 pub(crate) const HASHED_HEADER: usize = 12;
+/// OpenCL's id.
+pub(crate) const ID_HEADER: usize = 4;
 
 const STDERR: u32 = 1;
 const HASHED: u32 = 2;
@@ -134,13 +136,19 @@ impl<'a> Framer<'a> {
         let Some(format) = self.table.by_id(id) else {
             return Frame::Invalid;
         };
-        let length = 4 + format.layout.size;
+        let length = ID_HEADER + format.layout.size;
         if length > bytes.len() {
             return Frame::Cut;
         }
-        Frame::Whole(Packet { name: FormatName::Known(format), control: 0, arguments: 4, length })
+        Frame::Whole(Packet {
+            name: FormatName::Known(format),
+            control: 0,
+            arguments: ID_HEADER,
+            length,
+        })
     }
 
+    #[inline]
     pub fn has_ids(self) -> bool {
         self.wire == Wire::Packets && self.table.dialect() == Dialect::OpenCl
     }

@@ -173,8 +173,9 @@ fn value_cost(holds: Holds, value: &[u8], padding: &[u8]) -> u32 {
     }
 }
 
+/// How odd the number at the start of `value` looks; 0 if not at all.
 #[inline]
-fn number_cost(holds: Holds, value: &[u8]) -> u32 {
+pub(crate) fn number_cost(holds: Holds, value: &[u8]) -> u32 {
     let word = u64_at(value, 0).unwrap_or(0);
     let looks_like_text = word.to_le_bytes().is_ascii() && bytes_under(word, b' ') == 0;
     match holds {

@@ -2,7 +2,7 @@
 
 use std::ffi::CString;
 
-use crate::packets::{Arg, printf};
+use crate::packets::{Arg, Buffer, printf};
 use crate::{cases, hard_double, pick, rng};
 
 fn snprintf(format: &str, stars: &[i32], value: Arg<'_>) -> Vec<u8> {
@@ -101,39 +101,81 @@ fn floats_with_ties_and_denormals() {
     }
 }
 
-/// The usual spellings take a path of their own, which random flags seldom reach.
-#[test]
-fn several_common_conversions_between_plain_text() {
-    let mut rng = rng(4);
-    let long = [b'x'; 70];
-    for _ in 0..cases(3000) {
-        let (mut format, mut arguments, mut expected) = (String::new(), Vec::new(), Vec::new());
-        for _ in 0..rng.u8(1..6) {
-            let bits = rng.i64(..) >> rng.u32(..64);
-            let (conversions, value): (&[&str], _) = match rng.u8(..4) {
-                0 => (
-                    &[
-                        "d", "u", "x", "hd", "hhu", "7d", "09d", "020u", "08x", "04x", "3u", "8d",
-                        "2hd",
-                    ],
-                    Arg::Int(bits as i32),
-                ),
-                1 => (&["ld", "lu", "lx", "22ld", "017lx", "5ld"], Arg::Long(bits as u64)),
-                2 => (
-                    &["f", "0f", ".0f", ".3f", ".19f", "g", "e"],
-                    Arg::Double(hard_double(&mut rng)),
-                ),
-                _ => (&["s", "10s", "-10s", ".2s"], Arg::Str(&long[rng.usize(..=70)..])),
-            };
-            let piece = format!("{}%{}", "-".repeat(rng.usize(..40)), pick(&mut rng, conversions));
-            expected.extend(snprintf(&piece, &[], value));
-            format += &piece;
-            arguments.push(value);
-        }
-        let ours = printf(&format, &arguments);
-        assert!(ours.texts == [expected], "{format:?} with {arguments:?}");
-        assert_eq!(ours.problems, []);
+/// A conversion with no star. Most have the usual spellings, which take paths of their own.
+fn common_conversion(rng: &mut fastrand::Rng) -> String {
+    let letters = pick(
+        rng,
+        &[
+            "d", "d", "u", "x", "X", "hd", "hhu", "ld", "lu", "lx", "f", "f", "e", "g", "G", "s",
+            "s",
+        ],
+    );
+    let flag = pick(rng, &["", "", "", "", "0", "0", "-", "+"]);
+    let width = match rng.u8(..6) {
+        0..3 => String::new(),
+        3 => "8".into(),
+        4 => rng.u8(1..9).to_string(),
+        _ => rng.u8(9..45).to_string(),
+    };
+    let has_precision = rng.u8(..if letters.contains(['d', 'u', 'x', 'X']) { 10 } else { 2 }) == 0;
+    let precision = if has_precision { format!(".{}", rng.u8(..21)) } else { String::new() };
+    format!("%{flag}{width}{precision}{letters}")
+}
+
+fn value_for(conversion: &str, rng: &mut fastrand::Rng) -> Arg<'static> {
+    const TEXT: &[u8] = b"Pack my box with five dozen liquor jugs, and then pack it with five more";
+    let magnitude = match rng.u8(..3) {
+        0 => 10_u64.pow(rng.u32(..20)) - rng.u64(..2),
+        _ => rng.u64(..) >> rng.u32(..64),
+    };
+    let bits = if rng.bool() { magnitude } else { magnitude.wrapping_neg() };
+    match conversion.as_bytes() {
+        [.., b's'] => Arg::Str(&TEXT[rng.usize(..=TEXT.len())..]),
+        [.., b'f' | b'e' | b'g' | b'G'] => Arg::Double(hard_double(rng)),
+        [.., b'l', _] => Arg::Long(bits),
+        _ => Arg::Int(bits as i32),
     }
+}
+
+#[test]
+fn many_calls_of_a_few_formats_in_runs() {
+    let mut rng = rng(4);
+    let mut in_all_runs = 0;
+    let mut calls = 0;
+    for _ in 0..cases(300) {
+        let plain = |rng: &mut fastrand::Rng| {
+            "a b-c:d/e=f.".repeat(4)[..rng.usize(..48) >> rng.u8(..4)].to_string()
+        };
+        let formats = [0; 3].map(|_| {
+            let pieces = (0..rng.u8(1..5)).map(|_| (common_conversion(&mut rng), plain(&mut rng)));
+            (Vec::from_iter(pieces), plain(&mut rng))
+        });
+        let mut buffer = Buffer::default();
+        let mut expected = Vec::new();
+        for _ in 0..6 {
+            let (pieces, head) = &formats[rng.usize(..formats.len())];
+            let format =
+                pieces.iter().fold(head.clone(), |format, piece| format + &piece.0 + &piece.1);
+            for _ in 0..1 + (rng.usize(..100) >> rng.u8(..7)) {
+                let arguments =
+                    Vec::from_iter(pieces.iter().map(|piece| value_for(&piece.0, &mut rng)));
+                let mut text = head.clone().into_bytes();
+                for ((conversion, after), &value) in pieces.iter().zip(&arguments) {
+                    text.extend(snprintf(conversion, &[], value).into_iter().chain(after.bytes()));
+                }
+                buffer.hashed(&format, &arguments);
+                expected.push((text, format.clone(), arguments));
+            }
+        }
+        let (decoded, in_runs) = buffer.decode_both_ways();
+        assert_eq!(decoded.texts.len(), expected.len());
+        for (ours, (text, format, arguments)) in decoded.texts.iter().zip(&expected) {
+            assert!(ours == text, "{format:?} with {arguments:?} gives {}", ours.escape_ascii());
+        }
+        in_all_runs += in_runs;
+        calls += expected.len() as u64;
+    }
+    assert!(in_all_runs > calls * 3 / 4, "{in_all_runs} of {calls}");
 }
 
 #[test]

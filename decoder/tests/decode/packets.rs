@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use hiprun_decoder::internal::hash;
-use hiprun_decoder::{Input, Problem, Reader, Table};
+use hiprun_decoder::internal::{RunWriter, hash};
+use hiprun_decoder::{Input, Problem, Reader, Stream, Table};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Arg<'a> {
@@ -71,9 +71,34 @@ impl Buffer {
     }
 
     pub fn decode(&self) -> Decoded {
-        Decoded::from(
-            Reader::raw(self.table(), Input::bytes(&self.raw())).expect("memory can be read"),
-        )
+        self.decode_both_ways().0
+    }
+
+    /// Decodes record by record, and checks that runs give the same. Also returns how many records the runs took.
+    pub fn decode_both_ways(&self) -> (Decoded, u64) {
+        let raw = self.raw();
+        let table = self.table();
+        let reader = || Reader::raw(table.clone(), Input::bytes(&raw)).expect("memory can be read");
+        let mut writer = RunWriter::default();
+        let mut text = Vec::new();
+        let mut problems = Vec::new();
+        let mut in_runs = 0;
+        let mut others = 0;
+        for batch in reader() {
+            let batch = batch.unwrap();
+            let mut records = batch.records();
+            loop {
+                in_runs += writer.write(&mut records, Stream::Stdout, &mut text, usize::MAX);
+                let Some(record) = records.next() else { break };
+                others += u64::from(record.is_ok());
+                problems.extend(record.and_then(|record| record.write_text(&mut text)).err());
+            }
+        }
+        let decoded = Decoded::from(reader());
+        assert!(text == decoded.texts.concat(), "{:?}", self.entries);
+        assert_eq!(problems, decoded.problems);
+        assert_eq!(in_runs + others, decoded.texts.len() as u64);
+        (decoded, in_runs)
     }
 }
 

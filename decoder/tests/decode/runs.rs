@@ -1,32 +1,11 @@
 //! Text that is written in runs equals that of the records, one by one.
 
-use hiprun_decoder::internal::RunWriter;
-use hiprun_decoder::{Input, Reader, Stream};
-
-use crate::packets::{Arg, Buffer, Decoded, mangle, pick};
+use crate::packets::{Arg, Buffer, mangle, pick};
 use crate::{cases, hard_double, rng};
 
-/// The text, the number of problems, and the number of records that were written in runs.
-fn in_runs(reader: Reader<'_>) -> (Vec<u8>, usize, u64) {
-    let mut writer = RunWriter::default();
-    let mut text = Vec::new();
-    let mut problems = 0;
-    let mut taken = 0;
-    for batch in reader {
-        let batch = batch.unwrap();
-        let mut records = batch.records();
-        loop {
-            taken += writer.write(&mut records, Stream::Stdout, &mut text, usize::MAX);
-            let Some(record) = records.next() else { break };
-            problems += usize::from(record.and_then(|it| it.write_text(&mut text)).is_err());
-        }
-    }
-    (text, problems, taken)
-}
-
 fn random_calls(rng: &mut fastrand::Rng) -> Buffer {
-    const FIELDS: [&str; 10] =
-        ["%d", "%6u", "%08x", "%ld", "%f", "%g", "%s", "%-12s", "%.3s", "%3000s"];
+    const FIELDS: [&str; 12] =
+        ["%d", "%6u", "%08x", "%ld", "%f", "%g", "%s", "%-12s", "%.3s", "%200s", "%3000s", "%#g"];
     let letters = b"abcdefghij".repeat(9);
     let formats: Vec<Vec<&str>> =
         (0..3).map(|_| (0..rng.u8(..5)).map(|_| pick(rng, &FIELDS)).collect()).collect();
@@ -39,7 +18,13 @@ fn random_calls(rng: &mut fastrand::Rng) -> Buffer {
             Some(b'f' | b'g') => Arg::Double(hard_double(rng)),
             _ => Arg::Long((rng.i64(..) >> rng.u32(..64)).cast_unsigned()),
         };
-        buffer.hashed(&fields.join(" "), &Vec::from_iter(fields.iter().map(argument)));
+        let mut arguments = Vec::from_iter(fields.iter().map(argument));
+        match rng.u8(..40) {
+            0 => drop(arguments.pop()),
+            1 => arguments.push(Arg::Int(7)),
+            _ => {}
+        }
+        buffer.hashed(&fields.join(" "), &arguments);
     }
     buffer
 }
@@ -53,13 +38,20 @@ fn runs_give_the_text_and_the_problems_of_their_records() {
         if rng.bool() {
             mangle(&mut rng, &mut buffer.packets);
         }
-        let Decoded { texts, problems } = buffer.decode();
-        let raw = buffer.raw();
-        let (text, problem_count, taken) =
-            in_runs(Reader::raw(buffer.table(), Input::bytes(&raw)).unwrap());
-        assert!(text == texts.concat(), "{:?}", buffer.entries);
-        assert_eq!(problem_count, problems.len());
-        in_all_runs += taken;
+        in_all_runs += buffer.decode_both_ways().1;
     }
     assert!(in_all_runs > 5000, "{in_all_runs}");
+}
+
+#[test]
+fn opencl_packets_are_written_in_runs() {
+    let packets: Vec<u8> = (0..200_i32)
+        .flat_map(|n| [1, -n, (n as f32 / 4.0).to_bits() as i32, 2, n])
+        .flat_map(i32::to_le_bytes)
+        .collect();
+    let buffer = crate::opencl::buffer(&["1:2:4:4:%5d %.2f,", "2:1:4:%x\\n"], &[&packets]);
+    let (decoded, in_runs) = buffer.decode_both_ways();
+    let line = |n: i32| format!("{:5} {:.2},{n:x}\n", -n, n as f32 / 4.0);
+    assert_eq!(decoded.clean(), String::from_iter((0..200).map(line)));
+    assert_eq!(in_runs, 400);
 }
