@@ -69,7 +69,8 @@ impl Marks<'_> {
             return has_name && self.spare_words(start..self.packet.len());
         }
         // A text that lacks its end may read as a null string and some numbers.
-        let trusts_numbers = record.reading.short == 0;
+        // A null string and a number may also read as a text, and a later text as that number.
+        let trusts_numbers = record.reading.short == 0 && self.has_blank_padding(record);
         let mut arguments = record.arguments();
         let has_values = arguments.all(|(holds, value)| {
             let place = start + value.start..start + value.end;
@@ -82,6 +83,19 @@ impl Marks<'_> {
         // And a null string with half of a number may read as a text that lacks the number.
         let unread = if arguments.is_complete() { start + arguments.at } else { start };
         has_name && has_values && self.spare_bytes(unread..self.packet.len())
+    }
+
+    /// Whether only marks and zeros follow each text, which is seldom so where a number was taken for one.
+    fn has_blank_padding(&self, record: &Record<'_>) -> bool {
+        let start = record.arguments;
+        let is_blank = |at: usize| [0, self.mark[at % 4]].contains(&self.packet[at]);
+        let mut arguments = record.arguments();
+        while let Some((holds, value)) = arguments.next() {
+            if holds == Holds::Text && !(start + value.end..start + arguments.at).all(is_blank) {
+                return false;
+            }
+        }
+        true
     }
 
     fn spare_words(&self, place: Range<usize>) -> bool {

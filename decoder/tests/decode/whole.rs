@@ -62,3 +62,15 @@ fn a_packet_is_whole_with_its_last_store_whatever_their_order() {
         }
     }
 }
+
+#[test]
+fn a_number_after_a_null_string_does_not_hide_a_half_written_text() {
+    // With its NUL the number reads as a text, and the start of the true text as the number.
+    let number = f64::from_le_bytes([0x42, 0x99, 0x9c, 0x70, 0, 0x0e, 0xee, 0x3f]);
+    let mut buffer = Buffer::default();
+    buffer.hashed("%s%g%s", &[Arg::Null, Arg::Double(number), Arg::Str(b"g of some")]);
+    let mut memory = buffer.packets.clone();
+    assert_eq!(unmarked_packets(&buffer.table(), &memory, MARK), memory.len());
+    memory[26..28].copy_from_slice(&MARK[2..]);
+    assert_eq!(unmarked_packets(&buffer.table(), &memory, MARK), 0);
+}
