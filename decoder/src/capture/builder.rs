@@ -42,17 +42,29 @@ impl Builder {
             let bytes = Bytes::Shared(piece.clone(), start..start + length);
             let offset = (BUFFER_HEADER + self.packet_bytes) as u64;
             let mut batch = Batch::new(&self.table, Wire::Packets, offset, bytes);
-            let mut notes = Notes::default();
-            for record in batch.records().flatten() {
-                let offset = self.packet_bytes + record.at;
-                notes.take_down(record, offset, witness);
+            if witness.knows_origins() || witness.stopped_early() || self.may_lack_something() {
+                batch.notes = self.notes_on(&batch, witness);
             }
-            notes.origins.to_mut().shrink_to_fit();
-            batch.notes = notes;
             self.packets.push(batch);
             self.packet_bytes += length;
             start += length;
         }
+    }
+
+    /// Whether some packet may point to a string, or have arguments that were stored short.
+    fn may_lack_something(&self) -> bool {
+        self.batcher.saw_inline() || self.table.needs_witness
+    }
+
+    /// `batch` follows the packets so far.
+    fn notes_on(&self, batch: &Batch<'_>, witness: &mut impl Witness) -> Notes<'static> {
+        let mut notes = Notes::default();
+        for record in batch.records().flatten() {
+            let offset = self.packet_bytes + record.at;
+            notes.take_down(record, offset, witness);
+        }
+        notes.origins.to_mut().shrink_to_fit();
+        notes
     }
 
     /// Adds a joined hostcall message, which came when `buffer_used` bytes of the printf buffer were claimed.

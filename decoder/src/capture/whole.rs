@@ -23,11 +23,13 @@ pub fn whole_packets(
     let framer = Framer { table, wire: Wire::Packets };
     let mut at = 0;
     loop {
-        let length = match framer.frame(&bytes[at..]) {
-            Frame::Whole(packet) => packet.length,
-            Frame::UnknownHash { length, .. } => length,
-            Frame::Cut | Frame::Invalid => return at,
+        let rest = &bytes[at..];
+        let framed_length = || match framer.frame(rest) {
+            Frame::Whole(packet) => Some(packet.length),
+            Frame::UnknownHash { length, .. } => Some(length),
+            Frame::Cut | Frame::Invalid => None,
         };
+        let Some(length) = framer.hashed_length(rest).or_else(framed_length) else { return at };
         if !is_whole(at..at + length) {
             return at;
         }

@@ -12,6 +12,11 @@ use crate::wire::short_forms;
 
 /// What the host saw of a launch. Offsets count from the buffer's first packet.
 pub trait Witness {
+    /// Whether [`origin`](Self::origin) is worth asking.
+    fn knows_origins(&self) -> bool {
+        true
+    }
+
     /// Who wrote the packet at `offset`. For a hostcall message, who sent it; the offset is then 0.
     fn origin(&mut self, _offset: usize) -> Option<Origin<'_>> {
         None
@@ -38,6 +43,7 @@ impl Witness for () {}
 
 impl Notes<'_> {
     /// Notes all that `witness` knows about `record`, whose packet is at `offset`.
+    #[inline]
     pub(crate) fn take_down(
         &mut self,
         mut record: Record<'_>,

@@ -31,6 +31,8 @@ pub struct Table {
     by_id: FxHashMap<u32, Option<usize>>,
     hip: bool,
     pub(crate) has_run_time_formats: bool,
+    /// Whether some format has a pointer for a `%s`, or an argument that may move the later ones.
+    pub(crate) needs_witness: bool,
 }
 
 impl Table {
@@ -44,6 +46,10 @@ impl Table {
             table.add(entry.as_ref());
             table.entries.push(entry.as_ref().into());
         }
+        table.needs_witness = table
+            .formats
+            .iter()
+            .any(|format| format.layout.string_pointers || format.layout.shifts > 0);
         table
     }
 

@@ -23,6 +23,14 @@ impl Batcher {
         let framer = Framer { table, wire: Wire::Packets };
         let mut at = 0;
         while at < bytes.len().min(BATCH_BYTES) {
+            // Only the packet that ends a batch needs its format looked up.
+            if let Some(length) =
+                framer.hashed_length(&bytes[at..]).filter(|length| at + length < BATCH_BYTES)
+            {
+                self.longest = self.longest.max(length);
+                at += length;
+                continue;
+            }
             let (length, checked) = match framer.frame(&bytes[at..]) {
                 Frame::Whole(packet) => {
                     self.saw_inline |= matches!(packet.name, FormatName::Inline(_));
@@ -53,6 +61,11 @@ impl Batcher {
             };
         }
         Some(at.min(bytes.len()))
+    }
+
+    /// Whether some packet so far had its format in it.
+    pub fn saw_inline(&self) -> bool {
+        self.saw_inline
     }
 
     /// Whether a packet may have been too long for the `free` bytes that the buffer had left.

@@ -132,6 +132,16 @@ impl<'a> Framer<'a> {
         }
     }
 
+    /// The length of the whole hashed packet at the start of `bytes`, whether or not its hash is known.
+    #[inline(always)]
+    pub fn hashed_length(self, bytes: &[u8]) -> Option<usize> {
+        let first = u32_at(bytes, 0)?;
+        let length = (first >> 2) as usize;
+        let is_hashed = first & HASHED != 0 && self.wire == Wire::Packets && !self.has_ids();
+        (is_hashed && length % 8 == 4 && (HASHED_HEADER..=bytes.len()).contains(&length))
+            .then_some(length)
+    }
+
     fn opencl(self, bytes: &[u8], id: u32) -> Frame<'a> {
         let Some(format) = self.table.by_id(id) else {
             return Frame::Invalid;

@@ -1,12 +1,14 @@
 //! The emulator as a back end.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use hiprun_emulator::{Allocation, Control, Emulator, Image};
 use hiprun_object::{Object, Symbol, Target};
 
 use super::{
-    Abilities, Backend, Description, Dispatch, Dispatched, Halt, Host, Memory, Placement, Program,
+    Abilities, Backend, Description, Dispatch, Dispatched, Halt, Host, Memory, Pace, Placement,
+    Program,
 };
 use crate::{Cause, Error, Result};
 
@@ -190,11 +192,7 @@ impl Program for Loaded {
             observer: dispatch.observer,
             others_may_write: dispatch.others_may_write,
         };
-        let result = self.emulator.run_attended(&launch, &mut || {
-            if !control.is_stopped() && host(Some(control.blocks_done())).is_break() {
-                control.stop();
-            }
-        });
+        let result = self.emulator.run_attended(&launch, &mut || attend(host, &control));
         let ran = match result {
             Err(error @ hiprun_emulator::Error::UnsupportedInstruction { address, .. }) => {
                 return Ok(Dispatched {
@@ -216,5 +214,20 @@ impl Program for Loaded {
                 hiprun_emulator::DispatchEnd::Stopped => Halt::Stopped(ran.unfinished),
             },
         })
+    }
+}
+
+/// Gives the host a turn, and some more while it is busy. Not endlessly, since the emulator counts these calls.
+fn attend(host: &mut Host, control: &Control) {
+    const MOST_TURNS: u32 = 8;
+    for _ in 0..MOST_TURNS {
+        if control.is_stopped() {
+            return;
+        }
+        match host(Some(control.blocks_done())) {
+            ControlFlow::Continue(Pace::Busy) => {}
+            ControlFlow::Continue(Pace::Idle) => return,
+            ControlFlow::Break(()) => control.stop(),
+        }
     }
 }

@@ -61,7 +61,7 @@ impl<'a, 'c> Monitor<'a, 'c> {
         self.first_turn.get_or_insert_with(Instant::now);
         let last_turn = LastTurn(self.printing);
         let spent = self.spent();
-        let was_busy = self.printing.serve();
+        let has_served = self.printing.serve();
         let delivered = self.deliver();
         self.tell_progress(blocks_done);
         self.stop = delivered.err().map(StopReason::Failed).or_else(|| self.reason_to_stop(spent));
@@ -69,7 +69,8 @@ impl<'a, 'c> Monitor<'a, 'c> {
             return ControlFlow::Break(());
         }
         std::mem::forget(last_turn);
-        ControlFlow::Continue(if was_busy { Pace::Busy } else { Pace::Idle })
+        let is_busy = has_served || self.printing.is_behind();
+        ControlFlow::Continue(if is_busy { Pace::Busy } else { Pace::Idle })
     }
 
     /// The time since the kernel was dispatched.

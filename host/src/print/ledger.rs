@@ -30,6 +30,38 @@ struct Chunk {
     writers: OnceLock<Box<[AtomicU64]>>,
 }
 
+impl Chunk {
+    #[inline(always)]
+    fn note_all(&self, size: u64, stores: impl Iterator<Item = (u64, Option<Writer>)>) {
+        for (offset, writer) in stores {
+            self.note_writer(offset, writer);
+            if (offset | size).is_multiple_of(4) {
+                for cell in &self.written[index(offset)..][..size as usize / 4] {
+                    cell.store(WHOLE_WORD, Release);
+                }
+            } else {
+                words(offset..offset + size).for_each(|(word, bits)| self.note_word(word, bits));
+            }
+        }
+    }
+
+    /// This comes before the store's words are noted, so that whoever sees those finds the writer.
+    #[inline(always)]
+    fn note_writer(&self, offset: u64, writer: Option<Writer>) {
+        if let Some(writer) = writer {
+            let writers = self.writers.get_or_init(|| bytemuck::zeroed_slice_box(CHUNK_WORDS));
+            writer.store(&writers[index(offset)]);
+        }
+    }
+
+    /// A word belongs to one packet and so to one thread, which is why no atomic update is needed.
+    #[inline(always)]
+    fn note_word(&self, offset: u64, bits: u8) {
+        let cell = &self.written[index(offset)];
+        cell.store(if bits == WHOLE_WORD { bits } else { cell.load(Relaxed) | bits }, Release);
+    }
+}
+
 impl Ledger {
     pub fn pen(&self) -> Pen<'_> {
         Pen { ledger: self, last: None }
@@ -64,17 +96,34 @@ pub(super) struct Pen<'a> {
 }
 
 impl Pen<'_> {
-    /// Notes a store. A word belongs to one packet and so to one thread, which is why no atomic update is needed.
+    /// Notes a store of `size` bytes at each offset, all of them within `span`.
     #[inline]
-    pub fn note(&mut self, bytes: Range<u64>, writer: Option<Writer>) {
-        if let Some(writer) = writer {
-            let chunk = self.chunk(bytes.start);
-            let writers = chunk.writers.get_or_init(|| bytemuck::zeroed_slice_box(CHUNK_WORDS));
-            writer.store(&writers[index(bytes.start)]);
+    pub fn note_all(
+        &mut self,
+        span: Range<u64>,
+        size: u64,
+        stores: impl Iterator<Item = (u64, Option<Writer>)>,
+    ) {
+        if span.start / CHUNK_BYTES != (span.end - 1) / CHUNK_BYTES {
+            return stores.for_each(|(offset, writer)| self.note(offset..offset + size, writer));
         }
+        let chunk = self.chunk(span.start);
+        // With a constant size, a store's words need no loop.
+        match size {
+            1 => chunk.note_all(1, stores),
+            4 => chunk.note_all(4, stores),
+            8 => chunk.note_all(8, stores),
+            12 => chunk.note_all(12, stores),
+            16 => chunk.note_all(16, stores),
+            _ => chunk.note_all(size, stores),
+        }
+    }
+
+    /// Notes a store.
+    pub fn note(&mut self, bytes: Range<u64>, writer: Option<Writer>) {
+        self.chunk(bytes.start).note_writer(bytes.start, writer);
         for (word, bits) in words(bytes) {
-            let cell = &self.chunk(word).written[index(word)];
-            cell.store(if bits == WHOLE_WORD { bits } else { cell.load(Relaxed) | bits }, Release);
+            self.chunk(word).note_word(word, bits);
         }
     }
 

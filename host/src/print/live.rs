@@ -20,10 +20,11 @@ use super::buffer::{PrintfBuffer, UNWRITTEN};
 use super::ledger::WHOLE_WORD;
 use crate::Result;
 
-/// How far waves may get ahead of the cursor, and the most that is read at once.
-const AHEAD: u64 = 2 << 20;
-/// The least that is looked at.
+/// The least that is looked at, and the most that is read at once.
 const SMALLEST_WINDOW: u64 = 16 << 10;
+const LARGEST_WINDOW: u64 = 2 << 20;
+/// How far waves may get ahead of the cursor: they fill one window while another is read.
+const AHEAD: u64 = 2 * LARGEST_WINDOW;
 /// While the cursor waits, waves must go on, since one of them has the packet to finish. They get
 /// this much in each turn: the first figure until they are [`FAR_AHEAD`], and then the second.
 const ALLOWANCES: [u64; 2] = [256 << 10, 16 << 10];
@@ -42,6 +43,8 @@ pub(super) struct Cursor {
     window: u64,
     /// How many turns in a row have found a packet that is not whole.
     pub stalled_turns: u32,
+    /// Whether the last turn found so much that the next should follow at once.
+    pub is_behind: bool,
 }
 
 /// Whole packets in a row.
@@ -67,7 +70,8 @@ impl Cursor {
             window = window.max(if self.at + length <= claimed { length } else { 0 });
         }
         let bytes = whole_start(buffer, table, self.at..claimed.min(self.at + window))?;
-        self.window = (4 * bytes.len() as u64).min(AHEAD);
+        self.window = (4 * bytes.len() as u64).min(LARGEST_WINDOW);
+        self.is_behind = bytes.len() as u64 >= LARGEST_WINDOW / 2;
         let is_stalled = bytes.is_empty() && claimed > self.at;
         self.stalled_turns = if is_stalled { self.stalled_turns.saturating_add(1) } else { 0 };
         Ok(Stretch { start: self.at, bytes })
@@ -126,7 +130,7 @@ fn whole_start(buffer: &PrintfBuffer, table: &Arc<Table>, place: Range<u64>) -> 
         let bits = buffer.ledger.page(place.clone()).bits(place.clone());
         let in_use = buffer.unfinished.in_use(place.start);
         bytes = buffer.read(place)?;
-        let first_gap = 4 * bits.iter().position(|&word| word != WHOLE_WORD).unwrap_or(bits.len());
+        let surely_whole = 4 * whole_words(&bits);
         whole_packets(table, &bytes, |packet| {
             let words = || &bits[packet.start / 4..packet.end.div_ceil(4)];
             // Idle lanes are believed only where too little is missing to be an argument of HIP's.
@@ -137,7 +141,7 @@ fn whole_start(buffer: &PrintfBuffer, table: &Arc<Table>, place: Range<u64>) -> 
                     in_use.by_busy
                 }
             };
-            packet.end <= first_gap
+            packet.end <= surely_whole
                 || words()[0] == WHOLE_WORD && packet.end as u64 <= limit()
                 || words().iter().all(|&word| word == WHOLE_WORD)
         })
@@ -148,4 +152,10 @@ fn whole_start(buffer: &PrintfBuffer, table: &Arc<Table>, place: Range<u64>) -> 
     bytes.truncate(length);
     bytes.shrink_to_fit();
     Ok(bytes)
+}
+
+/// How many words at the start of `bits` are whole, or up to 31 fewer.
+fn whole_words(bits: &[u8]) -> usize {
+    const STEP: usize = 32;
+    STEP * bits.as_chunks().0.iter().take_while(|&&words| words == [WHOLE_WORD; STEP]).count()
 }

@@ -50,6 +50,11 @@ impl Printing {
         Ok(pieces)
     }
 
+    /// Whether records come so fast that waves would have to wait if the host paused.
+    pub fn is_behind(&self) -> bool {
+        self.reading.as_ref().is_some_and(|reading| lock(reading).cursor.is_behind)
+    }
+
     /// All streamed records that are left, once no kernel runs.
     pub(super) fn last_pieces(&self, stopped_early: bool) -> Result<Vec<Output>> {
         let mut pieces = Vec::new();
@@ -123,6 +128,7 @@ impl Printing {
             page: buffer.ledger.page(start..start + bytes.len() as u64),
             rewound,
             is_tracked: infers || buffer.is_watched,
+            has_origins: self.origins,
             stopped_early,
             strings: HashMap::new(),
         };

@@ -28,28 +28,34 @@ impl Printing {
         let base = buffer.memory.address();
         let size = u64::from(write.bytes);
         let lanes = || offsets(write, base + HEADER, buffer.bytes - HEADER);
-        let mask = || write.lanes.iter().fold(0, |mask, (thread, _)| mask | 1 << (thread % 64));
-        let Some((_, first)) = lanes().next() else {
+        let mut mask = 0;
+        let mut lowest = u64::MAX;
+        let mut highest = 0;
+        for (thread, offset) in lanes() {
+            mask |= 1 << (thread % 64);
+            lowest = lowest.min(offset);
+            highest = highest.max(offset);
+        }
+        if mask == 0 {
             // A claim, or a call of the host.
-            buffer.unfinished.leave(wave, mask());
+            let callers = write.lanes.iter().fold(0, |mask, (thread, _)| mask | 1 << (thread % 64));
+            buffer.unfinished.leave(wave, callers);
             if write.lanes[0].1 == base {
                 buffer.gate.pass(|| buffer.used().unwrap_or(0));
             }
             return;
-        };
-        if self.reading.is_some() {
-            let widen = |span: Range<u64>, (_, offset): (u32, u64)| {
-                span.start.min(offset)..span.end.max(offset + size)
-            };
-            buffer.unfinished.enter(wave, mask(), lanes().fold(first..first, widen));
         }
-        let site = self.origins.then(|| self.site(write));
+        let span = lowest..highest + size;
+        if self.reading.is_some() {
+            buffer.unfinished.enter(wave, mask, span.clone());
+        }
         let mut pen = buffer.ledger.pen();
-        for (thread, offset) in lanes() {
-            pen.note(
-                offset..offset + size,
-                site.map(|site| Writer::new(write.block, thread, site)),
-            );
+        if self.origins {
+            let site = self.site(write);
+            let writer = |thread| Some(Writer::new(write.block, thread, site));
+            pen.note_all(span, size, lanes().map(|(thread, offset)| (offset, writer(thread))));
+        } else {
+            pen.note_all(span, size, lanes().map(|(_, offset)| (offset, None)));
         }
     }
 

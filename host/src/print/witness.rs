@@ -19,22 +19,28 @@ pub(super) struct OfBuffer<'a> {
     pub rewound: u64,
     /// Whether the page knows what was written.
     pub is_tracked: bool,
+    pub has_origins: bool,
     pub stopped_early: bool,
     pub strings: HashMap<u64, Option<Vec<u8>>>,
 }
 
 impl Witness for OfBuffer<'_> {
+    fn knows_origins(&self) -> bool {
+        self.has_origins
+    }
+
+    #[inline]
     fn origin(&mut self, offset: usize) -> Option<Origin<'_>> {
         let writer = |word: u64| self.page.writer(offset as u64 - self.rewound + 4 * word);
         let first = writer(0)?;
+        let origin = self.sites.origin(first);
+        if origin.source.is_some() || self.sites.is_empty() {
+            return Some(origin);
+        }
         // Where the compiler merged two calls' first stores, the store of the hash may have the line.
         let hash = [1, 2].into_iter().filter_map(writer).filter(|other| other.same_thread(first));
-        let mut origins = [first].into_iter().chain(hash).map(|writer| self.sites.origin(writer));
-        Some(
-            origins
-                .find(|origin| origin.source.is_some())
-                .unwrap_or_else(|| self.sites.origin(first)),
-        )
+        let mut others = hash.map(|writer| self.sites.origin(writer));
+        Some(others.find(|other| other.source.is_some()).unwrap_or(origin))
     }
 
     fn string(&mut self, address: u64) -> Option<Vec<u8>> {

@@ -81,6 +81,11 @@ impl Sites {
 pub(super) struct SiteLines(Arc<Vec<Location>>);
 
 impl SiteLines {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    #[inline]
     pub fn origin(&self, Writer(word): Writer) -> Origin<'_> {
         let site = word as usize & ((1 << SITE_BITS) - 1);
         let line =
