@@ -40,11 +40,9 @@ impl<'a> Input<'a> {
         let rest = match &mut self.source {
             ByteSource::Memory(bytes) => *bytes,
             ByteSource::Stream { stream, buffer, start } => {
-                let missing = count.saturating_sub(buffer.len() - *start);
-                if missing > 0 {
+                if buffer.len() - *start < count {
                     buffer.drain(..std::mem::take(start));
-                    buffer.reserve(missing.min(MAX_RESERVE));
-                    stream.take(missing as u64).read_to_end(buffer)?;
+                    fill(buffer, count, stream)?;
                 }
                 &buffer[*start..]
             }
@@ -67,4 +65,25 @@ impl<'a> Input<'a> {
             }
         })
     }
+}
+
+/// Reads until `buffer` has `count` bytes or the stream ends. `read_to_end` would start with small reads each time.
+fn fill(buffer: &mut Vec<u8>, count: usize, stream: &mut dyn Read) -> io::Result<()> {
+    let mut filled = buffer.len();
+    let result = loop {
+        if filled == count {
+            break Ok(());
+        }
+        if filled == buffer.len() {
+            buffer.resize(count.min(filled + MAX_RESERVE), 0);
+        }
+        match stream.read(&mut buffer[filled..]) {
+            Ok(0) => break Ok(()),
+            Ok(more) => filled += more,
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => break Err(error),
+        }
+    };
+    buffer.truncate(filled);
+    result
 }

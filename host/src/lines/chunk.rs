@@ -91,7 +91,11 @@ impl<'a> Renderer<'a> {
             return written;
         }
         let speaker = label::speaker(record);
-        for line in self.text.split_inclusive(|&byte| byte == b'\n') {
+        let mut rest = &self.text[..];
+        while !rest.is_empty() {
+            let length = memchr::memchr(b'\n', rest).map_or(rest.len(), |end| end + 1);
+            let (line, later) = rest.split_at(length);
+            rest = later;
             if chunk.open != Some(speaker) {
                 chunk.text.extend(chunk.open.map(|_| b'\n'));
                 label::write(&mut chunk.text, record, self.style.input);

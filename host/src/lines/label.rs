@@ -11,20 +11,27 @@ pub fn speaker(record: &Record<'_>) -> Speaker {
 
 /// Appends `[rank0.dump, block 3, thread 5, walk.hip:12] `, less what is unknown.
 pub fn write(out: &mut Vec<u8>, record: &Record<'_>, input: Option<&str>) {
-    let mut put =
-        |pieces: &[&str]| pieces.iter().for_each(|piece| out.extend_from_slice(piece.as_bytes()));
     let mut number = itoa::Buffer::new();
     let Some(origin) = record.origin() else {
-        return put(&["[", input.unwrap_or("?"), "] "]);
+        return put(out, ["[", input.unwrap_or("?"), "] "]);
     };
-    put(&["["]);
+    put(out, ["["]);
     if let Some(input) = input {
-        put(&[input, ", "]);
+        put(out, [input, ", "]);
     }
-    put(&["block ", number.format(origin.block)]);
-    put(&[", thread ", number.format(origin.thread)]);
+    put(out, ["block ", number.format(origin.block)]);
+    put(out, [", thread ", number.format(origin.thread)]);
     if let Some((path, line)) = origin.source {
-        put(&[", ", path.rsplit(['/', '\\']).next().unwrap_or(path), ":", number.format(line)]);
+        let name_start = memchr::memrchr2(b'/', b'\\', path.as_bytes()).map_or(0, |last| last + 1);
+        put(out, [", ", &path[name_start..], ":", number.format(line)]);
     }
-    put(&["] "]);
+    put(out, ["] "]);
+}
+
+/// Inlined, so that a literal is copied with no call.
+#[inline(always)]
+fn put<const N: usize>(out: &mut Vec<u8>, pieces: [&str; N]) {
+    for piece in pieces {
+        out.extend_from_slice(piece.as_bytes());
+    }
 }

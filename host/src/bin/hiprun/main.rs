@@ -9,6 +9,7 @@ mod exec;
 mod exit;
 mod extract;
 mod files;
+mod heap;
 mod inspect;
 mod lines;
 mod progress;

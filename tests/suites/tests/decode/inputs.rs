@@ -1,6 +1,6 @@
 //! Files, pipes and raw buffers in; files and pipes out.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
 
 use hiprun_suites::*;
@@ -14,7 +14,7 @@ const HELLO: &str = "Hello from thread %u of block %u\n";
 #[test]
 fn a_large_dump_gives_one_text_for_any_source_and_thread_count() {
     let (folder, (dump, text)) = (Folder::new(), numbered(30_000));
-    assert!(dump.len() > 1 << 20, "large enough to be mapped");
+    assert!(dump.len() > 6 << 17, "large enough for many batches");
     folder.write("big", &dump);
     let reversed: String = text.split_inclusive('\n').rev().collect();
     for jobs in [1, 2, 7] {
@@ -30,6 +30,28 @@ fn a_large_dump_gives_one_text_for_any_source_and_thread_count() {
     assert_eq!(first.unwrap().unwrap(), "line 0 is 0.00");
     let closed = Ran::new(&command, child.wait_with_output().unwrap()).exits(0);
     assert_eq!(closed.stderr, "", "a closed pipe ends the run quietly");
+}
+
+#[test]
+fn a_closed_stdout_ends_threads_that_read_a_pipe() {
+    let (dump, _) = numbered(200_000);
+    for jobs in ["1", "2", "7"] {
+        let mut command = hiprun();
+        command.args(["decode", "-", "-j", jobs]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let mut child = command.spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let stdout = child.stdout.take().unwrap();
+        std::thread::scope(|scope| {
+            // The input never ends, so only the closed stdout can end the command.
+            scope.spawn(|| while stdin.write_all(&dump).is_ok() {});
+            // This is many batches in, so the helpers are at work.
+            let line = BufReader::new(stdout).lines().nth(100_000);
+            assert_eq!(line.unwrap().unwrap(), "line 100000 is 25000.00");
+        });
+        let closed = Ran::new(&command, child.wait_with_output().unwrap()).exits(0);
+        assert_eq!(closed.stderr, "");
+    }
 }
 
 #[test]

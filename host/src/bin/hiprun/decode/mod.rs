@@ -1,6 +1,7 @@
 //! `hiprun decode`: replays dumps, and decodes raw printf buffers.
 
 mod formats;
+mod relay;
 mod source;
 mod verdict;
 
@@ -16,7 +17,7 @@ use hiprun_decoder::{Error, Reader, Table};
 use crate::exit::{self, Exit};
 use crate::lines::{self, Options};
 use crate::progress::Progress;
-use crate::say;
+use crate::{heap, say};
 use source::Source;
 
 #[derive(clap::Args)]
@@ -46,6 +47,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
+    heap::fix_thresholds();
     let table =
         args.code.as_deref().map(|code| formats::read(code, args.target.as_deref())).transpose()?;
     let mut printer = Printer::new(args.lines.for_printer(), args.jobs, lines::write);

@@ -2,18 +2,14 @@
 
 use std::fs::File;
 use std::io;
-use std::os::fd::AsRawFd;
+use std::os::fd::AsFd;
 use std::path::Path;
 
 use hiprun_decoder::Input;
 
-/// A pipe of the default size holds half a batch, so its writer and we would take turns.
-const PIPE_BYTES: libc::c_int = 1 << 20;
+use super::relay::Relay;
 
-pub enum Source {
-    Stdin,
-    File(File),
-}
+pub struct Source(File);
 
 pub fn is_stdin(path: &Path) -> bool {
     path.as_os_str() == "-"
@@ -21,28 +17,21 @@ pub fn is_stdin(path: &Path) -> bool {
 
 impl Source {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let source = if is_stdin(path) { Self::Stdin } else { Self::File(File::open(path)?) };
-        let descriptor = match &source {
-            Self::Stdin => libc::STDIN_FILENO,
-            Self::File(file) => file.as_raw_fd(),
+        // Stdin is read as a file, since std's buffer for it would hold bytes that a relay passes by.
+        let file = if is_stdin(path) {
+            io::stdin().as_fd().try_clone_to_owned()?.into()
+        } else {
+            File::open(path)?
         };
-        // SAFETY: it takes no pointer. For what is no pipe it fails, which does no harm.
-        unsafe { libc::fcntl(descriptor, libc::F_SETPIPE_SZ, PIPE_BYTES) };
-        Ok(source)
+        Ok(Self(file))
     }
 
     pub fn input(&self) -> Input<'_> {
-        match self {
-            Self::Stdin => Input::stream(io::stdin()),
-            Self::File(file) => Input::stream(file),
-        }
+        Relay::new(&self.0).map_or_else(Input::stream, Input::stream)
     }
 
     /// Known only for a regular file.
     pub fn length(&self) -> Option<u64> {
-        let Self::File(file) = self else {
-            return None;
-        };
-        file.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
+        self.0.metadata().ok().filter(|metadata| metadata.is_file()).map(|metadata| metadata.len())
     }
 }

@@ -25,7 +25,7 @@ use hiprun::{Device, End, Error, Launch, Misfit, Module, Report};
 use crate::devices::Choice;
 use crate::exit::{self, Exit};
 use crate::progress::Progress;
-use crate::{files, lines, sanitize, say, signals};
+use crate::{files, heap, lines, sanitize, say, signals};
 pub use buffers::{Bound, Made, Maker, dotted};
 pub use expect::{Verdict, describe as describe_mismatch};
 use globals::Globals;
@@ -149,7 +149,7 @@ pub fn configure<'a>(mut launch: Launch<'a>, args: &Common, device: &Device) -> 
     let wants_origins =
         args.lines.origin_flag().is_some() || (likes_origins && device.is_emulator());
     if wants_origins {
-        keep_large_blocks_off_the_heap();
+        heap::fix_thresholds();
     }
     launch = launch
         .company(hiprun::internal::Company::Nobody)
@@ -268,15 +268,4 @@ fn with_advice(error: Error, args: &Args) -> anyhow::Error {
         _ => return error.into(),
     };
     exit::usage(format!("{error}\n{advice}"))
-}
-
-/// Notes on origins are made by one thread and freed by another, between large blocks of every size. If glibc keeps
-/// those in its heaps too, as it learns to, the holes add up to several times what is in use.
-fn keep_large_blocks_off_the_heap() {
-    #[cfg(target_env = "gnu")]
-    // SAFETY: the calls take only numbers, and the allocator has its own lock.
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 1 << 20);
-        libc::mallopt(libc::M_TRIM_THRESHOLD, 8 << 20);
-    }
 }
