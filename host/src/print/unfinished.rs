@@ -17,7 +17,7 @@ use crate::lock;
 /// A block, and a wave's number in it.
 pub(super) type WaveId = (u64, u32);
 
-/// Kept by block, so that host threads seldom meet.
+/// Kept in shards, so that host threads seldom meet, and a wave with no packet seldom needs a lock.
 #[derive(Default)]
 pub(super) struct Unfinished([Shard; 32]);
 
@@ -45,8 +45,10 @@ pub(super) struct InUse {
 }
 
 impl Unfinished {
-    fn shard(&self, (block, _): WaveId) -> &Shard {
-        &self.0[block as usize % self.0.len()]
+    fn shard(&self, (block, wave): WaveId) -> &Shard {
+        /// Odd, and as many as a usual block has waves.
+        const STRIDE: u64 = 9;
+        &self.0[(block.wrapping_mul(STRIDE).wrapping_add(wave.into())) as usize % self.0.len()]
     }
 
     /// Notes that `lanes` store within `span`. This comes before the stores themselves are noted.
