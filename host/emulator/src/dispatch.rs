@@ -90,6 +90,7 @@ pub struct WaveWrite<'a> {
     pub block: u64,
     /// The flat thread index and address of each lane that wrote to a watched range. Of lanes whose
     /// atomic is on one address, only the first is given, and none if their compare-and-swap failed.
+    /// The winners of a loop around a compare-and-swap may come together.
     pub lanes: &'a [(u32, u64)],
     /// Bytes per lane.
     pub bytes: u32,

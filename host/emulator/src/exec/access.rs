@@ -275,11 +275,12 @@ impl Bus<'_> {
             Segment::Lds => &versions_for!(Lds),
             Segment::Buffer => &versions_for!(Buffer),
         };
-        let outcome = match self.contest(wave, transfer) {
-            true => Ok(()),
-            // SAFETY: the level is one that this processor has.
-            false => unsafe { self.level.pick(versions)(self, wave, lds, transfer) },
-        };
+        if self.contest(wave, transfer, pc) {
+            return Ok(());
+        }
+        self.report_winners(wave);
+        // SAFETY: the level is one that this processor has.
+        let outcome = unsafe { self.level.pick(versions)(self, wave, lds, transfer) };
         if !self.written.is_empty() {
             self.report(wave, transfer.bytes, pc);
         }
@@ -287,7 +288,7 @@ impl Bus<'_> {
     }
 
     #[inline(never)]
-    fn report(&mut self, wave: &Wave, bytes: u32, pc: u64) {
+    pub(super) fn report(&mut self, wave: &Wave, bytes: u32, pc: u64) {
         if let Some(observer) = self.observer {
             observer.wrote(&WaveWrite {
                 block: wave.block,

@@ -175,6 +175,7 @@ unsafe extern "C" fn goes_on(context: *mut c_void) -> bool {
 
 impl Bus<'_> {
     /// Opens an instruction's window on what its first lane is about to reach, for the next time.
+    #[inline(always)]
     fn move_window(&mut self, registers: &Registers, op: &Op) {
         let (address, pc) = match op {
             Op::Transfer(

@@ -27,22 +27,41 @@ pub(super) struct Storm {
     address: u64,
     value: u32,
     friction: u32,
+    /// The instruction whose winners the observer is still to hear of.
+    unreported: Option<u64>,
 }
 
 impl Bus<'_> {
     /// Serves a compare-and-swap if all its lanes have one word of global memory, and tells whether it did.
     #[inline(always)]
-    pub(super) fn contest(&mut self, wave: &mut Wave, transfer: &Transfer) -> bool {
+    pub(super) fn contest(&mut self, wave: &mut Wave, transfer: &Transfer, pc: u64) -> bool {
         type ContestFn = unsafe fn(&mut Bus, &mut Wave, &Transfer) -> bool;
         const VERSIONS: [ContestFn; 3] =
             versions!(|simd, bus: &mut Bus, wave: &mut Wave, transfer: &Transfer| -> bool {
                 bus.contest_with(simd, wave, transfer).is_some()
             });
-        matches!(transfer.direction, Direction::Atomic { atomic, .. } if atomic.compares)
+        let may_be_one = matches!(transfer.direction, Direction::Atomic { atomic, .. } if atomic.compares)
             && transfer.bytes == 4
-            && matches!(transfer.address.segment, Segment::Global | Segment::Flat)
-            // SAFETY: the level is one that this processor has.
-            && unsafe { self.level.pick(&VERSIONS)(self, wave, transfer) }
+            && matches!(transfer.address.segment, Segment::Global | Segment::Flat);
+        if !may_be_one {
+            return false;
+        }
+        if self.storm.unreported != Some(pc) {
+            self.report_winners(wave);
+        }
+        // SAFETY: the level is one that this processor has.
+        let is_served = unsafe { self.level.pick(&VERSIONS)(self, wave, transfer) };
+        self.storm.unreported = (!self.written.is_empty()).then_some(pc);
+        is_served
+    }
+
+    /// The rounds of one instruction are reported together, before the wave's next other access or the trace's end.
+    #[inline(always)]
+    pub(super) fn report_winners(&mut self, wave: &Wave) {
+        if let Some(pc) = self.storm.unreported {
+            self.storm.unreported = None;
+            self.report(wave, 4, pc);
+        }
     }
 
     #[inline(always)]

@@ -156,6 +156,7 @@ impl Wave {
                 Some(code) => unsafe { compiled::run(code, self, bus, lds, limit) },
                 None => self.interpret(trace, bus, lds),
             };
+            bus.report_winners(self);
             let (link, slot) =
                 match left.and_then(|slot| Ok((self.follow(trace, slot, bus)?, slot))) {
                     Ok(left) => left,
