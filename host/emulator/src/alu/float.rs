@@ -5,8 +5,8 @@ use super::approximate::{cos_of_turns, exp2, log2, rsq, sin_of_turns};
 use super::division::{div_fixup, prescale};
 use super::real::spread::{ALL as ANY_NAN, NONE as NO_NAN, SIGNALLING};
 use super::real::{
-    at_most, cube, dot2, flush, fma_half, frexp, is_nan, ldexp, ldexp_narrow, mad, max, median,
-    min, trig_preop, truncate_to_bf16,
+    at_most, cube, dot2, dot2_toward_zero, flush, fma_half, frexp, is_nan, ldexp, ldexp_narrow,
+    mad, max, median, min, trig_preop, truncate_to_bf16,
 };
 use super::value::{Bf16, F16, Float, Half, Value};
 use super::{Operation, operations};
@@ -102,7 +102,7 @@ const HALF: &[Operation] = operations! {
     vector "v_pack_b32_num_f16", |a: F16, b: F16| (a.raw() | b.raw() << 16) as u32;
     rare "v_dot2_f16_f16", |a: [Half; 2], b: [Half; 2], c: F16| F16::round(dot2(a, b, c.wide()));
     rare "v_dot2_bf16_bf16", |a: [Bf16; 2], b: [Bf16; 2], c: Bf16| {
-        let sum = dot2(a, b, c.wide());
+        let sum = dot2_toward_zero(a, b, c.wide());
         Bf16::from_raw(if sum.is_nan() { Format::BF16.default_nan() } else { truncate_to_bf16(sum) })
     };
 };

@@ -37,6 +37,27 @@ pub(super) fn dot2<F: Float>(a: [F; 2], b: [F; 2], sum: f64) -> f64 {
     a[0].wide() * b[0].wide() + a[1].wide() * b[1].wide() + sum
 }
 
+/// The same, but not beyond the exact value, so that it may be truncated again.
+pub(super) fn dot2_toward_zero<F: Float>(a: [F; 2], b: [F; 2], sum: f64) -> f64 {
+    let (products, first_error) =
+        sum_and_error(a[0].wide() * b[0].wide(), a[1].wide() * b[1].wide());
+    let (rounded, second_error) = sum_and_error(products, sum);
+    let errors = first_error + second_error;
+    if errors == 0.0 || !rounded.is_finite() {
+        return rounded;
+    }
+    let (total, error) = sum_and_error(rounded, errors);
+    let is_beyond = error != 0.0 && (error < 0.0) != (total < 0.0);
+    f64::from_bits(total.to_bits() - u64::from(is_beyond))
+}
+
+/// The rounded sum, and exactly what it lacks.
+fn sum_and_error(a: f64, b: f64) -> (f64, f64) {
+    let sum = a + b;
+    let taken_of_b = sum - a;
+    (sum, (a - (sum - taken_of_b)) + (b - taken_of_b))
+}
+
 /// Cuts the low bits off, and has no denormals.
 #[inline(always)]
 pub(super) fn truncate_to_bf16(a: f64) -> u64 {
@@ -178,4 +199,20 @@ pub(super) fn trig_preop(a: f64, piece: u32) -> f64 {
     let bits = (word(skipped / 64) << 64 | word(skipped / 64 + 1)) << (skipped % 64) >> 75;
     let scale = if exponent >= 1968 { 128 } else { 0 } - 53 - skipped;
     f64::from_bits(Format::F64.round(false, bits, scale, Rounding::TowardZero))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::value::{Bf16, Value};
+    use super::*;
+
+    /// The expected values are those of the model in tests/vectors.
+    #[test]
+    fn a_product_too_small_for_a_double_still_counts_in_a_truncated_sum() {
+        let dot = |a: [u64; 2], b: [u64; 2]| {
+            let sum = Bf16::from_raw(0x3d79).wide();
+            truncate_to_bf16(dot2_toward_zero(a.map(Bf16::from_raw), b.map(Bf16::from_raw), sum))
+        };
+        assert_eq!(dot([0x3f37, 0xc0a3], [0x8907, 0x09c0]), 0x3d78);
+    }
 }
