@@ -67,7 +67,7 @@ impl Build {
         match (pack, self.target) {
             (40, "gfx950") => self.flags += " -Xclang -target-feature -Xclang -bitop3-insts",
             (88, "gfx1151") => self.clang = CLANG,
-            (125, "gfx1151") => self.flags += " -Xclang -target-feature -Xclang -fma-mix-insts",
+            (125, "gfx1151") => self.flags += " -O0",
             _ => {}
         }
         self
